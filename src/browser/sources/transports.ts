@@ -5,7 +5,12 @@ import type { Transport } from '../cdp.js';
 /** Chromium's debugging pipe: JSON messages, each ended by a zero byte. Chromium exits when it closes. */
 export function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Transport {
   const transport: Transport = {
-    send: (message) => void toBrowser.write(`${JSON.stringify(message)}\0`),
+    // Messages that are sent together go in one write. Each write wakes the browser, which may take our core.
+    send(message) {
+      toBrowser.cork();
+      toBrowser.write(`${JSON.stringify(message)}\0`);
+      process.nextTick(() => toBrowser.uncork());
+    },
     close: () => void toBrowser.destroy(),
   };
   let partial = '';
