@@ -178,9 +178,11 @@ export const type = defineAction({
     // Until the field is known not to be a password, the journal must not keep the text.
     context.journalAs({ ...input, value: '••••' });
     const turn = await context.turn();
-    const { frame, label } = await aim(turn, { selector, first, purpose: 'type' }, waitMs);
+    // A secret may be refused for the field's site, which is then left untouched.
+    const focus = given.match(SECRET_PLACEHOLDER) ? undefined : place;
+    const { frame, label, field: focused } = await aim(turn, { selector, first, purpose: 'type', focus }, waitMs);
     const text = given.replace(SECRET_PLACEHOLDER, (_, name: string) => session.policy.secret(name, frame.origin));
-    const field = await turn.call(frame, 'focusField', place);
+    const field = focused ?? (await turn.call(frame, 'focusField', place));
     const isPassword = field.secret && text === given;
     context.journalAs({ ...input, value: isPassword && text ? placeholderFor(session, text, label) : given });
     if (isPassword) session.redactor.add(text);
@@ -189,8 +191,8 @@ export const type = defineAction({
     const entry = { frame, field, text, place, delay, paste };
     const summary = `Typed ${isPassword ? '••••' : quote(given, 80)} into ${label}`;
     let readBack: string | undefined;
-    const check = async (): Promise<void> => {
-      readBack = verdict(await turn.call(frame, 'typed'), entry, label);
+    const check = async (typed?: Typed): Promise<void> => {
+      readBack = verdict(typed ?? (await turn.call(frame, 'typed')), entry, label);
     };
     try {
       await enter(turn, entry);
@@ -205,7 +207,10 @@ export const type = defineAction({
     } catch (error) {
       if (!isInterruption(error) && !(error instanceof DocumentGone)) throw error;
     }
-    const outcome = await settle(turn, { check: () => (frame.world === world ? check() : undefined) });
+    const outcome = await settle(turn, {
+      readBack: !frame.parent,
+      check: ({ typed }) => (frame.world === world ? check(typed) : undefined),
+    });
     return { ...outcome, summary: summary + (readBack ?? '; the page moved on before it could be read back') };
   },
   render: renderEffect,

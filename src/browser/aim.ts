@@ -41,7 +41,9 @@ export async function patiently<Value>(
 
 /** One attempt: scrolls the element into view and hit-tests it through every frame around it. */
 export async function aimOnce(turn: Turn, request: AimRequest): Promise<Target> {
-  const [frame, aimed] = await inFrameOf(turn, request.selector, (each) => turn.call(each, 'aim', request));
+  // A locator must describe the field as it is before it has the focus.
+  const asked = turn.session.locating ? { ...request, focus: undefined } : request;
+  const [frame, aimed] = await inFrameOf(turn, request.selector, (each) => turn.call(each, 'aim', asked));
   turn.target ??= aimed.label;
   await noteLocator(turn, frame, request.selector, true);
   let { point, scrolled } = aimed;

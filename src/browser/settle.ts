@@ -29,10 +29,12 @@ export interface Outcome extends Joined {
 export interface SettleOptions {
   /** Wait for a drawn frame first. */
   frame?: boolean;
+  /** Have the main frame tell `check` what its field took. */
+  readBack?: boolean;
   /** Give the view even if the document is the same. */
   view?: 'default' | 'viewport' | undefined;
-  /** Runs once all is quiet. If it throws, the changes stay untold, for a later reply. */
-  check?(): Promise<void> | undefined;
+  /** Runs once all is quiet, on the main frame's word. If it throws, the changes stay untold, for a later reply. */
+  check?(settled: Settled): Promise<void> | undefined;
   /** Hears where a guarded press landed in each frame. It may throw to end the wait. */
   onLanding?(frame: Frame, landing: Landing): void;
 }
@@ -115,7 +117,7 @@ async function settleTab(turn: Turn, options: SettleOptions): Promise<Outcome> {
     try {
       await linkFrames(turn);
       const inner = await settleChildren(turn, left, frame, options);
-      const request = { capMs: Math.max(left(), 1), frame };
+      const request = { capMs: Math.max(left(), 1), frame, readBack: options.readBack };
       const [settled, view] = await turn.call(main, 'settleAndShow', request, show, ownBudget(turn, main, VIEW_BUDGET));
       frame = false;
       options.onLanding?.(main, settled.landing);
@@ -133,7 +135,7 @@ async function settleTab(turn: Turn, options: SettleOptions): Promise<Outcome> {
       const joined = await join(turn, view, VIEW_BUDGET, show === 'changes' ? show : 'view', (child, budget) =>
         show === 'changes' ? frameChanges(turn, child, budget) : viewFrame(turn, child, { budget, extent: show }),
       );
-      await options.check?.();
+      await options.check?.(settled);
       const isSure = (): boolean => askedToSave || (!main.navigation && tab.network.unshownAt > turn.startedAt);
       // The browser may tell of the end of a navigation before it tells of the response.
       if (wentNowhere && !isSure()) await awaitOpenings(turn, 'maybe', left);

@@ -11,7 +11,7 @@ import { frameCss, locate } from './aim/locate.js';
 import { scrollPane } from './aim/scroll.js';
 import { Dom, isRendered } from './dom.js';
 import { MutationFeed } from './mutation-feed.js';
-import { Refusal } from './refusal.js';
+import { Refusal, unlessRefused } from './refusal.js';
 import { openDropdown } from './see/dropdown.js';
 import { factsOf, queryRows } from './see/facts.js';
 import { list } from './see/listing.js';
@@ -88,7 +88,8 @@ export class PageAgent implements Api.PageApi {
     const wait = ++this.#waits;
     const settled = await this.settle(request);
     if (wait !== this.#waits) throw new Refusal('CANCELLED', 'A later call took over.');
-    return [settled, show === 'changes' ? this.changes(budget) : this.view({ budget, extent: show })];
+    const view = show === 'changes' ? this.changes(budget) : this.view({ budget, extent: show });
+    return [{ ...settled, typed: request.readBack && this.#valueIsTold ? this.typed() : undefined }, view];
   }
 
   async aim(request: Api.AimRequest): Promise<Api.Aimed> {
@@ -107,7 +108,10 @@ export class PageAgent implements Api.PageApi {
     const isMeant = (): boolean =>
       refNumber(request.selector) === undefined || this.#finder.all(request.selector).length > 0;
     if (purpose === 'click') this.#guard.expect((at) => reaches(at) && isMeant());
-    return { label: this.#finder.label(element), point, scrolled };
+    const label = this.#finder.label(element);
+    // The frames around this one have yet to be checked for what covers it.
+    const place = window === top && request.focus;
+    return { label, point, scrolled, field: place ? unlessRefused(() => this.focusField(place)) : undefined };
   }
 
   async aimThrough(

@@ -10,3 +10,12 @@ export class Refusal extends Error {
     super(reason);
   }
 }
+
+export function unlessRefused<Value>(attempt: () => Value): Value | undefined {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}

@@ -65,6 +65,8 @@ export interface SettleRequest {
   capMs: number;
   /** Wait for one rendered frame first, because scroll and observer events come with it. */
   frame?: boolean | undefined;
+  /** Have `settleAndShow` also do what `typed` does, which saves a round trip. */
+  readBack?: boolean | undefined;
 }
 
 export interface Settled {
@@ -74,6 +76,8 @@ export interface Settled {
   landing: Landing;
   /** Whether the page asked for a download, which the browser announces a little later. */
   download: boolean;
+  /** Set if `readBack` was asked for and the field is in this document. */
+  typed?: Typed | undefined;
 }
 
 /** Where a guarded press arrived: on its target, on something else (and was stopped), or nowhere. */
@@ -89,6 +93,8 @@ export interface AimRequest extends TargetRequest {
   purpose: 'click' | 'point' | 'type' | 'select';
   /** Check across two frames that the element is still, even if nothing is known to move. */
   careful: boolean;
+  /** Also focus the field, as `focusField` does, which saves a round trip. */
+  focus?: Place | undefined;
 }
 
 export interface Aimed {
@@ -96,6 +102,8 @@ export interface Aimed {
   label: string;
   point: Point;
   scrolled: boolean;
+  /** Set if the field was focused. If it would not be, `focusField` says why. */
+  field?: Field | undefined;
 }
 
 /** Where typed text goes: over all that is there, after it, or at the caret. */

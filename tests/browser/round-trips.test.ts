@@ -78,6 +78,17 @@ test('a plain click by ref sends at most five CDP messages, with its settle and 
   }
 });
 
+test('typing into a plain field sends three CDP messages, with its read-back and report', async () => {
+  const { url, sent } = await countedChromium();
+  const agent = await testAgent({ args: ['--cdp', url] });
+  const view = await agent.call('browser_navigate', { url: site.page('<input aria-label="Code" maxlength="6">') });
+  const selector = refOf(view, 'textbox', 'Code');
+  sent.length = 0;
+  expect(await agent.call('browser_type', { selector, text: 'tern' })).toContain('Typed "tern"');
+  expect(sent).toEqual(['Runtime.callFunctionOn', 'Input.insertText', 'Runtime.callFunctionOn']);
+  expect(await agent.fail('browser_type', { selector, text: 'kittiwake' })).toContain('it holds "kittiw"');
+});
+
 test('--help does not load playwright-core', () => {
   const { env, loadedPlaywright } = watchModules();
   expect(execFileSync(process.execPath, [BIN, '--help'], { env: serverEnv(env), encoding: 'utf8' })).toContain('mcp');

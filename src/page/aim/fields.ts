@@ -124,7 +124,6 @@ export class Fields {
     if (focused && focused !== element && takesText(focused)) this.#received.set(focused, this.values.raw(focused));
     const received = [...this.#received.values()].join('');
     const spread = this.#received.size > 1;
-    this.#received.clear();
     const writing = this.values.written(element);
     return {
       value: element.checkVisibility() ? this.values.raw(element) : undefined,
