@@ -49,7 +49,11 @@ async function nodeCode() {
     target: 'node20.19',
     format: 'esm',
     splitting: true,
+    // Less to read at each start. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
     external: EXTERNAL,
+    alias: { '@modelcontextprotocol/server/_shims': './scripts/mcp-shims.mjs' },
     // Bundled CommonJS code requires Node's own modules.
     banner: {
       js: "import { createRequire as __require_ } from 'node:module'; const require = __require_(import.meta.url);",
