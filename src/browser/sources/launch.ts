@@ -52,8 +52,6 @@ export const UNWANTED_FEATURES = [
   'OptimizationHints',
   'PaintHolding',
   'Prerender2',
-  // A navigation within a site then keeps its frame and widget, which saves a fifth of its time.
-  'RenderDocument',
   'Translate',
   ...WEB_UI_FEATURES,
 ];
