@@ -46,13 +46,18 @@ export class Dom {
       const assigned = element.assignedNodes();
       if (assigned.length) return assigned;
     }
-    const children: Node[] = [];
     const first =
       tag === 'form'
         ? Reflect.get(Node.prototype, 'firstChild', element)
         : (this.shadowOf(element) ?? element).firstChild;
-    for (let node: Node | null = first; node; node = node.nextSibling) children.push(node);
+    // Most elements have one child, and an array that has grown is several times the size of one made for it.
+    const children: Node[] = first ? [first] : [];
+    for (let node = first?.nextSibling; node; node = node.nextSibling) children.push(node);
     return children;
+  }
+
+  holdsOnlyText(element: Element, tag: string): boolean {
+    return tag !== 'slot' && !element.childElementCount && !this.shadowOf(element);
   }
 
   parentOf(node: Node): Element | undefined {

@@ -1,5 +1,5 @@
 import { tidy } from '../../protocol/text.js';
-import type { Item } from './item.js';
+import { type Item, newItem } from './item.js';
 
 /** Collects a block's content. Inline text joins into one line, with the links in it listed underneath. */
 export class Flow {
@@ -14,8 +14,12 @@ export class Flow {
     private readonly onLine: (item: Item) => void,
   ) {}
 
-  addText(node: Text): void {
-    const text = node.data;
+  /** Whether a line has begun. */
+  get hasWords(): boolean {
+    return this.#first !== undefined;
+  }
+
+  addText(node: Node, text: string): void {
     this.#text += text;
     if (!this.#first && /[^\s|·•/,]/.test(text)) this.#first = node;
   }
@@ -37,17 +41,9 @@ export class Flow {
 
   end(): Item[] {
     if (this.#first) {
-      const line: Item = {
-        node: this.#first,
-        element: this.block,
-        role: 'text',
-        name: '',
-        states: '',
-        value: tidy(this.#text),
-        usable: false,
-        top: this.top,
-        children: this.#links,
-      };
+      const line = newItem(this.#first, this.block, 'text', this.top);
+      line.value = tidy(this.#text);
+      line.children = this.#links;
       this.items.push(line);
       this.onLine(line);
     } else for (const link of this.#links) this.items.push(link);

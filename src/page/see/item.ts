@@ -18,6 +18,25 @@ export interface Item {
   /** Distance from the top of the viewport; floating content counts as being above everything. */
   top: number;
   children: Item[];
+  /** The record that it belongs to, once that has been asked. */
+  record?: string | undefined;
+}
+
+/** Has every member from the start: items of one shape keep the walk's compiled code valid. */
+export function newItem(node: Node, element: Element, role: string, top: number): Item {
+  return {
+    node,
+    element,
+    role,
+    name: '',
+    states: '',
+    value: '',
+    writing: undefined,
+    usable: false,
+    top,
+    children: [],
+    record: undefined,
+  };
 }
 
 export interface Line {

@@ -1,35 +1,55 @@
 import { type Clip, Ink, isOutside, isScaledOrClippedAway } from './visibility.js';
 
 /** How an element is drawn. Reading this from the browser is most of a walk's cost. */
-export interface Look {
-  style: CSSStyleDeclaration;
-  rect: DOMRect;
-  display: string;
-  position: string;
-  cursor: string;
+export class Look {
+  readonly style: CSSStyleDeclaration;
+  readonly rect: DOMRect;
+  readonly display: string;
+  readonly position: string;
+  readonly cursor: string;
   /** Whether it clips its content. */
-  clips: boolean;
-  isTransparent: boolean;
-  isAway: boolean;
-  isVisible: boolean;
+  readonly clips: boolean;
+  readonly isTransparent: boolean;
+  readonly isAway: boolean;
+  readonly isVisible: boolean;
   /** Whether its own text can be read, once that has been asked. */
-  inked?: boolean;
+  inked: boolean | undefined;
   /** Whether a margin parts it from the words beside it, likewise. */
-  spaced?: boolean;
+  spaced: boolean | undefined;
+  /** Whether it stands for all the elements of its kind, none of which a clip cuts off. `rect` is then the first one's. */
+  isShared = false;
+  /** Whether it is shared, and its elements are no more than a stretch of the words around them. */
+  isWording = false;
   /** Whether it is known that a clip around its lines cuts none of them off at the end. */
-  isUncut?: boolean;
-  /** The looks of its children that others may share, by tag and class. */
-  kinds?: Map<string, Look>;
+  isUncut = false;
+  /** The first look of each kind among its children, and among those of the earlier elements of its own kind. */
+  kinds: Map<string, Look> | undefined;
+
+  /** @param isShown whether the browser has just said that the element is visible and opaque */
+  constructor(element: Element, isShown = false) {
+    const style = getComputedStyle(element);
+    const { display } = style;
+    const isBox = display !== 'inline' && display !== 'none';
+    this.style = style;
+    this.rect = element.getBoundingClientRect();
+    this.display = display;
+    this.position = style.position;
+    this.cursor = style.cursor;
+    this.clips = isBox && display !== 'contents' && style.overflow !== 'visible';
+    this.isTransparent = !isShown && style.opacity === '0';
+    this.isAway = isBox && isScaledOrClippedAway(this.rect, style);
+    this.isVisible = isShown || style.visibility === 'visible';
+  }
 }
 
 /** A default view visits fewer elements than this, so it never shares. */
 const READ_EXACTLY = 1500;
-const UNSTYLED = new Set(['class', 'href', 'title']);
 const SHOWN = { opacityProperty: true, visibilityProperty: true };
 
 /**
  * Reads looks for one walk. Far into a long walk, a plain element that the browser says is shown takes the look of an
- * earlier one with the same tags and classes all the way up, as the rows of a table or the tokens of a listing do.
+ * earlier one of its kind: with the same tags, classes and inline styles all the way up, as the rows of a table or the
+ * tokens of a listing have.
  */
 export class Looks {
   readonly #ink = new Ink();
@@ -39,33 +59,44 @@ export class Looks {
   /** @param parent the look around it, or undefined where the element's own place matters */
   of(element: Element, tag: string, parent: Look | undefined, clip: Clip): Look {
     const isAnywhere = clip.bottom === Infinity;
-    if (!parent || !(isAnywhere || parent.isUncut)) return read(element);
-    if (++this.#count < READ_EXACTLY || !element.firstChild) return read(element);
-    const isBare = !element.hasAttributes();
-    if (!isBare && !element.getAttributeNames().every((name) => this.#isUnstyled(element, name))) return read(element);
-    if (!element.checkVisibility(SHOWN)) return read(element);
-    const kind = isBare ? tag : `${tag}.${element.getAttribute('class')}`;
+    if (!parent || !(isAnywhere || parent.isUncut) || ++this.#count < READ_EXACTLY) return new Look(element);
+    const kind = element.hasChildNodes() && this.#kindOf(element, tag);
+    if (!kind || !element.checkVisibility(SHOWN)) return new Look(element);
     parent.kinds ??= new Map();
-    const shared = parent.kinds.get(kind);
-    if (shared) return shared;
-    const look = read(element);
+    const earlier = parent.kinds.get(kind);
+    if (earlier?.isShared) return earlier;
+    const look = new Look(element, true);
+    look.kinds = earlier?.kinds;
+    parent.kinds.set(kind, look);
     if (look.position !== 'static' || look.rect.width === 0 || isOutside(look.rect, clip)) return look;
     if (look.clips) look.isUncut = isAnywhere && fitsItsContent(element, look.style);
     else if (isAnywhere || look.display === 'inline') {
       look.isUncut = !isAnywhere;
-      parent.kinds.set(kind, look);
+      look.isShared = true;
     }
     return look;
   }
 
-  #isUnstyled(element: Element, attribute: string): boolean {
-    if (attribute !== 'id') return UNSTYLED.has(attribute);
+  /** Undefined for an element that has an attribute which may set it apart in style or in meaning. */
+  #kindOf(element: Element, tag: string): string | undefined {
+    if (!element.hasAttributes()) return tag;
+    let kind = tag;
+    for (const name of element.getAttributeNames()) {
+      if (name === 'class') kind += `\0${element.getAttribute(name)}`;
+      else if (name === 'style') kind += `\0\0${element.getAttribute(name)}`;
+      else if (name === 'href') kind += '\0\0\0';
+      else if (name !== 'title' && !(name === 'id' && this.#hasUnstyledId(element))) return undefined;
+    }
+    return kind;
+  }
+
+  #hasUnstyledId(element: Element): boolean {
     if (this.#styledIds === undefined) this.#styledIds = styledIds();
     return this.#styledIds?.has(element.id) === false && element.getRootNode() === document;
   }
 
   standsApart(element: Element, look: Look): boolean {
-    if (!element.previousSibling && !element.nextSibling) return false;
+    if (look.spaced === false || (!element.previousSibling && !element.nextSibling)) return false;
     look.spaced ??= /(^| )([3-9]|\d\d+)(\.\d+)?px/.test(look.style.marginInline);
     return look.spaced;
   }
@@ -76,10 +107,10 @@ export class Looks {
   }
 }
 
-/** Only a box that a script could scroll reports all of its overflow. */
+/** Only a box that a script could scroll reports all of its overflow. What a person can scroll to is not cut off. */
 function fitsItsContent(element: Element, style: CSSStyleDeclaration): boolean {
-  const { scrollHeight, clientHeight, scrollWidth, clientWidth } = element;
-  return style.overflowY === 'hidden' && scrollHeight <= clientHeight && scrollWidth <= clientWidth;
+  if (style.overflowY !== 'hidden' || element.scrollHeight > element.clientHeight) return false;
+  return style.overflowX !== 'hidden' || element.scrollWidth <= element.clientWidth;
 }
 
 /** The ids that the document's style sheets name, or null if that cannot be known. */
@@ -95,22 +126,4 @@ function styledIds(): Set<string> | null {
     // A sheet from another origin throws when its rules are read.
     return null;
   }
-}
-
-function read(element: Element): Look {
-  const style = getComputedStyle(element);
-  const { display } = style;
-  const rect = element.getBoundingClientRect();
-  const isBox = display !== 'inline' && display !== 'none';
-  return {
-    style,
-    rect,
-    display,
-    position: style.position,
-    cursor: style.cursor,
-    clips: isBox && display !== 'contents' && style.overflow !== 'visible',
-    isTransparent: style.opacity === '0',
-    isAway: isBox && isScaledOrClippedAway(rect, style),
-    isVisible: style.visibility === 'visible',
-  };
 }

@@ -1,5 +1,6 @@
 import { tidy } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
+import type { Item } from './item.js';
 import { FIELDS } from './roles.js';
 
 const ROW = 'tr, li, article, [role=row], [role=listitem], [role=article]';
@@ -22,13 +23,20 @@ export class Records {
 
   constructor(private readonly dom: Dom) {}
 
+  ofItem(item: Item): string {
+    item.record ??= this.of(item.element, item.role);
+    return item.record;
+  }
+
   of(element: Element, role: string): string {
     const href = role === 'link' ? element.getAttribute('href') : null;
     if (href && !/^(#$|javascript:)/.test(href)) return href;
+    const row = this.rowOf(element);
+    if (row) return row.words;
     const route = /^#[/!]/.test(location.hash) ? location.hash : '';
     // Typing in a field often rewrites the query, which must not outdate the field itself.
     const page = location.pathname + (FIELDS.has(role) ? route.split('?')[0] : location.search + route);
-    return this.rowOf(element)?.words ?? `${this.#headingBefore(element)} ${page}`;
+    return `${this.#headingBefore(element)} ${page}`;
   }
 
   /** The nearest row, list item or card among look-alike siblings, with its first words. */
@@ -68,9 +76,8 @@ export class Records {
       for (const child of this.dom.childrenOf(within)) {
         if (found.length === LEADING_WORDS) return;
         if (child instanceof Element && (!child.matches(NOT_WORDS) || isTitleOf(row, child))) collect(child);
-        if (!(child instanceof Text) || !/[\p{L}\p{N}]/u.test(child.data)) continue;
-        const words = tidy(child.data);
-        if (!isPosition(words, row)) found.push(words);
+        const words = child instanceof Text ? tidy(child.data) : '';
+        if (/[\p{L}\p{N}]/u.test(words) && !isPosition(words, row)) found.push(words);
       }
     };
     collect(row);

@@ -96,14 +96,16 @@ const TYPES_WORTH_NAMING = words('date time datetime-local month week color file
 export function statesOf(element: Element, wasRefused = false): string {
   let states = '';
   if (isToggle(element)) states = element.indeterminate ? ' [checked=mixed]' : element.checked ? ' [checked]' : '';
-  for (const state of element.hasAttributes() ? ARIA_STATES : []) {
+  const attributes = element.getAttributeNames();
+  const hasAria = attributes.some((name) => name.startsWith('aria-'));
+  for (const state of hasAria ? ARIA_STATES : []) {
     const value = element.getAttribute(`aria-${state}`);
     if (states.includes(state)) continue;
     if (value === 'true') states += ` [${state}]`;
     else if (value === 'false' && state === 'expanded' && element.role === 'treeitem') states += ' [expanded=false]';
     else if (value === 'mixed') states += ` [${state}=mixed]`;
   }
-  const sort = element.getAttribute('aria-sort');
+  const sort = hasAria && element.getAttribute('aria-sort');
   if (sort === 'ascending' || sort === 'descending') states += ` [sort=${sort}]`;
   if (element.localName === 'summary' && element.parentElement?.hasAttribute('open')) states += ' [expanded]';
   if (element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type)) states += ` [type=${element.type}]`;
@@ -111,6 +113,6 @@ export function statesOf(element: Element, wasRefused = false): string {
     const message = (element as HTMLInputElement).validationMessage.replace(/[[\]\s]+/g, ' ').slice(0, 120);
     states = `${states.replace(' [invalid]', '')} [invalid=${JSON.stringify(message)}]`;
   }
-  if (element.hasAttribute('readonly')) states += ' [readonly]';
+  if (attributes.includes('readonly')) states += ' [readonly]';
   return isDisabled(element) ? `${states} [disabled]` : states;
 }

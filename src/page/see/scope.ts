@@ -12,9 +12,13 @@ export interface Scope {
   named: boolean;
   floating: boolean;
   /** Inside a row, whose line would say something else if the viewport's edge cut it. */
-  isWhole?: boolean;
+  isWhole: boolean;
   /** The nearest row that takes clicks itself. */
-  row?: Element;
+  row: Element | undefined;
+}
+
+export function outermostScope(clip: Clip): Scope {
+  return { clip, absoluteClip: clip, claimed: false, named: false, floating: false, isWhole: false, row: undefined };
 }
 
 /** The scope inside a positioned or clipping element, or undefined if nothing of it can be seen. */

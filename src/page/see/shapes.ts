@@ -28,8 +28,12 @@ export function rowText(cells: Item[][]): string | undefined {
   return texts.join(' | ').replace(/^ |( \| )+$/g, '');
 }
 
-export function controlsIn(items: Item[]): Item[] {
-  return items.flatMap((item) => (isWords(item) ? controlsIn(item.children) : [item]));
+export function controlsIn(items: Item[], controls: Item[] = []): Item[] {
+  for (const item of items) {
+    if (isWords(item)) controlsIn(item.children, controls);
+    else controls.push(item);
+  }
+  return controls;
 }
 
 /** The lines inside a block, in their shortest form. */

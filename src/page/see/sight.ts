@@ -70,7 +70,7 @@ export class Sight {
       const depth = parent ? (depths.get(parent) ?? 0) + 1 : 0;
       depths.set(line, depth);
       const { item } = line;
-      const ref = item.usable ? this.refs.issue(item, records.of(item.element, item.role)).id : undefined;
+      const ref = item.usable ? this.refs.issue(item, records.ofItem(item)).id : undefined;
       const frameId = item.role === 'iframe' && this.dom.frameIds.get(item.element);
       if (frameId) view.frames.push({ frameId, index: view.lines.length });
       view.lines.push('  '.repeat(Math.min(depth, 12)) + print(item, ref, chars));

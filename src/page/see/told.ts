@@ -130,7 +130,7 @@ export class Told {
   #tell(lines: Line[]): Telling[] {
     const records = new Records(this.dom);
     return lines.map(({ item }) => {
-      const record = item.usable ? records.of(item.element, item.role) : '';
+      const record = item.usable ? records.ofItem(item) : '';
       const ref = item.usable ? this.sight.refs.current(item, record)?.id : undefined;
       return {
         item,

@@ -3,11 +3,11 @@ import { tidy } from '../../protocol/text.js';
 import { type Dom, isToggle, shadowsDom } from '../dom.js';
 import type { Band } from './band.js';
 import { Flow } from './flow.js';
-import { costOf, type Item } from './item.js';
+import { costOf, type Item, newItem } from './item.js';
 import { type Look, Looks } from './looks.js';
 import { fieldStates, hintFor, Names } from './names.js';
 import { CELLS, CONTROLS, FIELDS, GROUPS, headingLevel, ITEMS, REGIONS, roleOf, statesOf } from './roles.js';
-import { type Scope, scopeWithin } from './scope.js';
+import { outermostScope, type Scope, scopeWithin } from './scope.js';
 import { asClickable, asListener, controlsIn, folded, rowText, speaksForItself } from './shapes.js';
 import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './stand-ins.js';
 import { optionsOf, type Values } from './values.js';
@@ -30,14 +30,14 @@ const HANDLERS =
 const GRABBY = new Set(['pointer', 'grab', 'move']);
 /** Beyond the 512 levels that the parser builds, and half of what the call stack holds. */
 const DEPTH_AT_ONCE = 520;
+const [ELEMENT_NODE, TEXT_NODE] = [1, 3];
 export const LINE_CHARS = 1500;
 
 /** Why an element with no role is taken to be usable: it looks so, or the page listens on it. */
 type Sign = 'look' | 'listener';
 
 function itemFor(element: Element, role: string, { rect }: Look, { floating }: Scope): Item {
-  const top = floating ? -Infinity : rect.top;
-  return { node: element, element, role, name: '', states: '', value: '', usable: false, top, children: [] };
+  return newItem(element, element, role, floating ? -Infinity : rect.top);
 }
 
 export class Walk {
@@ -69,7 +69,7 @@ export class Walk {
     const whole = { top: -Infinity, bottom: Infinity, left: -Infinity, right: Infinity };
     const clip = root === document.documentElement ? pageClip() : whole;
     const flow = this.#flow(root, 0);
-    this.#visit(root, { clip, absoluteClip: clip, claimed: false, named: false, floating: false }, flow);
+    this.#visit(root, outermostScope(clip), flow);
     for (const walkOn of this.#deeper) walkOn();
     return flow.end();
   }
@@ -89,8 +89,16 @@ export class Walk {
     const tag = element.localName;
     if (SKIPPED.has(tag)) return;
     if (tag === 'br') return flow.addSpace();
+    const look = this.#looks.of(element, tag, this.limits.band ? undefined : parent, outer.clip);
+    const isWording =
+      look.isWording && (outer.claimed || !(GRABBY.has(look.cursor) || this.dom.listening.has(element)));
+    if (isWording) this.#wording(element, tag, look, outer, flow);
+    else this.#enter(element, tag, look, outer, flow);
+  }
+
+  /** Goes on into an element if any of it can be seen. */
+  #enter(element: Element, tag: string, look: Look, outer: Scope, flow: Flow): void {
     const { band } = this.limits;
-    const look = this.#looks.of(element, tag, band ? undefined : parent, outer.clip);
     const { display, position, rect } = look;
     if (display === 'none' || (look.isTransparent && (!element.matches('input, select') || isValueCarrier(element)))) {
       if (display !== 'none') this.#noteUnseen(element.querySelector('input[role=combobox]'));
@@ -114,7 +122,7 @@ export class Walk {
       scope = inner;
       if (isShut(scope.clip) && !sheetOf(element))
         return this.#content(element, look, { ...scope, clip: NOWHERE, named: true }, flow);
-    } else if (rect.height > 0 && !isRoot && isOutside(rect, outer.clip)) return;
+    } else if (!look.isShared && rect.height > 0 && !isRoot && isOutside(rect, outer.clip)) return;
 
     if (tag === 'form' && shadowsDom(element)) return this.#content(element, look, scope, flow);
     const role = roleOf(element);
@@ -130,15 +138,24 @@ export class Walk {
     const sign = isRoot || scope.claimed ? undefined : this.#signOfUse(element, look, scope);
     const plain = role === 'generic' && !sign && !element.hasAttribute('aria-label');
     if (plain && (display === 'inline' || display === 'contents')) {
-      const edge = tag === 's' || tag === 'del' ? '~~' : this.#looks.standsApart(element, look) ? ' ' : '';
-      flow.addSpace(edge);
-      this.#content(element, look, scope, flow);
-      return flow.addSpace(edge);
+      look.isWording = look.isShared && !/^(label|form|body)$|-/.test(tag);
+      return this.#wording(element, tag, look, scope, flow);
     }
     if (sign && role === 'row' && element !== this.limits.opened) scope = { ...scope, row: element };
     const items = this.#block(self, look, sign === 'look' ? { ...scope, claimed: true } : scope);
     const field = this.#wrapped.size ? this.#wrapped.get(element) : undefined;
     flow.add(field ? this.#standIn(self, field, items) : sign ? this.#used(self, look, sign, items) : items);
+  }
+
+  #wording(element: Element, tag: string, look: Look, scope: Scope, flow: Flow): void {
+    const edge = tag === 's' || tag === 'del' ? '~~' : this.#looks.standsApart(element, look) ? ' ' : '';
+    flow.addSpace(edge);
+    // In the middle of a line the text is enough, and fetching its nodes would cost more than all the rest.
+    const isLeaf =
+      look.isWording && look.inked && flow.hasWords && !scope.named && this.dom.holdsOnlyText(element, tag);
+    if (isLeaf) flow.addSpace(element.textContent);
+    else this.#content(element, look, scope, flow);
+    flow.addSpace(edge);
   }
 
   #used(self: Item, { rect }: Look, sign: Sign, items: Item[]): Item[] {
@@ -154,8 +171,9 @@ export class Walk {
   #signOfUse(element: Element, look: Look, { row }: Scope): Sign | undefined {
     if (look.rect.width === 0 || look.rect.height === 0) return undefined;
     let sign: Sign | undefined;
-    if (GRABBY.has(look.cursor) || element.getAttribute('draggable') === 'true') sign = 'look';
-    else if (this.dom.listening.has(element) || (element.hasAttributes() && element.matches(HANDLERS))) {
+    const isMarked = !look.isShared && element.hasAttributes();
+    if (GRABBY.has(look.cursor) || (isMarked && element.getAttribute('draggable') === 'true')) sign = 'look';
+    else if (this.dom.listening.has(element) || (isMarked && element.matches(HANDLERS))) {
       // A data grid listens on each row and each cell. The row's ref then stands for its cells, except for headers.
       const isFolded = element.parentElement === row && roleOf(element).endsWith('cell');
       sign = isFolded ? undefined : 'listener';
@@ -190,7 +208,7 @@ export class Walk {
       const summary = element.querySelector(':scope > summary');
       return void (summary && this.#visit(summary, scope, flow));
     }
-    if ((element as HTMLElement).hidden === 'until-found') return;
+    if (!look.isShared && (element as HTMLElement).hidden === 'until-found') return;
     if (this.#depth === DEPTH_AT_ONCE && this.dom.childrenOf(element).length)
       return this.#putOff(element, look, scope, flow);
 
@@ -204,10 +222,12 @@ export class Walk {
         this.stoppedAt ??= child;
         break;
       }
-      if (child.nodeType === Node.ELEMENT_NODE) this.#visit(child as Element, scope, flow, look);
-      else if (child.nodeType === Node.TEXT_NODE && !scope.named) {
-        if (!/\S/.test((child as Text).data)) flow.addSpace();
-        else if (this.#looks.showsText(element, look)) flow.addText(child as Text);
+      const { nodeType } = child;
+      if (nodeType === ELEMENT_NODE) this.#visit(child as Element, scope, flow, look);
+      else if (nodeType === TEXT_NODE && !scope.named) {
+        const { data } = child as Text;
+        if (!/\S/.test(data)) flow.addSpace();
+        else if (this.#looks.showsText(element, look)) flow.addText(child, data);
       }
     }
     this.#depth--;
@@ -321,6 +341,7 @@ export class Walk {
 
   #row(self: Item, look: Look, scope: Scope): Item[] {
     const cells: Item[][] = [];
+    const items: Item[] = [];
     this.#concealed = false;
     for (const cell of this.dom.childrenOf(self.element)) {
       if (!(cell instanceof Element) || (this.#seeking && !this.#seeking.has(cell))) continue;
@@ -329,9 +350,9 @@ export class Walk {
       this.#visit(cell, scope, flow, look);
       const found = flow.end();
       if (found.length || CELLS.has(roleOf(cell))) cells.push(found);
+      for (const item of found) items.push(item);
     }
     const value = rowText(cells);
-    const items = cells.flat();
     if (value === undefined || !items.length || !look.isVisible) return items;
     const states = self.element.ariaSelected === 'true' ? ' [selected]' : '';
     const usable = this.#concealed;
