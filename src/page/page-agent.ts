@@ -180,11 +180,8 @@ export class PageAgent implements Api.PageApi {
 
   focusField(place: Api.Place): Api.Field {
     this.#valueIsTold = true;
-    return this.#fields.focus(
-      this.target(),
-      this.#finder.label(this.target()),
-      place,
-      this.#settler.ask('status')?.hearsKeys ?? true,
+    return this.#fields.focus(this.target(), this.#finder.label(this.target()), place, (targets) =>
+      this.#settler.hearsKeysOn(targets),
     );
   }
 

@@ -37,10 +37,16 @@ function install(): void {
 
   const hand = (relatedTarget: EventTarget): boolean =>
     dispatch(new NativeFocusEvent(TRACKER_EVENTS.node, { relatedTarget }));
+  const hearingKeys = new WeakSet<object>();
+  performance.addEventListener(TRACKER_EVENTS.keys, (event) => {
+    if (!hearingKeys.has((event as FocusEvent).relatedTarget ?? window)) event.preventDefault();
+  });
   const noteListener = (target: unknown, type: unknown): void => {
     if (typeof type !== 'string') return;
     if (target instanceof NativeElement && POINTER_EVENTS.test(type)) hand(target);
-    causes.hearsKeys ||= KEY_EVENTS.test(type);
+    if (!KEY_EVENTS.test(type)) return;
+    causes.hearsKeys = true;
+    hearingKeys.add(target ?? window);
   };
   wrapMethod(EventTarget.prototype, 'addEventListener', (call, args, target) => {
     noteListener(target, args[0]);

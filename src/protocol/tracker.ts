@@ -11,6 +11,8 @@ export const TRACKER_EVENTS = {
   ended: 'tabwright:ended',
   /** From the tracker: `relatedTarget` listens for the pointer, or is a closed shadow root. */
   node: 'tabwright:node',
+  /** To the tracker, which cancels it if nothing has listened for keys or input on `relatedTarget`. */
+  keys: 'tabwright:keys',
 } as const;
 
 export type TrackerQuestion = 'arm' | 'status' | 'give-up';

@@ -78,10 +78,13 @@ test('a plain click by ref sends at most five CDP messages, with its settle and 
   }
 });
 
-test('typing into a plain field sends three CDP messages, with its read-back and report', async () => {
+test('typing into a field that nothing listens to sends three CDP messages, with its read-back and report', async () => {
   const { url, sent } = await countedChromium();
   const agent = await testAgent({ args: ['--cdp', url] });
-  const view = await agent.call('browser_navigate', { url: site.page('<input aria-label="Code" maxlength="6">') });
+  const view = await agent.call('browser_navigate', {
+    url: site.page(`<input aria-label="Code" maxlength="6">
+      <input id="other"><script>other.oninput = () => {}</script>`),
+  });
   const selector = refOf(view, 'textbox', 'Code');
   sent.length = 0;
   expect(await agent.call('browser_type', { selector, text: 'tern' })).toContain('Typed "tern"');

@@ -59,6 +59,48 @@ export function changeTests(getAgent: () => Agent): void {
     expect(await evaluate('card.value')).toBe('4111 2222 3333');
   });
 
+  test.each([
+    ['the field', 'field'],
+    ['an element around it', 'host'],
+    ['its shadow root', 'root'],
+    ['the slot that its host is put in', 'slot'],
+    ['the document', 'document'],
+    ['the window', 'undefined'],
+  ])('text goes in as keys when %s listens for them', async (_, target) => {
+    await open(`<div id="outer"><div id="host"></div></div><script>
+      const slot = outer.attachShadow({ mode: 'closed' }).appendChild(document.createElement('slot'));
+      const root = host.attachShadow({ mode: 'closed' });
+      const field = root.appendChild(Object.assign(document.createElement('input'), { ariaLabel: 'Port' }));
+      window.keys = '';
+      addEventListener.call(${target}, 'keydown', ({ key }) => keys += key);</script>`);
+    await type('Port', 'Oban');
+    expect(await evaluate('keys')).toBe('Oban');
+  });
+
+  test('text goes in as keys when a field starts to listen as it takes the focus', async () => {
+    await open(
+      `<input aria-label="Port" onfocus="this.addEventListener('keyup', ({ key }) => document.title += key)">`,
+    );
+    await type('Port', 'Oban');
+    expect(await evaluate('document.title')).toBe('Oban');
+  });
+
+  test('far down a long page, like elements still differ by their links, listeners, shadows and colours', async () => {
+    const rows = '<section><p>A <a>plain</a> <b>row</b></p></section>'.repeat(700);
+    const row = (html) => `<section><p>A ${html}</p></section>`;
+    await open(`<style>div { position: relative } div + div { color: transparent }</style>${rows}
+      ${row('<a href="/tides">Tides</a>')}${row('<b>Listens</b>')}${row('<b>UNSEEN</b>')}${row('<b hidden>UNSEEN</b>')}
+      <div><i>Drawn</i></div><div><i>UNSEEN</i></div><script>
+      const [listening, host] = [...document.querySelectorAll('b')].slice(-3);
+      listening.onclick = () => {};
+      const span = () => Object.assign(document.createElement('span'), { textContent: 'UNSEEN' });
+      host.replaceWith(Object.assign(span(), { textContent: 'light ' }), window.shaded = span());
+      shaded.attachShadow({ mode: 'closed' }).append('shadow');</script>`);
+    const view = await call('browser_snapshot', { full: true });
+    for (const line of ['link "Tides"', 'clickable "Listens"', 'A light shadow', 'Drawn']) expect(view).toContain(line);
+    expect(view).not.toContain('UNSEEN');
+  });
+
   test('text that a rule hides far down a long page stays out of the full view', async () => {
     const rows = '<section><p><b>Plain</b></p></section>'.repeat(700);
     await open(`<style>#last b { font-size: 0 }</style>${rows}<section id="last"><p><b>UNSEEN</b></p></section>`);

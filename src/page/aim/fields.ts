@@ -64,7 +64,7 @@ export class Fields {
     return inner.length === 1 && inner[0] ? inner[0] : element;
   }
 
-  focus(element: Element, label: string, place: Place, pageHearsKeys: boolean): Field {
+  focus(element: Element, label: string, place: Place, hearsKeysOn: (targets: EventTarget[]) => boolean): Field {
     const isCustom = element.matches('[role=textbox], [role=searchbox], [role=spinbutton]');
     if (!takesText(element) && !isCustom) {
       throw new Refusal(
@@ -87,8 +87,12 @@ export class Fields {
     this.#received.clear();
     this.#watching = true;
     const isBare = sheetOf(element) !== undefined;
+    const path = this.dom.lineage(focused);
+    const roots = new Set(path.map((each) => Node.prototype.getRootNode.call(each)));
     const isHeard =
-      pageHearsKeys || !isTextControl(element) || this.dom.lineage(element).some((each) => each.matches(KEY_HANDLERS));
+      !isTextControl(element) ||
+      hearsKeysOn([window, ...roots, ...path]) ||
+      path.some((each) => each.matches(KEY_HANDLERS));
     return {
       entry: isPicker ? 'picker' : isHeard ? 'keys' : 'text',
       // In one part of a date, the keys that select all would select the other parts too.

@@ -44,6 +44,7 @@ export class Look {
 
 /** A default view visits fewer elements than this, so it never shares. */
 const READ_EXACTLY = 1500;
+const HANDED_DOWN = ['color', 'fontSize', 'cursor', 'backgroundColor'] as const;
 const SHOWN = { opacityProperty: true, visibilityProperty: true };
 
 /**
@@ -66,7 +67,8 @@ export class Looks {
     const earlier = parent.kinds.get(kind);
     if (earlier?.isShared) return earlier;
     const look = new Look(element, true);
-    look.kinds = earlier?.kinds;
+    if (earlier?.kinds && HANDED_DOWN.every((name) => look.style[name] === earlier.style[name]))
+      look.kinds = earlier.kinds;
     parent.kinds.set(kind, look);
     if (look.position !== 'static' || look.rect.width === 0 || isOutside(look.rect, clip)) return look;
     if (look.clips) look.isUncut = isAnywhere && fitsItsContent(element, look.style);
@@ -82,9 +84,8 @@ export class Looks {
     if (!element.hasAttributes()) return tag;
     let kind = tag;
     for (const name of element.getAttributeNames()) {
-      if (name === 'class') kind += `\0${element.getAttribute(name)}`;
-      else if (name === 'style') kind += `\0\0${element.getAttribute(name)}`;
-      else if (name === 'href') kind += '\0\0\0';
+      if (name === 'class' || name === 'style') kind += `\0${name}=${element.getAttribute(name)}`;
+      else if (name === 'href') kind += '\0href';
       else if (name !== 'title' && !(name === 'id' && this.#hasUnstyledId(element))) return undefined;
     }
     return kind;

@@ -1,5 +1,6 @@
 import { shorten, tidy } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
+import { nextFrame } from './waits.js';
 
 const LIVE = '[role=alert], [role=status], [aria-live], output';
 const TOUCHED_KEPT = 30;
@@ -18,10 +19,11 @@ interface Notice {
 /** Watches the DOM while an action runs, for what a look at the end would miss. */
 export class Mutations {
   count = 0;
+  /** Set from when a dialog or `details` closes until its events have come, with the next frame. */
+  toggle: Promise<void> | undefined;
   readonly #observer = new MutationObserver((records) => this.#note(records));
   readonly #touched = new Set<Element>();
   #notices: Notice[] = [];
-  #toggled = false;
   #startedAt = 0;
 
   constructor(private readonly dom: Dom) {}
@@ -41,11 +43,11 @@ export class Mutations {
     if (target) this.dom.refused.add(target);
   };
 
-  /** Whether a dialog or `details` opened or closed. Their events come with the next frame. */
-  takeToggled(): boolean {
-    const toggled = this.#toggled;
-    this.#toggled = false;
-    return toggled;
+  #noteToggle(): void {
+    const toggle = nextFrame().then(() => {
+      if (this.toggle === toggle) this.toggle = undefined;
+    });
+    this.toggle = toggle;
   }
 
   touched(): Element[] {
@@ -69,7 +71,7 @@ export class Mutations {
     for (const notice of this.#notices) if (!notice.goneAt && !isShown(notice)) notice.goneAt = performance.now();
     const changed = new Set<Element>();
     for (const { type, target, addedNodes, attributeName } of records.slice(0, 200)) {
-      if (attributeName === 'open') this.#toggled ||= !(target as Element).hasAttribute('open');
+      if (attributeName === 'open' && !(target as Element).hasAttribute('open')) this.#noteToggle();
       const isStyling = attributeName === 'class' || attributeName === 'style';
       if (isStyling && !(target as Element).matches(LIVE)) continue;
       for (const node of type === 'childList' ? addedNodes : [target]) {

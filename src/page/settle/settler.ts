@@ -39,6 +39,13 @@ export class Settler {
     return this.#status;
   }
 
+  /** Whether the page may be listening for keys or input on any of these. */
+  hearsKeysOn(targets: EventTarget[]): boolean {
+    const hears = (relatedTarget: EventTarget): boolean =>
+      performance.dispatchEvent(new FocusEvent(TRACKER_EVENTS.keys, { relatedTarget, cancelable: true }));
+    return this.ask('status')?.hearsKeys !== false && targets.some(hears);
+  }
+
   takeDownload(): boolean {
     const download = this.#download;
     this.#download = false;
@@ -65,9 +72,10 @@ export class Settler {
       await nextTask();
       await nextTask();
       const status = this.ask('status');
+      const toggle = this.mutations.toggle;
       if (status && status.waitMs > 0) {
         await eventOrTimeout(performance, TRACKER_EVENTS.ended, Math.min(left(), status.waitMs));
-      } else if (this.mutations.takeToggled()) await nextFrame();
+      } else if (toggle) await toggle;
       else if (status?.activity === before?.activity) {
         const started = this.motion.takeStarted();
         const moving = this.motion.running();
