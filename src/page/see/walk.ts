@@ -9,6 +9,7 @@ import { fieldStates, hintFor, Names } from './names.js';
 import { CELLS, CONTROLS, FIELDS, GROUPS, headingLevel, ITEMS, REGIONS, roleOf, statesOf } from './roles.js';
 import { outermostScope, type Scope, scopeWithin } from './scope.js';
 import { asClickable, asListener, controlsIn, folded, rowText, speaksForItself } from './shapes.js';
+import { type Sign, signOfUse } from './signs.js';
 import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './stand-ins.js';
 import { optionsOf, type Values } from './values.js';
 import { isOutside, isShut, NOWHERE, pageClip } from './visibility.js';
@@ -25,16 +26,10 @@ export interface WalkLimits {
 }
 
 const SKIPPED = new Set(['head', 'script', 'style', 'noscript', 'template', 'defs', 'datalist']);
-const HANDLERS =
-  '[onclick],[ondblclick],[onmousedown],[onmouseover],[onmouseenter],[oncontextmenu],[ondrop],[aria-sort],[tabindex="0"]:not(pre, main, [role])';
-const GRABBY = new Set(['pointer', 'grab', 'move']);
 /** Beyond the 512 levels that the parser builds, and half of what the call stack holds. */
 const DEPTH_AT_ONCE = 520;
 const [ELEMENT_NODE, TEXT_NODE] = [1, 3];
 export const LINE_CHARS = 1500;
-
-/** Why an element with no role is taken to be usable: it looks so, or the page listens on it. */
-type Sign = 'look' | 'listener';
 
 function itemFor(element: Element, role: string, { rect }: Look, { floating }: Scope): Item {
   return newItem(element, element, role, floating ? -Infinity : rect.top);
@@ -90,8 +85,7 @@ export class Walk {
     if (SKIPPED.has(tag)) return;
     if (tag === 'br') return flow.addSpace();
     const look = this.#looks.of(element, tag, this.limits.band ? undefined : parent, outer.clip);
-    const isWording =
-      look.isWording && (outer.claimed || !(GRABBY.has(look.cursor) || this.dom.listening.has(element)));
+    const isWording = look.isWording && (outer.claimed || !signOfUse(this.dom, element, look, outer));
     if (isWording) this.#wording(element, tag, look, outer, flow);
     else this.#enter(element, tag, look, outer, flow);
   }
@@ -135,7 +129,7 @@ export class Walk {
       if (!this.dom.shadowOf(element)) this.suspects.push(element);
     }
 
-    const sign = isRoot || scope.claimed ? undefined : this.#signOfUse(element, look, scope);
+    const sign = isRoot || scope.claimed ? undefined : signOfUse(this.dom, element, look, scope);
     const plain = role === 'generic' && !sign && !element.hasAttribute('aria-label');
     if (plain && (display === 'inline' || display === 'contents')) {
       look.isWording = look.isShared && !/^(label|form|body)$|-/.test(tag);
@@ -166,19 +160,6 @@ export class Walk {
     if (sign === 'look' || element.ariaSort?.endsWith('ending')) return asClickable(self, items);
     const isBackdrop = !only && !self.name && rect.width >= innerWidth * 0.95 && rect.height >= innerHeight * 0.95;
     return isBackdrop || labelsField(element) ? controlsIn(items) : asListener(self, items);
-  }
-
-  #signOfUse(element: Element, look: Look, { row }: Scope): Sign | undefined {
-    if (look.rect.width === 0 || look.rect.height === 0) return undefined;
-    let sign: Sign | undefined;
-    const isMarked = !look.isShared && element.hasAttributes();
-    if (GRABBY.has(look.cursor) || (isMarked && element.getAttribute('draggable') === 'true')) sign = 'look';
-    else if (this.dom.listening.has(element) || (isMarked && element.matches(HANDLERS))) {
-      // A data grid listens on each row and each cell. The row's ref then stands for its cells, except for headers.
-      const isFolded = element.parentElement === row && roleOf(element).endsWith('cell');
-      sign = isFolded ? undefined : 'listener';
-    }
-    return sign && look.isVisible ? sign : undefined;
   }
 
   #noteUnseen(field: Element | null): void {
