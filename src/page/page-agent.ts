@@ -98,10 +98,11 @@ export class PageAgent implements Api.PageApi {
     const found = this.#finder.one(request, isField ? (each) => takesText(each) || each.matches('select') : undefined);
     const element = isField ? this.#fields.behind(found, purpose) : found;
     const mayMove =
-      careful ||
-      this.#settler.ask('status')?.animating ||
-      this.dom.lineage(element).some((each) => each.getAnimations().length);
-    const { point, scrolled, reaches } = await this.#aim.at(element, purpose, Boolean(mayMove) && !isField);
+      !isField &&
+      (careful ||
+        this.#settler.ask('status')?.animating ||
+        this.dom.lineage(element).some((each) => each.getAnimations().length));
+    const { point, scrolled, reaches } = await this.#aim.at(element, purpose, mayMove);
     if (scrolled) await this.#afterOwnScroll();
     this.#target = element;
     this.arm();

@@ -39,13 +39,16 @@ export class Band {
     return floats;
   }
 
+  childrenOf(element: Element): Iterable<Node> {
+    const isLong = element.childElementCount > LONG_LIST && !this.dom.shadowOf(element);
+    return isLong && getComputedStyle(element).columnCount === 'auto'
+      ? this.#nearBand(element)
+      : this.dom.childrenOf(element);
+  }
+
   /** A long list's children near the band, found by halving, and its two ends, where headers and overlays sit. */
-  *childrenOf(element: Element): Iterable<Node> {
-    const { children } = element;
-    if (!children[LONG_LIST] || this.dom.shadowOf(element) || getComputedStyle(element).columnCount !== 'auto') {
-      return yield* this.dom.childrenOf(element);
-    }
-    const start = this.#firstInBand(children);
+  *#nearBand(element: Element): Iterable<Node> {
+    const start = this.#firstInBand(element.children);
     let node: Node | null = element.firstChild;
     for (let count = 0; node && node !== start && count < ENDS; count++, node = node.nextSibling) yield node;
     node = start;

@@ -125,7 +125,8 @@ export function withinBudget(
   size: (item: Item) => number,
   nearestFirst: boolean,
 ): { lines: Line[]; cut: Node | undefined } {
-  const rank = ({ item }: Line): number => (item.top === -Infinity ? -1 : item.top < innerHeight ? 0 : item.top);
+  const fold = innerHeight;
+  const rank = ({ item }: Line): number => (item.top === -Infinity ? -1 : item.top < fold ? 0 : item.top);
   const ranked = nearestFirst ? [...lines].sort((a, b) => rank(a) - rank(b)) : lines;
   let spent = 0;
   const count = ranked.findIndex(({ item }, index) => {
