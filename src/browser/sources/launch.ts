@@ -42,6 +42,7 @@ export const WEB_UI_FEATURES = [
   'WebUIReloadButton',
 ];
 
+/** Not `RenderDocument`: navigation is quicker without it, but a new page then starts with the old one's pointer over it. */
 export const UNWANTED_FEATURES = [
   'AutofillServerCommunication',
   'BackForwardCache',
@@ -92,6 +93,8 @@ const FLAGS = [
 /** Without a display, Chromium would tell pages that there is no mouse, and they would drop their hover styles. */
 const HEADLESS_FLAGS = [
   '--headless',
+  // The browser's own tabs and toolbar are still drawn, for nobody. Pages' animations are not affected.
+  '--animation-duration-scale=0',
   '--hide-scrollbars',
   '--mute-audio',
   '--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4',
