@@ -112,9 +112,18 @@ export async function growth(agent, site, rows, record) {
       assert(button, `Row ${row} is not in the view:\n${text.slice(0, 1000)}`);
       record(`default snapshot at the ${place}, ms`, ms);
     }
-    for (let n = 0; n < REPEATS; n++) record(`click at the ${place}, ms`, (await agent.step('click', button)).ms);
+    for (const [effect, isShown] of Object.entries({ 'that changes nothing': false, 'that changes a cell': true })) {
+      await agent.step('evaluate', `isShown = ${isShown}`);
+      for (let n = 0; n < REPEATS; n++)
+        record(`click at the ${place} ${effect}, ms`, (await agent.step('click', button)).ms);
+    }
+    // What Chromium needs for that change, with no input, settling or report.
+    const change = `count(document.querySelector('tbody').rows[${row - 1}].querySelector('button'))`;
+    const drawn = `new Promise((done) => { ${change}; requestAnimationFrame(() => setTimeout(done, 0, 1)); })`;
+    for (let n = 0; n < REPEATS; n++)
+      record(`that change at the ${place} by script, until drawn, ms`, (await agent.step('evaluate', drawn)).ms);
   }
-  await checkPage(agent, `clicks === ${2 * REPEATS}`);
+  await checkPage(agent, `clicks === ${6 * REPEATS}`);
   await showRow(agent, 1);
   const { ms, text } = await agent.step('fullSnapshot');
   record('full snapshot, ms', ms);

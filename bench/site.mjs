@@ -11,8 +11,9 @@ const repeat = (count, html) => Array.from({ length: count }, (_, index) => html
 const field = (label, attributes = '') =>
   `<p><label>${label} <input name="${label.toLowerCase()}" ${attributes}></label></p>`;
 
-const COUNT = 'onclick="this.nextElementSibling.textContent = ++window.clicks"';
-const COUNTER = '<script>window.clicks = 0</script>';
+const COUNT = 'onclick="count(this)"';
+const COUNTER = `<script>window.clicks = 0; window.isShown = true;
+  function count(button) { clicks++; if (isShown) button.nextElementSibling.textContent = clicks; }</script>`;
 
 const form = () =>
   page(
