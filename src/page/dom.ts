@@ -56,8 +56,8 @@ export class Dom {
     return children;
   }
 
-  holdsOnlyText(element: Element, tag: string): boolean {
-    return tag !== 'slot' && !element.childElementCount && !this.shadowOf(element);
+  holdsOnlyText(element: Element): boolean {
+    return element.firstElementChild === null && element.localName !== 'slot' && !this.shadowOf(element);
   }
 
   parentOf(node: Node): Element | undefined {

@@ -81,6 +81,7 @@ export class Names {
   /** With `lastResort`, an icon's undrawn caption or glyph counts, since the control has no other name. */
   #inside(element: Element, lastResort: boolean): string {
     let text = lastResort ? generated(element) : '';
+    if (this.dom.holdsOnlyText(element)) return text + element.textContent;
     for (const child of this.dom.childrenOf(element)) {
       if (child instanceof Text) text += child.data;
       else if (child instanceof Element) text += this.#part(child, lastResort);
@@ -91,16 +92,15 @@ export class Names {
   #part(element: Element, lastResort: boolean): string {
     if (NO_TEXT.has(element.localName) || element.matches('[role=group], [role=menu], [role=listbox]')) return ' ';
     const style = getComputedStyle(element);
-    if (style.display === 'none' || style.visibility !== 'visible') return '';
+    const { display } = style;
+    if (display === 'none' || style.visibility !== 'visible') return '';
     const undrawn = element.ariaHidden === 'true' || style.opacity === '0' || style.fontSize === '0px';
     if (undrawn && !lastResort) return '';
     const given = element.getAttribute('aria-label') ?? element.getAttribute('alt');
     if (given) return ` ${given} `;
     if (element.localName === 'svg') return ` ${element.querySelector('title')?.textContent ?? ''} `;
     const text = this.#inside(element, lastResort) || (lastResort ? (element.getAttribute('title') ?? '') : '');
-    return (style.display === 'inline' || style.display === 'contents') && element.localName !== 'br'
-      ? text
-      : ` ${text} `;
+    return (display === 'inline' || display === 'contents') && element.localName !== 'br' ? text : ` ${text} `;
   }
 }
 

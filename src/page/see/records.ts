@@ -58,6 +58,7 @@ export class Records {
     let shared = 0;
     for (const step of ['previousElementSibling', 'nextElementSibling'] as const) {
       for (let other = row[step], count = 0; other && count < NEARBY_ROWS; other = other[step], count++) {
+        if (shared + 1 >= own.length) break;
         const theirs = this.#leadingWords(other);
         shared = Math.max(
           shared,

@@ -145,8 +145,7 @@ export class Walk {
     const edge = tag === 's' || tag === 'del' ? '~~' : this.#looks.standsApart(element, look) ? ' ' : '';
     flow.addSpace(edge);
     // In the middle of a line the text is enough, and fetching its nodes would cost more than all the rest.
-    const isLeaf =
-      look.isWording && look.inked && flow.hasWords && !scope.named && this.dom.holdsOnlyText(element, tag);
+    const isLeaf = look.isWording && look.inked && flow.hasWords && !scope.named && this.dom.holdsOnlyText(element);
     if (isLeaf) flow.addSpace(element.textContent);
     else this.#content(element, look, scope, flow);
     flow.addSpace(edge);
