@@ -133,10 +133,16 @@ function verdict(typed: Typed, { text, field, place }: Entry, label: string): st
     if (typed.partial && !typed.unchanged && drewEnd(value, text))
       return `; only its end could be read back: ${shown(value)}`;
   }
-  const isHandedOn = value === undefined || spread;
-  if (isHandedOn && took(received, text)) return '';
+  // A field that hands the focus on keeps the start of the text. One that lost the focus before it got none.
+  const isHandedOn = value === undefined || (spread && value !== '' && (!typed.unchanged || took(text, value)));
+  const isElsewhere = took(received, text);
+  if (isHandedOn && isElsewhere) return '';
   const reason = `${label} did not take the text: it holds ${shown(value ?? received)}.`;
-  throw new TabwrightError('VALUE_REJECTED', reason, 'Check the format and length that it accepts.');
+  const hint =
+    spread && isElsewhere
+      ? 'The page moved the focus, and another field has the text. Take a snapshot.'
+      : 'Check the format and length that it accepts.';
+  throw new TabwrightError('VALUE_REJECTED', reason, hint);
 }
 
 export const type = defineAction({
@@ -183,16 +189,23 @@ export const type = defineAction({
     const { frame, label, field: focused } = await aim(turn, { selector, first, purpose: 'type', focus }, waitMs);
     const text = given.replace(SECRET_PLACEHOLDER, (_, name: string) => session.policy.secret(name, frame.origin));
     const field = focused ?? (await turn.call(frame, 'focusField', place));
-    const isPassword = field.secret && text === given;
-    context.journalAs({ ...input, value: isPassword && text ? placeholderFor(session, text, label) : given });
-    if (isPassword) session.redactor.add(text);
+    const isPassword = (): boolean => field.secret && text === given;
+    const journal = (): void => {
+      context.journalAs({ ...input, value: isPassword() && text ? placeholderFor(session, text, label) : given });
+      if (isPassword()) session.redactor.add(text);
+    };
+    journal();
 
     const { world } = frame;
     const entry = { frame, field, text, place, delay, paste };
-    const summary = `Typed ${isPassword ? '••••' : quote(given, 80)} into ${label}`;
+    const summary = (): string => `Typed ${isPassword() ? '••••' : quote(given, 80)} into ${label}`;
     let readBack: string | undefined;
-    const check = async (typed?: Typed): Promise<void> => {
-      readBack = verdict(typed ?? (await turn.call(frame, 'typed')), entry, label);
+    const check = async (told?: Typed): Promise<void> => {
+      const typed = told ?? (await turn.call(frame, 'typed'));
+      // Some fields turn into a password only once they have the focus, or text.
+      field.secret ||= typed.secret;
+      journal();
+      readBack = verdict(typed, entry, label);
     };
     try {
       await enter(turn, entry);
@@ -201,7 +214,7 @@ export const type = defineAction({
         await check();
         return {
           ...(await act(turn, () => sendKeys(turn, chord('Enter')))),
-          summary: `${summary} and pressed Enter${readBack}`,
+          summary: `${summary()} and pressed Enter${readBack}`,
         };
       }
     } catch (error) {
@@ -211,7 +224,7 @@ export const type = defineAction({
       readBack: !frame.parent,
       check: ({ typed }) => (frame.world === world ? check(typed) : undefined),
     });
-    return { ...outcome, summary: summary + (readBack ?? '; the page moved on before it could be read back') };
+    return { ...outcome, summary: summary() + (readBack ?? '; the page moved on before it could be read back') };
   },
   render: renderEffect,
 });

@@ -124,12 +124,14 @@ export interface Field {
 }
 
 export interface Typed {
-  /** What the field holds now, or undefined if it has left the page. */
+  /** What the field, or a copy that took its place, holds now; undefined if it has left the page. */
   value: string | undefined;
   /** What each field that received input held after it, joined in order. */
   received: string;
   /** Whether more than one field received it. */
   spread: boolean;
+  /** Whether the field is a password by now. */
+  secret: boolean;
   /** Whether the field is just as it was before. */
   unchanged: boolean;
   /** In a field of several lines, those around the caret. */

@@ -32,6 +32,7 @@ export class Fields {
   #watching = false;
   #place: Place = 'all';
   #before = '';
+  #corner = '';
 
   constructor(
     private readonly dom: Dom,
@@ -84,6 +85,7 @@ export class Fields {
     if (place === 'end') getSelection()?.modify('move', 'forward', 'documentboundary');
     this.#place = place;
     this.#before = this.#stateOf(element);
+    this.#corner = cornerOf(element);
     this.#received.clear();
     this.#watching = true;
     const isBare = sheetOf(element) !== undefined;
@@ -122,17 +124,19 @@ export class Fields {
     announce(input);
   }
 
-  typed(element: Element): Typed {
+  typed(field: Element): Typed {
     this.#watching = false;
     const focused = this.dom.focused();
+    const element = focused && this.#replaces(focused, field) ? focused : field;
     if (focused && focused !== element && takesText(focused)) this.#received.set(focused, this.values.raw(focused));
     const received = [...this.#received.values()].join('');
-    const spread = this.#received.size > 1;
+    const spread = element === field && this.#received.size > 1;
     const writing = this.values.written(element);
     return {
       value: element.checkVisibility() ? this.values.raw(element) : undefined,
       received,
       spread,
+      secret: this.values.isSecret(element),
       unchanged: this.#stateOf(element) === this.#before,
       excerpt: writing && aroundCaret(writing, EXCERPT_CHARS),
       partial: writing?.isPartial ?? sheetOf(element) !== undefined,
@@ -160,6 +164,13 @@ export class Fields {
     return tidy(option.label);
   }
 
+  /** Some pages draw a field anew as it is typed in. An empty one in its place is rather the next step of a form. */
+  #replaces(focused: Element, field: Element): boolean {
+    if (field.isConnected || !takesText(focused) || !this.values.raw(focused)) return false;
+    const isNamesake = ['id', 'name'].every((key) => focused.getAttribute(key) === field.getAttribute(key));
+    return isNamesake && cornerOf(focused) === this.#corner;
+  }
+
   /** Typing over a selection or a closing bracket may move the caret and nothing else. */
   #stateOf(field: Element): string {
     const text = this.values.raw(field);
@@ -172,6 +183,11 @@ export class Fields {
   #left(target: EventTarget | null): void {
     if (target instanceof Element && takesText(target)) this.#received.set(target, this.values.raw(target));
   }
+}
+
+function cornerOf(field: Element): string {
+  const { left, top } = field.getBoundingClientRect();
+  return [left + scrollX, top + scrollY].map(Math.round).join();
 }
 
 function selectContent(field: Element): void {
