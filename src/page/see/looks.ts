@@ -1,3 +1,4 @@
+import { type SingledOut, singledOut } from './singled-out.js';
 import { type Clip, Ink, isOutside, isScaledOrClippedAway } from './visibility.js';
 
 /** How an element is drawn. Reading this from the browser is most of a walk's cost. */
@@ -22,7 +23,7 @@ export class Look {
   isWording = false;
   /** Whether it is known that a clip around its lines cuts none of them off at the end. */
   isUncut = false;
-  /** The first look of each kind among its children, and among those of the earlier elements of its own kind. */
+  /** The looks of its children that others may share, by kind. */
   kinds: Map<string, Look> | undefined;
 
   /** @param isShown whether the browser has just said that the element is visible and opaque */
@@ -42,58 +43,49 @@ export class Look {
   }
 }
 
-/** A default view visits fewer elements than this, so it never shares. */
-const READ_EXACTLY = 1500;
-const HANDED_DOWN = ['color', 'fontSize', 'cursor', 'backgroundColor'] as const;
+/** Fewer elements than this do not repay the search of the style sheets. */
+const READ_EXACTLY = 500;
 const SHOWN = { opacityProperty: true, visibilityProperty: true };
 
 /**
  * Reads looks for one walk. Far into a long walk, a plain element that the browser says is shown takes the look of an
  * earlier one of its kind: with the same tags, classes and inline styles all the way up, as the rows of a table or the
- * tokens of a listing have.
+ * tokens of a listing have, and singled out by no rule.
  */
 export class Looks {
   readonly #ink = new Ink();
   #count = 0;
-  #styledIds: Set<string> | null | undefined;
+  #singledOut: SingledOut | undefined;
 
-  /** @param parent the look around it, or undefined where the element's own place matters */
+  /** @param parent the look around it, or undefined to share nothing */
   of(element: Element, tag: string, parent: Look | undefined, clip: Clip): Look {
     const isAnywhere = clip.bottom === Infinity;
-    if (!parent || !(isAnywhere || parent.isUncut) || ++this.#count < READ_EXACTLY) return new Look(element);
-    const kind = element.hasChildNodes() && this.#kindOf(element, tag);
+    if (!parent || !(isAnywhere || parent.isUncut)) return new Look(element);
+    if (++this.#count === READ_EXACTLY) this.#singledOut = singledOut();
+    const singled = this.#singledOut;
+    const kind = singled && kindOf(element, tag, singled.ids);
     if (!kind || !element.checkVisibility(SHOWN)) return new Look(element);
     parent.kinds ??= new Map();
-    const earlier = parent.kinds.get(kind);
-    if (earlier?.isShared) return earlier;
+    const isAlike = !singled.elements.has(element);
+    const shared = isAlike && parent.kinds.get(kind);
+    if (shared) return shared;
+
     const look = new Look(element, true);
-    if (earlier?.kinds && HANDED_DOWN.every((name) => look.style[name] === earlier.style[name]))
-      look.kinds = earlier.kinds;
-    parent.kinds.set(kind, look);
-    if (look.position !== 'static' || look.rect.width === 0 || isOutside(look.rect, clip)) return look;
-    if (look.clips) look.isUncut = isAnywhere && fitsItsContent(element, look.style);
-    else if (isAnywhere || look.display === 'inline') {
+    const isInFlow = look.position === 'static' && look.rect.width > 0 && !isOutside(look.rect, clip);
+    if (isInFlow && look.clips) look.isUncut = isAnywhere && fitsItsContent(element, look.style);
+    else if (isInFlow && isAlike && (isAnywhere || look.display === 'inline')) {
       look.isUncut = !isAnywhere;
       look.isShared = true;
+      parent.kinds.set(kind, look);
+    }
+    if (!look.isShared && look.rect.height > 0 && element.firstElementChild) {
+      // Its children can still share with those of another that hands the same down to them.
+      const { color, fontSize, backgroundColor } = look.style;
+      const heritage = [kind, look.display, look.cursor, color, fontSize, backgroundColor].join('\0');
+      look.kinds = parent.kinds.get(heritage)?.kinds;
+      parent.kinds.set(heritage, look);
     }
     return look;
-  }
-
-  /** Undefined for an element that has an attribute which may set it apart in style or in meaning. */
-  #kindOf(element: Element, tag: string): string | undefined {
-    if (!element.hasAttributes()) return tag;
-    let kind = tag;
-    for (const name of element.getAttributeNames()) {
-      if (name === 'class' || name === 'style') kind += `\0${name}=${element.getAttribute(name)}`;
-      else if (name === 'href') kind += '\0href';
-      else if (name !== 'title' && !(name === 'id' && this.#hasUnstyledId(element))) return undefined;
-    }
-    return kind;
-  }
-
-  #hasUnstyledId(element: Element): boolean {
-    if (this.#styledIds === undefined) this.#styledIds = styledIds();
-    return this.#styledIds?.has(element.id) === false && element.getRootNode() === document;
   }
 
   standsApart(element: Element, look: Look): boolean {
@@ -108,23 +100,21 @@ export class Looks {
   }
 }
 
+/** Undefined for an element that is empty, is under a shadow root's sheets, or has an attribute that may set it apart. */
+function kindOf(element: Element, tag: string, styledIds: Set<string>): string | undefined {
+  if (!element.hasChildNodes() || element.getRootNode() !== document) return undefined;
+  if (!element.hasAttributes()) return tag;
+  let kind = tag;
+  for (const name of element.getAttributeNames()) {
+    if (name === 'class' || name === 'style') kind += `\0${name}=${element.getAttribute(name)}`;
+    else if (name === 'href') kind += '\0href';
+    else if (name !== 'title' && (name !== 'id' || styledIds.has(element.id))) return undefined;
+  }
+  return kind;
+}
+
 /** Only a box that a script could scroll reports all of its overflow. What a person can scroll to is not cut off. */
 function fitsItsContent(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.overflowY !== 'hidden' || element.scrollHeight > element.clientHeight) return false;
   return style.overflowX !== 'hidden' || element.scrollWidth <= element.clientWidth;
-}
-
-/** The ids that the document's style sheets name, or null if that cannot be known. */
-function styledIds(): Set<string> | null {
-  const textOf = (sheet: CSSStyleSheet | null): string =>
-    [...(sheet?.cssRules ?? [])]
-      .map((rule) => (rule instanceof CSSImportRule ? textOf(rule.styleSheet) : rule.cssText))
-      .join(' ');
-  try {
-    const text = [...document.styleSheets, ...document.adoptedStyleSheets].map(textOf).join(' ');
-    return /\[id\b|#[\w-]*\\/.test(text) ? null : new Set(text.match(/(?<=#)[^\s.,:;#>+~()[\]{}]+/g));
-  } catch {
-    // A sheet from another origin throws when its rules are read.
-    return null;
-  }
 }

@@ -84,7 +84,7 @@ export class Walk {
     const tag = element.localName;
     if (SKIPPED.has(tag)) return;
     if (tag === 'br') return flow.addSpace();
-    const look = this.#looks.of(element, tag, this.limits.band ? undefined : parent, outer.clip);
+    const look = this.#looks.of(element, tag, this.limits.budget === Infinity ? parent : undefined, outer.clip);
     const isWording = look.isWording && (outer.claimed || !signOfUse(this.dom, element, look, outer));
     if (isWording) this.#wording(element, tag, look, outer, flow);
     else this.#enter(element, tag, look, outer, flow);
@@ -184,7 +184,8 @@ export class Walk {
   }
 
   #content(element: Element, look: Look, scope: Scope, flow: Flow): void {
-    if (element.localName === 'details' && !element.hasAttribute('open')) {
+    const tag = element.localName;
+    if (tag === 'details' && !element.hasAttribute('open')) {
       const summary = element.querySelector(':scope > summary');
       return void (summary && this.#visit(summary, scope, flow));
     }
@@ -203,7 +204,7 @@ export class Walk {
         break;
       }
       const { nodeType } = child;
-      if (nodeType === ELEMENT_NODE) this.#visit(child as Element, scope, flow, look);
+      if (nodeType === ELEMENT_NODE) this.#visit(child as Element, scope, flow, tag === 'slot' ? undefined : look);
       else if (nodeType === TEXT_NODE && !scope.named) {
         const { data } = child as Text;
         if (!/\S/.test(data)) flow.addSpace();
