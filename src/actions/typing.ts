@@ -127,7 +127,8 @@ function verdict(typed: Typed, { text, field, place }: Entry, label: string): st
   if (value !== undefined && adds && !text) return '';
   // Words that were there already are no proof that they were added.
   if (value !== undefined && !(adds && typed.unchanged)) {
-    if (tidy(value) === tidy(text) && (!field.multiline || indents(value) === indents(text))) return '';
+    const isExact = tidy(value) === tidy(text) && (!field.multiline || indents(value) === indents(text));
+    if (isExact && (place !== 'end' || field.empty)) return '';
     const isTaken = took(value, text) || (adds && !tidy(text));
     if (isTaken && (adds || !field.secret)) return `; it now holds ${shown(value)}`;
     if (typed.partial && !typed.unchanged && drewEnd(value, text))
