@@ -101,4 +101,60 @@ export function typeTests(getAgent: () => Agent): void {
     await click(refOf(await type('#f', 'ber'), 'option', 'Bergen'));
     expect(await done()).toEqual(['Bergen']);
   });
+
+  test.each([
+    ['the field', 'field'],
+    ['an element around it', 'host'],
+    ['its shadow root', 'root'],
+    ['the slot that its host is put in', 'slot'],
+    ['the document', 'document'],
+    ['the window', 'undefined'],
+  ])('text goes in as keys when %s listens for them', async (_, target) => {
+    await open(`<div id="outer"><div id="host"></div></div><script>
+      const slot = outer.attachShadow({ mode: 'closed' }).appendChild(document.createElement('slot'));
+      const root = host.attachShadow({ mode: 'closed' });
+      const field = root.appendChild(Object.assign(document.createElement('input'), { ariaLabel: 'Port' }));
+      window.keys = '';
+      addEventListener.call(${target}, 'keydown', ({ key }) => keys += key);</script>`);
+    await type('Port', 'Oban');
+    expect(await evaluate('keys')).toBe('Oban');
+  });
+
+  test.each(['', 'Leith'])(
+    'typing fails if the focus leaves a field holding "%s" before the text comes',
+    async (held) => {
+      await open(
+        `<input aria-label="Port" value="${held}" onfocus="queueMicrotask(() => other.focus())"><input id="other">`,
+      );
+      const reply = await fail('browser_type', { selector: 'Port', text: 'Oban' });
+      expect(reply).toMatch(/did not take the text.*another field has the text/s);
+    },
+  );
+
+  test('a field that is drawn anew as it is typed in is read back from its copy', async () => {
+    const page = (caret) => `<input id="port" aria-label="Port"><script>port.oninput = () => {
+      port.replaceWith(port.cloneNode()); port.focus(); port.setSelectionRange(${caret}, ${caret}); }</script>`;
+    await open(page(0));
+    expect(await fail('browser_type', { selector: 'Port', text: 'Oban' })).toContain('it holds "banO"');
+    await open(page(1));
+    expect(await type('Port', 'Oban')).toContain('Typed "Oban"');
+  });
+
+  test('an append that the page turns into a replacement says what is left', async () => {
+    await open(`<input aria-label="Port" value="Leith" onkeydown="if (this.value === 'Leith') this.select()">`);
+    expect(await type('Port', 'Oban', { append: true })).toContain('it now holds "Oban"');
+  });
+
+  test('a field that turns into a password as it is typed in is not echoed', async () => {
+    await open(`<input aria-label="Phrase" oninput="this.type = 'password'">`);
+    expect(await type('Phrase', 'fog')).toMatch(/^Typed •••• into textbox "Phrase"(?!.*fog)/s);
+  });
+
+  test('text goes in as keys when a field starts to listen as it takes the focus', async () => {
+    await open(
+      `<input aria-label="Port" onfocus="this.addEventListener('keyup', ({ key }) => document.title += key)">`,
+    );
+    await type('Port', 'Oban');
+    expect(await evaluate('document.title')).toBe('Oban');
+  });
 }
