@@ -13,6 +13,12 @@ const START_POLL_MS = 100;
 /** The extension looks for a relay every second or two, so a new one waits this long for it. */
 const BROWSER_WAIT_MS = 5000;
 
+/** Whether a connection failed because no relay was there, or it went away before it answered. */
+function isAbsent(error: unknown): boolean {
+  const { code, cause } = error as NodeJS.ErrnoException;
+  return /ECONNREFUSED|ECONNRESET|UND_ERR_SOCKET/.test(String(code)) || (cause instanceof Error && isAbsent(cause));
+}
+
 /**
  * The relay on this machine, as an agent uses it. It starts one if none is running. A relay started this way lives
  * for as long as any agent holds it, so that agents can share it and none is left behind.
@@ -32,32 +38,26 @@ export class LocalRelay {
   }
 
   async hold(): Promise<void> {
-    const forget = (): void => {
-      this.#hold = undefined;
-    };
-    this.#hold ??= this.#reach().then(
-      (hold) => Object.assign(hold, { onclose: forget }),
-      (error) => {
-        forget();
-        throw error;
-      },
-    );
+    if (!this.#hold) {
+      const hold = this.#reach();
+      const forget = (): void => this.#forget(hold);
+      this.#hold = hold;
+      hold.then((socket) => Object.assign(socket, { onclose: forget }), forget);
+    }
     await this.#hold;
   }
 
   async profiles(): Promise<{ profileId: string }[]> {
-    await this.hold();
-    const response = await fetch(`http://${this.#address}/agent/profiles?wait=${BROWSER_WAIT_MS}`, {
-      headers: this.#headers,
-    });
+    const url = `http://${this.#address}/agent/profiles?wait=${BROWSER_WAIT_MS}`;
+    const response = await this.#ask(() => fetch(url, { headers: this.#headers }));
     return response.ok ? ((await response.json()) as { profiles: { profileId: string }[] }).profiles : [];
   }
 
   /** A channel to the named Chrome profile, or else to the one that connected last. */
   async openChannel(profileId?: string): Promise<Transport> {
-    await this.hold();
     const query = new URLSearchParams({ wait: String(BROWSER_WAIT_MS), ...(profileId && { profileId }) });
-    return socketTransport(`ws://${this.#address}/agent?${query}`, this.#headers).catch(() => {
+    return this.#ask(() => socketTransport(`ws://${this.#address}/agent?${query}`, this.#headers)).catch((error) => {
+      if (error instanceof TabwrightError) throw error;
       const reason = `Browser extension not connected to the relay on ${this.#address}${profileId ? ` with profile ${profileId}` : ''}.`;
       throw new TabwrightError(
         'NO_EXTENSION',
@@ -72,14 +72,30 @@ export class LocalRelay {
     (await this.#hold?.catch(() => undefined))?.close();
   }
 
+  /** A relay that has just died can still look held, as its sockets close one by one. Then another is started. */
+  async #ask<T>(connect: () => Promise<T>): Promise<T> {
+    await this.hold();
+    const hold = this.#hold;
+    return connect().catch(async (error) => {
+      if (!isAbsent(error)) throw error;
+      this.#forget(hold);
+      (await hold)?.close();
+      await this.hold();
+      return connect();
+    });
+  }
+
+  #forget(hold: Promise<Transport> | undefined): void {
+    if (this.#hold === hold) this.#hold = undefined;
+  }
+
   async #reach(): Promise<Transport> {
     const deadline = Date.now() + START_MS;
     for (let attempt = 0; ; attempt++) {
       try {
         return await socketTransport(`ws://${this.#address}/agent/hold`, this.#headers);
       } catch (error) {
-        const isAbsent = /ECONNREFUSED|ECONNRESET/.test(String((error as NodeJS.ErrnoException).code));
-        if (!isAbsent || Date.now() > deadline) {
+        if (!isAbsent(error) || Date.now() > deadline) {
           const hint = 'Check TABWRIGHT_PORT and TABWRIGHT_API_KEY, or run `tabwright serve` to see why.';
           throw new TabwrightError(
             'NO_EXTENSION',

@@ -3,7 +3,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
-import { refOf } from '../support/mcp.js';
+import { LocalRelay } from '../../src/relay/local.js';
+import { refOf, serverEnv } from '../support/mcp.js';
 import { extensionAgent, unusedPort, useOwnChrome } from '../support/own-chrome.js';
 import { startPerson } from '../support/person.js';
 import { relayOf } from '../support/processes.js';
@@ -48,6 +49,23 @@ describe('mcp --extension', () => {
     chrome.person = await startPerson({ preset: { localPort: chrome.port }, folder: chrome.person.folder });
     expect(await chrome.agent.call('browser_navigate', { url: site.page('<h1>Again</h1>') })).toContain('Again');
   });
+});
+
+test.each([
+  ['a channel', (relay: LocalRelay) => relay.openChannel().then((channel) => channel.close()), undefined],
+  ['the profiles', (relay: LocalRelay) => relay.profiles(), [{ profileId: expect.any(String) }]],
+])('asking a dead relay for %s starts another, although the first still looks held', async (_, ask, answer) => {
+  const dying = createServer();
+  new WebSocketServer({ server: dying });
+  await once(dying.listen(0, '127.0.0.1'), 'listening');
+  const { port } = dying.address() as AddressInfo;
+  const relay = new LocalRelay(serverEnv({ TABWRIGHT_PORT: String(port) }));
+  onTestFinished(() => relay.close());
+  await relay.hold();
+  dying.close();
+  const person = await startPerson({ preset: { localPort: port } });
+  onTestFinished(() => person.close());
+  await expect(ask(relay)).resolves.toEqual(answer);
 });
 
 test('over a link with 50 ms of delay, a click costs three round trips', async () => {
