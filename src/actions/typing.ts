@@ -225,7 +225,8 @@ export const type = defineAction({
       readBack: !frame.parent,
       check: ({ typed }) => (frame.world === world ? check(typed) : undefined),
     });
-    return { ...outcome, summary: summary() + (readBack ?? '; the page moved on before it could be read back') };
+    readBack ??= `; ${turn.tab.dialog ? 'a dialog opened' : 'the page moved on'} before it could be read back`;
+    return { ...outcome, summary: summary() + readBack };
   },
   render: renderEffect,
 });

@@ -3,7 +3,7 @@ import { type Agent, refOf } from '../support/mcp.js';
 import { BRIEFLY, repeat, useStage } from '../support/stage.js';
 
 export function typeTests(getAgent: () => Agent): void {
-  const { site, open, fail, click, type, evaluate, done } = useStage(getAgent);
+  const { site, open, call, fail, click, type, evaluate, done } = useStage(getAgent);
   const failedType = (value: string) => fail('browser_type', { selector: '#f', value, ...BRIEFLY });
 
   test.each(['Kittiwake', ''])('a field whose value the page owns takes %j', async (value) => {
@@ -143,6 +143,12 @@ export function typeTests(getAgent: () => Agent): void {
   test('an append that the page turns into a replacement says what is left', async () => {
     await open(`<input aria-label="Port" value="Leith" onkeydown="if (this.value === 'Leith') this.select()">`);
     expect(await type('Port', 'Oban', { append: true })).toContain('it now holds "Oban"');
+  });
+
+  test('a dialog that the text opens is given as the reason why it was not read back', async () => {
+    await open(`<input aria-label="Port" oninput="alert('Closed')">`);
+    expect(await type('Port', 'O')).toContain('a dialog opened before it could be read back');
+    await call('browser_dialog', { accept: true });
   });
 
   test('a field that turns into a password as it is typed in is not echoed', async () => {
