@@ -34,6 +34,8 @@ test('far down a long page, text stays out of the full view however a rule singl
     'hr ~ p { height: 0; overflow: hidden }',
     'p:has([title=odd]) { clip-path: inset(100%) }',
     'p:not(:first-child) { transform: scale(0) }',
+    'hr + p { content-visibility: hidden }',
+    'hr + p { text-indent: -9999px }',
     '[title=odd] { color: transparent }',
     '[href$=odd] b { color: transparent }',
     '@media screen { p { &:last-child { color: transparent } } }',

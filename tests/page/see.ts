@@ -17,6 +17,11 @@ export function seeTests(getAgent: () => Agent): void {
     ['a clip path', '<p style="clip-path:inset(50%)">UNSEEN</p>'],
     ['a scale of zero', '<p style="transform:scale(0)">UNSEEN</p>'],
     ['closed details', '<details><summary>More</summary>UNSEEN</details>'],
+    ['skipped content', '<div style="content-visibility:hidden;height:40px">UNSEEN<p>UNSEEN</p></div>'],
+    ['content skipped in a cell', '<table><tr><td>Quay<td style="content-visibility:hidden">UNSEEN</table>'],
+    ['content skipped in a name', '<button>Sail<div style="content-visibility:hidden">UNSEEN</div></button>'],
+    ['waiting to be found', '<div hidden="until-found">UNSEEN</div>'],
+    ['an outdent', '<p style="text-indent:-9999px">UNSEEN <b>UNSEEN</b></p>'],
   ])('text hidden by %s is neither listed nor read', async (_, html) => {
     const replies = [await open(`<p>Low tide at six</p>${html}`), await call('browser_read')];
     for (const reply of replies) {
@@ -30,8 +35,17 @@ export function seeTests(getAgent: () => Agent): void {
     ['a parent with no box', '<div style="display:contents"><p>SEEN</p></div>'],
     ['a parent of no height', '<div style="height:0"><p>SEEN</p></div>'],
     ['a clipping parent', '<div style="height:0;overflow:hidden"><p style="position:fixed;top:9px">SEEN</p></div>'],
+    ['a skip that no line of words obeys', '<span style="content-visibility:hidden">SEEN</span>'],
+    ['an outdent of the line before it', '<p style="text-indent:-9999px">Gone<br>SEEN</p>'],
+    ['a hanging indent', '<p style="text-indent:-200px;padding-left:200px">SEEN</p>'],
   ])('text that shows despite %s is listed', async (_, html) => {
     expect(await open(html)).toContain('SEEN');
+  });
+
+  test('a control that is drawn as a picture keeps its outdented words as its name', async () => {
+    const picture = 'style="display:block;width:40px;text-indent:-9999px;background:navy"';
+    const view = await open(`<a href="/" ${picture}>Home</a><span onclick="did(1)" ${picture}>Close</span>`);
+    expect(view).toMatch(/link "Home".*\n.*clickable "Close"/);
   });
 
   test('inline text joins up and wrappers vanish', async () => {

@@ -1,5 +1,13 @@
 import { type SingledOut, singledOut } from './singled-out.js';
-import { type Clip, Ink, isOutside, isScaledOrClippedAway } from './visibility.js';
+import {
+  type Clip,
+  Ink,
+  isOffThePage,
+  isOutdented,
+  isOutside,
+  isScaledOrClippedAway,
+  skipsContent,
+} from './visibility.js';
 
 /** How an element is drawn. Reading this from the browser is most of a walk's cost. */
 export class Look {
@@ -13,8 +21,9 @@ export class Look {
   readonly isTransparent: boolean;
   readonly isAway: boolean;
   readonly isVisible: boolean;
-  /** Whether its own text can be read, once that has been asked. */
-  inked: boolean | undefined;
+  readonly skipsContent: boolean;
+  /** Whether its own text can be read, once that has been asked. With an outdent, that depends on the line. */
+  inked: boolean | 'outdented' | undefined;
   /** Whether a margin parts it from the words beside it, likewise. */
   spaced: boolean | undefined;
   /** Whether it stands for all the elements of its kind, none of which a clip cuts off. `rect` is then the first one's. */
@@ -40,6 +49,7 @@ export class Look {
     this.isTransparent = !isShown && style.opacity === '0';
     this.isAway = isBox && isScaledOrClippedAway(this.rect, style);
     this.isVisible = isShown || style.visibility === 'visible';
+    this.skipsContent = isBox && skipsContent(style);
   }
 }
 
@@ -94,9 +104,10 @@ export class Looks {
     return look.spaced;
   }
 
-  showsText(element: Element, look: Look): boolean {
-    look.inked ??= this.#ink.shows(element, look.style);
-    return look.inked;
+  /** @param text the words in question. Without them an outdent is let pass, as a control drawn as a picture has one. */
+  showsText(element: Element, look: Look, text?: Text): boolean {
+    look.inked ??= this.#ink.shows(element, look.style) && (isOutdented(look.style) ? 'outdented' : true);
+    return look.inked === 'outdented' ? !text || !isOffThePage(text) : look.inked;
   }
 }
 

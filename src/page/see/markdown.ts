@@ -2,7 +2,17 @@ import { tidy } from '../../protocol/text.js';
 import { type Dom, isTextControl } from '../dom.js';
 import { headingLevel, roleOf } from './roles.js';
 import type { Values } from './values.js';
-import { hidesContent, Ink, isClippedAway, isOutside, isScaledOrClippedAway, pageClip } from './visibility.js';
+import {
+  hidesContent,
+  Ink,
+  isClippedAway,
+  isOffThePage,
+  isOutdented,
+  isOutside,
+  isScaledOrClippedAway,
+  pageClip,
+  skipsContent,
+} from './visibility.js';
 import { bulletOf, MARKS } from './writing.js';
 
 const SKIPPED = new Set(['head', 'script', 'style', 'noscript', 'template', 'svg', 'iframe']);
@@ -32,6 +42,7 @@ export class Markdown {
   }
 
   #inside(element: Element, style: CSSStyleDeclaration, verbatim: boolean): string {
+    if (skipsContent(style)) return '';
     let text = '';
     let inked: boolean | undefined;
     const isShut = element instanceof HTMLDetailsElement && !element.open;
@@ -40,7 +51,8 @@ export class Markdown {
       if (child instanceof Element) text += this.#element(child, verbatim);
       else if (child instanceof Text) {
         inked ??= this.#ink.shows(element, style);
-        if (inked) text += verbatim ? child.data : child.data.replace(/\s+/g, ' ');
+        if (!inked || (isOutdented(style) && isOffThePage(child))) continue;
+        text += verbatim ? child.data : child.data.replace(/\s+/g, ' ');
       }
     }
     return text;

@@ -3,6 +3,7 @@ import { quote, tidy } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
 import type { Item } from './item.js';
 import { FIELDS } from './roles.js';
+import { skipsContent } from './visibility.js';
 
 const NO_TEXT = new Set(['script', 'style', 'select', 'textarea', 'input', 'noscript', 'template']);
 const CAPTIONS = new Map([
@@ -93,7 +94,7 @@ export class Names {
     if (NO_TEXT.has(element.localName) || element.matches('[role=group], [role=menu], [role=listbox]')) return ' ';
     const style = getComputedStyle(element);
     const { display } = style;
-    if (display === 'none' || style.visibility !== 'visible') return '';
+    if (display === 'none' || style.visibility !== 'visible' || skipsContent(style)) return '';
     const undrawn = element.ariaHidden === 'true' || style.opacity === '0' || style.fontSize === '0px';
     if (undrawn && !lastResort) return '';
     const given = element.getAttribute('aria-label') ?? element.getAttribute('alt');

@@ -12,6 +12,25 @@ export function hidesContent(style: CSSStyleDeclaration): boolean {
   return style.display === 'none' || style.opacity === '0';
 }
 
+/** Whether a box is drawn without what is inside it, as `hidden="until-found"` also asks. Only some boxes can be. */
+export function skipsContent(style: CSSStyleDeclaration): boolean {
+  return (
+    style.contentVisibility === 'hidden' &&
+    !/^(inline|contents|ruby.*|(inline-)?table(-(?!cell).*)?)$/.test(style.display)
+  );
+}
+
+/** Whether the first line starts so far out that it may be off the page. */
+export function isOutdented(style: CSSStyleDeclaration): boolean {
+  return Number.parseFloat(style.textIndent) <= -100;
+}
+
+export function isOffThePage(text: Text): boolean {
+  const range = new Range();
+  range.selectNode(text);
+  return isOutside(range.getBoundingClientRect(), pageClip());
+}
+
 /** The patterns that keep text for screen readers only. */
 export function isClippedAway(style: CSSStyleDeclaration): boolean {
   return /^rect\(([01]px,? ?){4}\)$/.test(style.clip);

@@ -145,8 +145,8 @@ export class Walk {
     const edge = tag === 's' || tag === 'del' ? '~~' : this.#looks.standsApart(element, look) ? ' ' : '';
     flow.addSpace(edge);
     // In the middle of a line the text is enough, and fetching its nodes would cost more than all the rest.
-    const isLeaf = look.isWording && look.inked && flow.hasWords && !scope.named && this.dom.holdsOnlyText(element);
-    if (isLeaf) flow.addSpace(element.textContent);
+    const isMidLine = look.isWording && look.inked === true && flow.hasWords && !scope.named;
+    if (isMidLine && this.dom.holdsOnlyText(element)) flow.addSpace(element.textContent);
     else this.#content(element, look, scope, flow);
     flow.addSpace(edge);
   }
@@ -189,7 +189,7 @@ export class Walk {
       const summary = element.querySelector(':scope > summary');
       return void (summary && this.#visit(summary, scope, flow));
     }
-    if (!look.isShared && (element as HTMLElement).hidden === 'until-found') return;
+    if (look.skipsContent) return;
     if (this.#depth === DEPTH_AT_ONCE && this.dom.childrenOf(element).length)
       return this.#putOff(element, look, scope, flow);
 
@@ -208,7 +208,7 @@ export class Walk {
       else if (nodeType === TEXT_NODE && !scope.named) {
         const { data } = child as Text;
         if (!/\S/.test(data)) flow.addSpace();
-        else if (this.#looks.showsText(element, look)) flow.addText(child, data);
+        else if (this.#looks.showsText(element, look, child as Text)) flow.addText(child, data);
       }
     }
     this.#depth--;
