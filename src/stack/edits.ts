@@ -1,13 +1,15 @@
-import { statSync } from 'node:fs';
+import { type Stats, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { TabwrightError } from '../errors.js';
 
 const MAX_FILES = 20_000;
+/** Files are stamped by a clock that moves in ticks, and so is up to this far behind `Date.now()`. */
+const TICK_MS = 16;
 
 export interface Edit {
   path: string;
-  /** When it was made; for a deletion, when its folder last changed. */
+  /** The latest that it can have been made; for a deletion, that its folder changed. */
   at: number;
 }
 
@@ -35,8 +37,8 @@ export class Edits {
       // A file that vanishes in mid-walk counts as deleted.
       const stats = await stat(path).catch(() => undefined);
       if (!stats || files.size > MAX_FILES) return;
-      if (!stats.isDirectory()) return void files.set(path, stats.ctimeMs);
-      folders.set(path, stats.ctimeMs);
+      if (!stats.isDirectory()) return void files.set(path, changedBy(stats));
+      folders.set(path, changedBy(stats));
       const entries = await readdir(path, { withFileTypes: true }).catch(() => []);
       const sources = entries.filter((each) => !each.isSymbolicLink() && !/^\.|^node_modules$|~$/.test(each.name));
       await Promise.all(sources.map(({ name }) => visit(join(path, name))));
@@ -53,7 +55,7 @@ export class Edits {
   /** For a bundler that lists its own sources: those that changed or went after `since`. */
   among(files: Iterable<string>, since: number): string[] {
     const sources = [...files].filter((path) => !path.includes('node_modules'));
-    const recent = sources.map((path) => ({ path, at: changeTime(path) })).filter(({ at }) => Math.floor(at) > since);
+    const recent = sources.map((path) => ({ path, at: changeTime(path) })).filter(({ at }) => at > since);
     return this.#untold(recent).map(({ path }) => path);
   }
 
@@ -65,11 +67,15 @@ export class Edits {
   }
 }
 
+function changedBy({ ctimeMs }: Stats): number {
+  return ctimeMs + TICK_MS;
+}
+
 function changeTime(file: string): number {
   try {
     const stats = statSync(file);
     // Bundlers also list the folders that they looked in, which change for unrelated reasons.
-    return stats.isFile() ? stats.ctimeMs : 0;
+    return stats.isFile() ? changedBy(stats) : 0;
   } catch {
     // The file has gone or cannot be read, which is a change whenever it happened.
     return Number.POSITIVE_INFINITY;
