@@ -61,8 +61,12 @@ function mayBeMasked(text: string): boolean {
 
 function settleFrame(turn: Turn, frame: Frame, capMs: number, atLeastMs = 0): Promise<unknown> {
   const { lapse, patience } = turn.pace;
+  const { isDrawn } = turn.tab;
   return lapse(() =>
-    Promise.all([turn.call(frame, 'settle', { capMs: patience(capMs) }), pause(patience(atLeastMs), turn.signal)]),
+    Promise.all([
+      turn.call(frame, 'settle', { capMs: patience(capMs), isDrawn }),
+      pause(patience(atLeastMs), turn.signal),
+    ]),
   );
 }
 

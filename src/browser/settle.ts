@@ -117,7 +117,7 @@ async function settleTab(turn: Turn, options: SettleOptions): Promise<Outcome> {
     try {
       await linkFrames(turn);
       const inner = await settleChildren(turn, left, frame, options);
-      const request = { capMs: Math.max(left(), 1), frame, readBack: options.readBack };
+      const request = { capMs: Math.max(left(), 1), frame, isDrawn: tab.isDrawn, readBack: options.readBack };
       const [settled, view] = await turn.call(main, 'settleAndShow', request, show, ownBudget(turn, main, VIEW_BUDGET));
       frame = false;
       options.onLanding?.(main, settled.landing);
@@ -164,7 +164,8 @@ async function settleChildren(
     children.map(async (child) => {
       await turn.arrived(child, left());
       if (child.navigation) return [];
-      const settled = await fromChild(turn.call(child, 'settle', { capMs: Math.max(left(), 1), frame }), left() + 100);
+      const request = { capMs: Math.max(left(), 1), frame, isDrawn: turn.tab.isDrawn };
+      const settled = await fromChild(turn.call(child, 'settle', request), left() + 100);
       if (settled) options.onLanding?.(child, settled.landing);
       return settled ?? [];
     }),

@@ -92,6 +92,11 @@ export class Tab {
     cdp.onClose(() => this.#end('closed'));
   }
 
+  /** Whether frames come on time. A person's tab may be behind others, where one is long in coming. */
+  get isDrawn(): boolean {
+    return !this.target.borrowed;
+  }
+
   get url(): string {
     return this.frames.main.url || this.target.url || 'about:blank';
   }

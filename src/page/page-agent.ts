@@ -19,6 +19,7 @@ import { Markdown } from './see/markdown.js';
 import { isInViewport, refBoxes } from './see/ref-boxes.js';
 import { Sight } from './see/sight.js';
 import { Told } from './see/told.js';
+import { InputFrame } from './settle/input-frame.js';
 import { Motion } from './settle/motion.js';
 import { Mutations } from './settle/mutations.js';
 import { Settler } from './settle/settler.js';
@@ -36,7 +37,7 @@ export class PageAgent implements Api.PageApi {
   readonly #guard = new Guard();
   readonly #fields = new Fields(this.dom, this.sight.values);
   readonly #mutations = new Mutations(this.dom);
-  readonly #settler = new Settler(new Motion(this.dom), this.#mutations);
+  readonly #settler = new Settler(new Motion(this.dom), this.#mutations, new InputFrame(this.dom));
   readonly #feed = new MutationFeed();
   readonly #stillness = new Stillness(this.dom);
   #target: Element | undefined;

@@ -1,5 +1,5 @@
 /** The entry of the script that runs in each page's own world. It only observes, and leaves no global behind. */
-import { TRACKER_EVENTS, type TrackerQuestion } from '../protocol/tracker.js';
+import { FRAME_TYPES, TRACKER_EVENTS, type TrackerQuestion } from '../protocol/tracker.js';
 import { Causes } from './settle/causes.js';
 import { followMessages } from './settle/messages.js';
 import { listen, wrapMethod } from './settle/patch.js';
@@ -9,9 +9,9 @@ import { followTimers } from './settle/timers.js';
 const POINTER_TYPES =
   'click dblclick contextmenu mousedown mouseenter mouseover pointerdown pointerenter pointerover dragover drop';
 const KEY_TYPES = 'keydown keypress keyup beforeinput input';
-const HANDLER_TYPES = `${POINTER_TYPES} ${KEY_TYPES}`.split(' ');
+const HANDLER_TYPES = new Set(`${POINTER_TYPES} ${KEY_TYPES} ${FRAME_TYPES}`.split(' '));
 const anyOf = (types: string): RegExp => new RegExp(`^(${types.replaceAll(' ', '|')})$`);
-const [POINTER_EVENTS, KEY_EVENTS] = [anyOf(POINTER_TYPES), anyOf(KEY_TYPES)];
+const [POINTER_EVENTS, KEY_EVENTS, FRAME_EVENTS] = [anyOf(POINTER_TYPES), anyOf(KEY_TYPES), anyOf(FRAME_TYPES)];
 const [NativeCustomEvent, NativeFocusEvent, NativeElement] = [CustomEvent, FocusEvent, Element];
 const dispatch = performance.dispatchEvent.bind(performance);
 const { stringify } = JSON;
@@ -44,6 +44,7 @@ function install(): void {
   const noteListener = (target: unknown, type: unknown): void => {
     if (typeof type !== 'string') return;
     if (target instanceof NativeElement && POINTER_EVENTS.test(type)) hand(target);
+    causes.hearsFrames ||= FRAME_EVENTS.test(type);
     if (!KEY_EVENTS.test(type)) return;
     causes.hearsKeys = true;
     hearingKeys.add(target ?? window);
@@ -60,6 +61,12 @@ function install(): void {
     for (const owner of [HTMLElement.prototype, Document.prototype, window])
       wrapMethod(owner, `on${type}`, setHandler, 'set');
   }
+  const noteObserver = (call: () => unknown): unknown => {
+    causes.hearsFrames = true;
+    return call();
+  };
+  for (const { prototype } of [ResizeObserver, IntersectionObserver]) wrapMethod(prototype, 'observe', noteObserver);
+  for (const { prototype } of [Document, Element]) wrapMethod(prototype, 'startViewTransition', noteObserver);
   wrapMethod(Element.prototype, 'animate', (call) => {
     const animation = call() as Animation;
     hand(animation);

@@ -65,6 +65,8 @@ export interface SettleRequest {
   capMs: number;
   /** Wait for one rendered frame first, because scroll and observer events come with it. */
   frame?: boolean | undefined;
+  /** Whether the tab is drawn on time, so that the frame after an input can be waited for. */
+  isDrawn?: boolean | undefined;
   /** Have `settleAndShow` also do what `typed` does, which saves a round trip. */
   readBack?: boolean | undefined;
 }

@@ -15,6 +15,13 @@ export const TRACKER_EVENTS = {
   keys: 'tabwright:keys',
 } as const;
 
+/** The events that a drawn frame can bring, as it catches up with a change of layout, style, scroll or focus. */
+export const FRAME_TYPES =
+  'scroll scrollend scrollsnapchange scrollsnapchanging resize select close fullscreenchange ' +
+  'animationstart animationend animationcancel transitionrun transitionstart transitionend transitioncancel ' +
+  'mouseover mouseout mouseenter mouseleave pointerover pointerout pointerenter pointerleave ' +
+  'blur focusout contentvisibilityautostatechange';
+
 export type TrackerQuestion = 'arm' | 'status' | 'give-up';
 
 export interface TrackerStatus {
@@ -28,4 +35,6 @@ export interface TrackerStatus {
   animating: boolean;
   /** Whether the page has ever listened for keys or input. */
   hearsKeys: boolean;
+  /** Whether it has ever observed layout, or listened for an event that comes with a frame. */
+  hearsFrames: boolean;
 }

@@ -46,6 +46,8 @@ export const WEB_UI_FEATURES = [
 export const UNWANTED_FEATURES = [
   'AutofillServerCommunication',
   'BackForwardCache',
+  // It holds every task after an input until the next frame. Settling waits for that frame where it can matter.
+  'DeferRendererTasksAfterInput',
   'DialMediaRouteProvider',
   'HttpsUpgrades',
   'LensOverlay',

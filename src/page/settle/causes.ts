@@ -45,6 +45,7 @@ export class Causes {
   /** Whether a frame has been asked for. In a tab behind others it can be long in coming. */
   awaitsFrame = false;
   hearsKeys = false;
+  hearsFrames = false;
   #epoch = 0;
   /**
    * The cause of the code that is running. It is set when a known task starts and is not unset when it returns, so
@@ -116,6 +117,7 @@ export class Causes {
       pending: [],
       activity: this.activity,
       hearsKeys: this.hearsKeys,
+      hearsFrames: this.hearsFrames,
       animating: this.awaitsFrame || at - this.lastFrameAt < 80,
     };
     this.#open.forEach(({ label, until }) => {

@@ -1,6 +1,7 @@
 /** Waits, in the isolated world, until the work that an action caused has ended. */
 import type { SettleRequest } from '../../protocol/page.js';
 import { TRACKER_EVENTS, type TrackerQuestion, type TrackerStatus } from '../../protocol/tracker.js';
+import type { InputFrame } from './input-frame.js';
 import type { Motion } from './motion.js';
 import type { Mutations } from './mutations.js';
 import { delay, eventOrTimeout, nextFrame, nextTask } from './waits.js';
@@ -19,6 +20,7 @@ export class Settler {
   constructor(
     private readonly motion: Motion,
     private readonly mutations: Mutations,
+    private readonly inputFrame: InputFrame,
   ) {
     addEventListener('DOMContentLoaded', () => {
       this.#wasParsed = true;
@@ -56,9 +58,10 @@ export class Settler {
     this.ask('arm');
     this.motion.arm();
     this.mutations.start();
+    this.inputFrame.arm();
   }
 
-  async settle({ capMs, frame }: SettleRequest): Promise<{ pending: string[]; tracked: boolean }> {
+  async settle({ capMs, frame, isDrawn }: SettleRequest): Promise<{ pending: string[]; tracked: boolean }> {
     if (document.readyState === 'loading' && !this.#wasParsed)
       await eventOrTimeout(document, 'readystatechange', 2 ** 30);
     const deadline = performance.now() + capMs;
@@ -69,6 +72,8 @@ export class Settler {
     let hasDrawn = false;
     while (left() > 0) {
       const before = this.ask('status');
+      const drawn = isDrawn && this.inputFrame.take(before?.hearsFrames !== false);
+      if (drawn) await Promise.race([drawn, delay(LATE_FRAME_MS)]);
       await nextTask();
       await nextTask();
       const status = this.ask('status');
