@@ -17,6 +17,8 @@ $conf['useacl'] = 1;
 $conf['license'] = '';
 $conf['updatecheck'] = 0;
 $conf['dnslookups'] = 0;
+// The wiki knows a revision by its second, and a replay can save two within one.
+if (isset($_POST['do']['save'])) time_sleep_until(time() + 1.05);
 `;
 
 /** Serves a wiki of its own from `folder`. Anyone may read it, and the user `ada` may write. */
