@@ -37,9 +37,17 @@ export function seeTests(getAgent: () => Agent): void {
     ['a clipping parent', '<div style="height:0;overflow:hidden"><p style="position:fixed;top:9px">SEEN</p></div>'],
     ['a skip that no line of words obeys', '<span style="content-visibility:hidden">SEEN</span>'],
     ['an outdent of the line before it', '<p style="text-indent:-9999px">Gone<br>SEEN</p>'],
+    ['a skip that no inline list item obeys', '<b style="display:inline list-item;content-visibility:hidden">SEEN</b>'],
+    ['making way for a picture', '<h1 style="text-indent:-9999px;background:linear-gradient(red,tan)">SEEN</h1>'],
     ['a hanging indent', '<p style="text-indent:-200px;padding-left:200px">SEEN</p>'],
   ])('text that shows despite %s is listed', async (_, html) => {
     expect(await open(html)).toContain('SEEN');
+  });
+
+  test('text with a hanging indent is read although its pane has scrolled past it', async () => {
+    await open(`<div id="pane" style="height:99px;overflow:auto;padding-left:150px;text-indent:-150px">
+      <p>First</p><p style="margin-top:900px">Last</p></div><script>pane.scrollTop = 999</script>`);
+    expect(await call('browser_read')).toContain('First');
   });
 
   test('a control that is drawn as a picture keeps its outdented words as its name', async () => {

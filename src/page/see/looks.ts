@@ -83,7 +83,7 @@ export class Looks {
     const look = new Look(element, true);
     const isInFlow = look.position === 'static' && look.rect.width > 0 && !isOutside(look.rect, clip);
     if (isInFlow && look.clips) look.isUncut = isAnywhere && fitsItsContent(element, look.style);
-    else if (isInFlow && isAlike && (isAnywhere || look.display === 'inline')) {
+    else if (isInFlow && isAlike && !look.skipsContent && (isAnywhere || look.display === 'inline')) {
       look.isUncut = !isAnywhere;
       look.isShared = true;
       parent.kinds.set(kind, look);

@@ -16,19 +16,22 @@ export function hidesContent(style: CSSStyleDeclaration): boolean {
 export function skipsContent(style: CSSStyleDeclaration): boolean {
   return (
     style.contentVisibility === 'hidden' &&
-    !/^(inline|contents|ruby.*|(inline-)?table(-(?!cell).*)?)$/.test(style.display)
+    !/^(inline( list-item)?|contents|ruby.*|(inline-)?table(-(?!cell).*)?)$/.test(style.display)
   );
 }
 
-/** Whether the first line starts so far out that it may be off the page. */
+/** Whether the first line starts further out than any hanging indent would. */
 export function isOutdented(style: CSSStyleDeclaration): boolean {
-  return Number.parseFloat(style.textIndent) <= -100;
+  return Number.parseFloat(style.textIndent) <= -999;
 }
 
+/** Outdented words that make way for a picture say what it shows, as `alt` does, and so do not count. */
 export function isOffThePage(text: Text): boolean {
+  for (let at = text.parentElement; at && isOutdented(getComputedStyle(at)); at = at.parentElement)
+    if (getComputedStyle(at).backgroundImage !== 'none') return false;
   const range = new Range();
   range.selectNode(text);
-  return isOutside(range.getBoundingClientRect(), pageClip());
+  return range.getBoundingClientRect().right <= pageClip().left;
 }
 
 /** The patterns that keep text for screen readers only. */
