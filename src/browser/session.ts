@@ -65,6 +65,8 @@ export class Session {
   readonly #slots = new Map<Slot<unknown>, unknown>();
   #context: Promise<Context> | undefined;
   #active: Tab | undefined;
+  /** Whether a popup may have come in front of the active tab, which is then seldom drawn. */
+  #isCovered = false;
   #lost = false;
 
   #queue: Promise<unknown> = Promise.resolve();
@@ -129,6 +131,7 @@ export class Session {
       throw new TabwrightError('CRASHED', 'The browser crashed or was closed.', 'Navigate to start again.');
     if (!this.#active) await this.connect();
     this.#active ??= this.tabs.at(-1);
+    if (this.#active && this.#isCovered) await this.select(this.#active).catch(ignoreGone);
     if (this.#active) return this.#active;
     throw new TabwrightError('NO_TAB', 'No page is open.', 'Call browser_navigate first.');
   }
@@ -157,6 +160,7 @@ export class Session {
 
   async select(tab: Tab): Promise<void> {
     this.#active = tab;
+    this.#isCovered = false;
     this.#changed();
     await tab.target.activate();
   }
@@ -232,6 +236,7 @@ export class Session {
       onChange: this.#changed,
     });
     this.tabs.push(tab);
+    this.#isCovered ||= target.isPopup && !target.borrowed;
     target.cdp.onClose(() => {
       this.tabs.splice(this.tabs.indexOf(tab), 1);
       if (this.#active === tab) this.#active = this.tabs.findLast((other) => other.told.views > 0);
