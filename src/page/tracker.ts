@@ -44,7 +44,7 @@ function install(): void {
   const noteListener = (target: unknown, type: unknown): void => {
     if (typeof type !== 'string') return;
     if (target instanceof NativeElement && POINTER_EVENTS.test(type)) hand(target);
-    causes.hearsFrames ||= FRAME_EVENTS.test(type);
+    causes.hearsFrames ||= FRAME_EVENTS.test(type.toLowerCase());
     if (!KEY_EVENTS.test(type)) return;
     causes.hearsKeys = true;
     hearingKeys.add(target ?? window);
@@ -58,17 +58,18 @@ function install(): void {
       if (args[0]) noteListener(target, type);
       return call();
     };
-    for (const owner of [HTMLElement.prototype, Document.prototype, window])
+    for (const owner of [HTMLElement.prototype, SVGElement.prototype, Document.prototype, window])
       wrapMethod(owner, `on${type}`, setHandler, 'set');
   }
-  const noteObserver = (call: () => unknown): unknown => {
+  const noteFrameUse = (call: () => unknown): unknown => {
     causes.hearsFrames = true;
     return call();
   };
-  for (const { prototype } of [ResizeObserver, IntersectionObserver]) wrapMethod(prototype, 'observe', noteObserver);
-  for (const { prototype } of [Document, Element]) wrapMethod(prototype, 'startViewTransition', noteObserver);
+  for (const { prototype } of [ResizeObserver, IntersectionObserver]) wrapMethod(prototype, 'observe', noteFrameUse);
+  for (const { prototype } of [Document, Element]) wrapMethod(prototype, 'startViewTransition', noteFrameUse);
+  wrapMethod(Animation.prototype, 'play', noteFrameUse);
   wrapMethod(Element.prototype, 'animate', (call) => {
-    const animation = call() as Animation;
+    const animation = noteFrameUse(call) as Animation;
     hand(animation);
     return animation;
   });

@@ -19,6 +19,7 @@ export const TRACKER_EVENTS = {
 export const FRAME_TYPES =
   'scroll scrollend scrollsnapchange scrollsnapchanging resize select close fullscreenchange ' +
   'animationstart animationend animationcancel transitionrun transitionstart transitionend transitioncancel ' +
+  'webkitanimationstart webkitanimationend webkittransitionend ' +
   'mouseover mouseout mouseenter mouseleave pointerover pointerout pointerenter pointerleave ' +
   'blur focusout contentvisibilityautostatechange';
 
@@ -35,6 +36,6 @@ export interface TrackerStatus {
   animating: boolean;
   /** Whether the page has ever listened for keys or input. */
   hearsKeys: boolean;
-  /** Whether it has ever observed layout, or listened for an event that comes with a frame. */
+  /** Whether it has ever observed layout, played an animation, or listened for an event that comes with a frame. */
   hearsFrames: boolean;
 }

@@ -1,9 +1,12 @@
 import { FRAME_TYPES } from '../../protocol/tracker.js';
 import type { Dom } from '../dom.js';
 
-const FRAME_ATTRIBUTES = `[autofocus], [on${FRAME_TYPES.replaceAll(' ', '], [on')}]`;
-/** Searching a larger document takes longer than waiting for its frame. */
-const MOST_ELEMENTS = 2000;
+const HANDLERS = FRAME_TYPES.split(' ').map((type) => `[on${type}]`);
+const FRAME_MARKUP = `${HANDLERS}, [autofocus], [style*=timeline], [attributeName], animateMotion`;
+/** Styles that follow scrolling or an anchor do so in a frame. An imported sheet may hold some. */
+const FRAME_STYLES = /timeline|scroll-state|anchor|@import/;
+/** Searching more than this takes longer than waiting for the frame. */
+const MOST = { elements: 2000, rules: 500 };
 
 /** Follows the frame that is drawn after an input, since only then do a page's observers hear of what it changed. */
 export class InputFrame {
@@ -33,6 +36,18 @@ export class InputFrame {
 
   #isPlain(): boolean {
     const isAlone = window === top && frames.length === 0 && this.dom.roots().length === 1;
-    return isAlone && !document.getElementsByTagName('*')[MOST_ELEMENTS] && !document.querySelector(FRAME_ATTRIBUTES);
+    const isSmall = !document.getElementsByTagName('*')[MOST.elements];
+    return isAlone && isSmall && !document.querySelector(FRAME_MARKUP) && hasPlainStyles();
+  }
+}
+
+function hasPlainStyles(): boolean {
+  try {
+    const lists = [...document.styleSheets, ...document.adoptedStyleSheets].map(({ cssRules }) => cssRules);
+    if (lists.reduce((count, { length }) => count + length, 0) > MOST.rules) return false;
+    return !lists.some((rules) => [...rules].some(({ cssText }) => FRAME_STYLES.test(cssText)));
+  } catch {
+    // A sheet from another origin throws when its rules are read.
+    return false;
   }
 }
