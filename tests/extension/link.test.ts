@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { LocalRelay } from '../../src/relay/local.js';
-import { refOf, serverEnv } from '../support/mcp.js';
+import { captured, refOf, serverEnv } from '../support/mcp.js';
 import { extensionAgent, unusedPort, useOwnChrome } from '../support/own-chrome.js';
 import { startPerson } from '../support/person.js';
 import { relayOf } from '../support/processes.js';
@@ -17,6 +17,23 @@ describe('mcp --extension', () => {
   const chrome = useOwnChrome();
 
   test('uses popups opened by script, by link and as a window', () => usePopups(chrome.agent, site, 3));
+
+  test('attaches to a popup only once its first document has come', async () => {
+    await chrome.agent.call('browser_navigate', {
+      url: site.page(`<button onclick="window.open('${site.named(site.slow('Chart', 200))}')">Open</button>`),
+    });
+    await chrome.person.inWorker(`{
+      const { attach } = chrome.debugger;
+      chrome.debugger.attach = async (tab, version) => {
+        chrome.debugger.attach = attach;
+        globalThis.attachedAt = (await chrome.tabs.get(tab.tabId)).url;
+        return attach(tab, version);
+      };
+    }`);
+    const tabId = captured(await chrome.agent.call('browser_click', { selector: 'Open' }), /Popup: (t\d+)/);
+    expect(await chrome.person.inWorker('attachedAt')).toMatch(/^http:/);
+    await chrome.agent.call('browser_close', { tabId });
+  });
 
   test('shares its relay with a second agent, and each keeps to its own tabs', async () => {
     const second = await extensionAgent(chrome.port);
