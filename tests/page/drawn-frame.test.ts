@@ -81,3 +81,13 @@ test('a tab that has opened a popup is still drawn after a press', async () => {
   await click('Chart');
   for (const name of ['Goo', 'Gooo', 'Goooo']) expect(await click('#go')).toContain(`Seen ${name}`);
 });
+
+test('a tab that has opened a popup draws a run of frames before the reply', async () => {
+  await open(`<a href="${site.page('Chart')}" target="_blank">Chart</a><button id="go">Go</button><p id="out"></p>
+    <script>go.onclick = async () => {
+      for (let frames = 0; frames < 5; frames++) await new Promise(requestAnimationFrame);
+      out.textContent += 'o';
+    }</script>`);
+  await click('Chart');
+  for (const text of ['o', 'oo', 'ooo']) expect(await click('#go')).toContain(`- text: ${text}`);
+});
