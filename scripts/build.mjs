@@ -105,6 +105,14 @@ async function shellManifest() {
   return { path: join(dist, 'commands.json'), text: JSON.stringify({ build: id, commands: JSON.parse(printed) }) };
 }
 
+async function toolCatalogue() {
+  const { printed } = await printedBy(`import { toolOf } from './src/mcp/tools.ts';
+    import { createRuntime } from './src/runtime.ts';
+    const sets = Object.entries(createRuntime({ env: {} }).toolSets);
+    console.log(JSON.stringify(Object.fromEntries(sets.map(([name, actions]) => [name, actions.map(toolOf)]))));`);
+  return { path: join(dist, 'tools.json'), text: printed };
+}
+
 /** Only those that the library's entries reach. */
 async function declarations() {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
@@ -155,6 +163,7 @@ const outputs = (
     browserCode('viewer', ['report.tsx', 'report.css', 'app/app.tsx', 'app/app.css']),
     scenarioSchema(),
     shellManifest(),
+    toolCatalogue(),
     extension(),
     fast ? [] : declarations(),
   ])

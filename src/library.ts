@@ -1,6 +1,6 @@
 /** The runtime as programs see it. Nothing of the engine shows through, so that the engine stays free to change. */
 import * as z from 'zod';
-import { Runtime as Engine } from './runtime.js';
+import { createRuntime as createEngine } from './runtime.js';
 
 export interface RuntimeOptions {
   /** The settings, by their variable names. By default, the process's environment. */
@@ -48,7 +48,7 @@ export interface Runtime {
 }
 
 export function createRuntime({ env, cwd, cdp, profile }: RuntimeOptions = {}): Runtime {
-  const engine = new Engine({ env, cwd, cdp, profile });
+  const engine = createEngine({ env, cwd, cdp, profile });
   return {
     actions: () =>
       engine.actions.map(({ name, description, input }) => ({

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import { estimateTokens, VIEW_BUDGET } from '../protocol/text.js';
 import { defineAction } from './action.js';
-import { errorText } from './run.js';
+import { errorText } from './error-text.js';
 
 /** The last reply describes the page as it is now, so earlier ones lose their element lines first. */
 function joined(replies: string[], budget: number): string {

@@ -8,6 +8,7 @@ import { abortable } from '../browser/waiting.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import { charsWithin, estimateTokens, FULL_VIEW_CHARS, quote, shorten } from '../protocol/text.js';
 import type { Action, ActionContext, Image, Reply, RunOptions } from './action.js';
+import { errorText } from './error-text.js';
 import { parseInput } from './input.js';
 import { takeNotes } from './notes.js';
 import { personInControl, takeReturnNote } from './person.js';
@@ -201,13 +202,4 @@ function withinBudget(text: string, notes: string[]): string {
   return chars >= text.length
     ? text
     : `${shorten(text, chars)}\n(Cut: ${text.length - chars} more characters. Ask for less at a time.)`;
-}
-
-/** An error as agents read it. */
-export function errorText(actionName: string, { code, message }: TabwrightError): string {
-  const words = shorten(actionName, 80)
-    .replace(/^browser_/, '')
-    .replaceAll('_', ' ');
-  const operation = `${words.charAt(0).toUpperCase()}${words.slice(1)} failed`;
-  return `${code === 'BLOCKED' ? 'Blocked' : code === 'RATE_LIMITED' ? 'Rate limited' : operation}: ${message} [${code}]`;
 }

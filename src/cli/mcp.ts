@@ -1,13 +1,14 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import type { Action } from '../actions/action.js';
-import { browserbaseSource } from '../browser/sources/browserbase.js';
-import { extensionSource } from '../browser/sources/extension.js';
+import { Browsers } from '../browser/browsers.js';
+import type { Session } from '../browser/session.js';
+import type { Source } from '../browser/source.js';
 import { loadConfig } from '../config.js';
-import { TabwrightError } from '../errors.js';
-import { createMcpServer } from '../mcp/server.js';
+import { messageOf, TabwrightError } from '../errors.js';
+import { toolsIn } from '../mcp/catalogue.js';
+import { createMcpServer, type RunTool } from '../mcp/server.js';
 import { stdioTransport } from '../mcp/stdio.js';
-import { LocalRelay } from '../relay/local.js';
-import { createRuntime, type Runtime } from '../runtime.js';
+import type { LocalRelay } from '../relay/local.js';
+import type { Runtime } from '../runtime.js';
 import { exitAfter } from './lifetime.js';
 
 export interface McpOptions {
@@ -19,19 +20,33 @@ export interface McpOptions {
   viewer?: boolean;
 }
 
-function chosenActions({ toolSets }: Runtime, names: string): Action[] {
-  return [...new Set(names.split(/[\s,]+/).filter(Boolean))].flatMap((name) => {
-    if (Object.hasOwn(toolSets, name)) return toolSets[name] ?? [];
-    throw new TabwrightError(
-      'BAD_CONFIG',
-      `--tools has no set ${JSON.stringify(name)}.`,
-      `Choose from ${Object.keys(toolSets).join(', ')}.`,
-    );
-  });
+interface Engine {
+  runtime: Runtime;
+  session: Session;
 }
 
+async function loadEngine(browsers: Browsers): Promise<Engine> {
+  const { Runtime } = await import('../runtime.js').catch((error) => {
+    const hint = 'If Tabwright was updated since this server started, restart the server.';
+    throw new TabwrightError('INTERNAL', `The engine did not load: ${messageOf(error)}.`, hint);
+  });
+  const runtime = new Runtime(browsers);
+  return { runtime, session: runtime.openSession() };
+}
+
+async function hostedSource(): Promise<Source> {
+  const { browserbaseSource } = await import('../browser/sources/browserbase.js');
+  return browserbaseSource(loadConfig(process.env, process.cwd()), process.env);
+}
+
+async function personalSource(relay: LocalRelay): Promise<Source> {
+  return (await import('../browser/sources/extension.js')).extensionSource(() => relay.openChannel());
+}
+
+/** Many a server is never called, so the engine is loaded only by the first call, while the browser starts. */
 export async function serveMcp({ tools, cdp, profile, extension, browserbase, viewer }: McpOptions): Promise<void> {
-  const relay = extension || /\brelay\b/.test(tools) ? new LocalRelay(process.env) : undefined;
+  const usesRelay = extension || /\brelay\b/.test(tools);
+  const relay = usesRelay ? new (await import('../relay/local.js')).LocalRelay(process.env) : undefined;
   if (relay && (cdp || profile)) {
     throw new TabwrightError(
       'BAD_CONFIG',
@@ -46,26 +61,28 @@ export async function serveMcp({ tools, cdp, profile, extension, browserbase, vi
       'Leave out --cdp, --profile, --extension and --tools relay.',
     );
   }
-  const source = browserbase
-    ? browserbaseSource(loadConfig(process.env, process.cwd()), process.env)
-    : relay && extensionSource(() => relay.openChannel());
-  const runtime = createRuntime({ cdp, profile, source });
-  const actions = chosenActions(runtime, tools);
-  const session = runtime.openSession();
+  const source = await (browserbase ? hostedSource() : relay && personalSource(relay));
+  const browsers = new Browsers({ cdp, profile, source });
+  const offered = toolsIn(tools);
+  let engine: Promise<Engine> | undefined;
   if (viewer) {
-    const { startViewer } = await import('../http/viewer/start.js');
-    console.error(`Viewer: ${(await startViewer({ runtime, session })).url}/`);
+    engine = loadEngine(browsers);
+    const [{ startViewer }, loaded] = await Promise.all([import('../http/viewer/start.js'), engine]);
+    console.error(`Viewer: ${(await startViewer(loaded)).url}/`);
   }
   if (relay) {
-    runtime.policy.protect(relay.port);
+    browsers.policy.protect(relay.port);
     // Starting now gives the extension time to connect. The first call tries again, and reports a failure.
     relay.hold().catch(() => undefined);
   }
-  const exit = exitAfter(() => runtime.close());
+  const run: RunTool = async (name, input, options) => {
+    if (!engine && name === 'browser_navigate') browsers.source().start?.((line) => options.onProgress?.(line));
+    engine ??= loadEngine(browsers);
+    const { runtime, session } = await engine;
+    return runtime.run(session, name, input, options);
+  };
+  const exit = exitAfter(async () => ((await engine?.catch(() => undefined))?.runtime ?? browsers).close());
   process.stdin.once('end', () => exit()).once('close', () => exit());
   process.stdout.once('error', () => exit());
-  serveStdio(
-    () => createMcpServer(actions, (action, input, options) => runtime.runner.run(session, action, input, options)),
-    { transport: stdioTransport() },
-  );
+  serveStdio(() => createMcpServer(offered, run), { transport: stdioTransport() });
 }

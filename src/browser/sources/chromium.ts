@@ -33,8 +33,13 @@ export class ChromiumSource implements Source {
 
   constructor(private readonly options: ChromiumOptions) {}
 
+  start(onProgress: (line: string) => void): void {
+    this.#link ??= this.#connect(onProgress);
+    this.#link.catch(() => undefined);
+  }
+
   async open(host: ContextHost): Promise<Context> {
-    this.#link ??= this.#connect(host);
+    this.#link ??= this.#connect((line) => host.onProgress(line));
     return (await this.#link).open(host);
   }
 
@@ -44,9 +49,9 @@ export class ChromiumSource implements Source {
     await this.#released;
   }
 
-  async #connect(host: ContextHost): Promise<Link> {
+  async #connect(onProgress: (line: string) => void): Promise<Link> {
     try {
-      const connected = await this.options.connect((line) => host.onProgress(line));
+      const connected = await this.options.connect(onProgress);
       connected.connection.root.onClose(() => {
         this.#link = undefined;
         this.#released = connected.release();

@@ -1,6 +1,5 @@
 import { type ErrorCode, toTabwrightError } from '../../errors.js';
 import { readArguments } from './arguments.js';
-import { send, stop } from './client.js';
 import { type Manifest, readManifest, type ShellCommand } from './manifest.js';
 import { type Answer, failure } from './wire.js';
 
@@ -12,6 +11,7 @@ function commandFor({ commands }: Manifest, word: unknown): ShellCommand | undef
 
 async function perform(manifest: Manifest, command: ShellCommand, args: string[]): Promise<Answer> {
   const { input, session } = readArguments(command, args);
+  const { send, stop } = await import('./client.js');
   if (command.words[0] === 'stop') return stop(input.all ? 'everywhere' : 'here', session);
   const call = command.action
     ? { action: command.action, input }

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isInitializeRequest, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
-import type { Action } from '../../actions/action.js';
+import { isInitializeRequest, type Tool, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
 import { TabwrightError } from '../../errors.js';
 import { createMcpServer } from '../../mcp/server.js';
 import type { SessionRegistry } from '../v1/sessions.js';
@@ -14,7 +13,7 @@ export class HandshakeClients {
   readonly #transports = new Map<string, WebStandardStreamableHTTPServerTransport>();
 
   constructor(
-    private readonly actions: Action[],
+    private readonly tools: Tool[],
     private readonly sessions: SessionRegistry,
   ) {}
 
@@ -52,7 +51,7 @@ export class HandshakeClients {
         if (!session?.helm.isAttended) await session?.close();
       },
     });
-    const server = createMcpServer(this.actions, ({ name }, input, options) =>
+    const server = createMcpServer(this.tools, (name, input, options) =>
       this.sessions.run(named ?? own, name, input, options),
     );
     server.onclose = () => void this.#transports.delete(transport.sessionId ?? '');

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import type { Action } from '../../actions/action.js';
 import { parseLeniently } from '../../actions/input.js';
 import { createMcpServer } from '../../mcp/server.js';
+import { toolOf } from '../../mcp/tools.js';
 import type { AccessSettings } from '../../policy/address.js';
 import { admit, answerErrors, hangUpOf } from '../json-routes.js';
 import { type Mount, TOO_LATE } from '../mount.js';
@@ -32,14 +33,15 @@ function namedBy({ url }: Request): string | undefined {
 
 /** MCP over Streamable HTTP. */
 export function mcpMount({ actions, access, sessions }: McpMountOptions): Mount {
-  const handshakes = new HandshakeClients(actions, sessions);
-  const actionsWithHandle = actions.map(withHandle);
+  const tools = actions.map(toolOf);
+  const toolsWithHandle = actions.map(withHandle).map(toolOf);
+  const handshakes = new HandshakeClients(tools, sessions);
   const stateless = createMcpHandler(
     ({ requestInfo }) => {
       const named = requestInfo && namedBy(requestInfo);
       return named
-        ? createMcpServer(actions, ({ name }, input, options) => sessions.run(named, name, input, options))
-        : statelessServer(actionsWithHandle, sessions);
+        ? createMcpServer(tools, (name, input, options) => sessions.run(named, name, input, options))
+        : statelessServer(toolsWithHandle, sessions);
     },
     { legacy: 'reject' },
   );

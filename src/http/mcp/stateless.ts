@@ -1,6 +1,6 @@
 /** From revision 2026-07-28 on, nothing in a request says which agent sent it, so the tools carry a handle. */
 import { randomBytes } from 'node:crypto';
-import type { Server } from '@modelcontextprotocol/server';
+import type { Server, Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import type { Action } from '../../actions/action.js';
 import { parseLeniently } from '../../actions/input.js';
@@ -15,8 +15,8 @@ export function withHandle(action: Action): Action {
 }
 
 /** Only the server makes handles: two agents that chose their own would choose the same. */
-export function statelessServer(actionsWithHandle: Action[], sessions: SessionRegistry): Server {
-  const run: RunTool = async ({ name }, given, options) => {
+export function statelessServer(toolsWithHandle: Tool[], sessions: SessionRegistry): Server {
+  const run: RunTool = async (name, given, options) => {
     const { browserSession, ...input } = parseLeniently(Handle, given ?? {});
     if (browserSession) {
       if (browserSession.startsWith('mcp-') && sessions.has(browserSession))
@@ -37,5 +37,5 @@ export function statelessServer(actionsWithHandle: Action[], sessions: SessionRe
       throw new TabwrightError(code, reason, 'Pass the browserSession of your first reply, or call browser_navigate.');
     }
   };
-  return createMcpServer(actionsWithHandle, run);
+  return createMcpServer(toolsWithHandle, run);
 }
