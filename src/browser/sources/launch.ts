@@ -11,7 +11,6 @@ import type { Source } from '../source.js';
 import { ChromiumSource, type Connected } from './chromium.js';
 import { downloadBrowser, findBrowser } from './executable.js';
 import { launchRemedy } from './remedies.js';
-import { openSocketGate } from './socket-gate.js';
 import { pipeTransport } from './transports.js';
 
 /** A server. `host` may hold `*`; without `port`, any will do. */
@@ -55,6 +54,8 @@ export const UNWANTED_FEATURES = [
   'OptimizationHints',
   'PaintHolding',
   'Prerender2',
+  // A renderer kept in reserve slows the first page, and a later site's starts while its request is under way.
+  'SpareRendererForSitePerProcess',
   'Translate',
   ...WEB_UI_FEATURES,
 ];
@@ -129,7 +130,7 @@ async function launch(executable: string, config: Config, policy: Policy, option
   const { profileDir } = options;
   if (profileDir) await mkdir(profileDir, { recursive: true });
   const userDataDir = profileDir ?? (await mkdtemp(join(tmpdir(), `${PROFILE_PREFIX}${process.pid}-`)));
-  const gate = policy.restrictsUrls ? await openSocketGate(policy) : undefined;
+  const gate = policy.restrictsUrls ? await (await import('./socket-gate.js')).openSocketGate(policy) : undefined;
   // A replayed page has no address, so it would count as public and be refused the live servers on loopback.
   const disabled = [...UNWANTED_FEATURES, ...(options.reachable ? ['LocalNetworkAccessChecks'] : [])];
   const flags = [
