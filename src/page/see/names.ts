@@ -14,6 +14,8 @@ const CAPTIONS = new Map([
 
 /** Holds caches that are right only while the page stands still, so each walk makes its own. */
 export class Names {
+  /** Elements that the walk has found to be legible words within a line, whose style need not be read again. */
+  readonly wording = new Set<Element>();
   readonly #labels = new Map<Node, Map<string, HTMLLabelElement[]>>();
 
   constructor(private readonly dom: Dom) {}
@@ -91,6 +93,7 @@ export class Names {
   }
 
   #part(element: Element, lastResort: boolean): string {
+    if (!lastResort && this.wording.has(element)) return this.#inside(element, false);
     if (NO_TEXT.has(element.localName) || element.matches('[role=group], [role=menu], [role=listbox]')) return ' ';
     const style = getComputedStyle(element);
     const { display } = style;

@@ -42,7 +42,8 @@ export function singledOut(): SingledOut | undefined {
   try {
     for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) scan(sheet.cssRules, '', false);
     if (selectors.size > MOST_SELECTORS) return undefined;
-    return { ids, elements: new Set(selectors.size ? document.querySelectorAll([...selectors].join()) : []) };
+    // The browser has quick ways to find one selector's matches, and none for a list.
+    return { ids, elements: new Set([...selectors].flatMap((selector) => [...document.querySelectorAll(selector)])) };
   } catch {
     // A sheet from another origin throws when its rules are read, and so does a selector that cannot stand alone.
     return undefined;

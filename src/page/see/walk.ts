@@ -144,6 +144,7 @@ export class Walk {
   #wording(element: Element, tag: string, look: Look, scope: Scope, flow: Flow): void {
     const edge = tag === 's' || tag === 'del' ? '~~' : this.#looks.standsApart(element, look) ? ' ' : '';
     flow.addSpace(edge);
+    if (scope.named && look.isWording && this.#looks.showsText(element, look)) this.names.wording.add(element);
     // In the middle of a line the text is enough, and fetching its nodes would cost more than all the rest.
     const isMidLine = look.isWording && look.inked === true && flow.hasWords && !scope.named;
     if (isMidLine && this.dom.holdsOnlyText(element)) flow.addSpace(element.textContent);
@@ -241,11 +242,11 @@ export class Walk {
     if (isToggle(element) && this.names.labelsOf(element).some(isDrawn)) return;
     if (role === 'link' && !element.firstElementChild && element.firstChild && !this.#looks.showsText(element, look))
       return;
-    this.#describe(self);
-    if (element instanceof HTMLSelectElement) self.states += ` [options=${optionsOf(element)}]`;
-    else if (element.firstElementChild && !(element as HTMLElement).isContentEditable) {
+    const isSelect = element instanceof HTMLSelectElement;
+    if (!isSelect && element.firstElementChild && !(element as HTMLElement).isContentEditable)
       self.children = controlsIn(this.#inside(self, look, { ...scope, claimed: true, named: true }));
-    }
+    this.#describe(self);
+    if (isSelect) self.states += ` [options=${optionsOf(element)}]`;
     if (!self.value && !element.matches('input, textarea, select') && element.matches('[aria-label], [role]')) {
       const words = self.children.length && FIELDS.has(role) ? '' : this.names.content(element);
       if (words.length > 1 && !self.name.toLowerCase().includes(words.toLowerCase())) self.value = words;
