@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { useAgent } from '../support/mcp.js';
+import { cursorOf, useAgent } from '../support/mcp.js';
 import { useStage } from '../support/stage.js';
 
 const { site, call, open } = useStage(useAgent());
@@ -71,4 +71,18 @@ test('far down a long page, a clipping box gives only the lines that it shows', 
   const view = await call('browser_snapshot', { full: true });
   for (const words of ['one two', 'three', 'four', 'five']) expect(view).toContain(words);
   expect(view).not.toContain('UNSEEN');
+});
+
+test('a full view stops at its limit on a whole paragraph, and its cursor and a search reach the rest', async () => {
+  const words = ' of the tide table'.repeat(50);
+  await open(`<main>${Array.from({ length: 4000 }, (_, n) => `<p>Part ${n}${words} <b>ends</b></p>`).join('')}</main>`);
+  const view = await call('browser_snapshot', { full: true });
+  const parts = view.match(/^- text: .*/gm) ?? [];
+  expect(view.length).toBeGreaterThan(1_900_000);
+  expect(parts.at(-1)).toBe(`- text: Part ${parts.length - 1}${words} ends`);
+  const rest = await call('browser_snapshot', { full: true, cursor: cursorOf(view) });
+  expect(rest.match(/Part \d+/g)).toEqual(
+    Array.from({ length: 4000 - parts.length }, (_, n) => `Part ${parts.length + n}`),
+  );
+  expect(await call('browser_snapshot', { full: true, find: 'Part 3999' })).toContain('Part 3999 of');
 });

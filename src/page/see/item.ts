@@ -66,6 +66,11 @@ export function costOf(item: Item, chars: number): number {
   return (item.usable ? 11 : 5) + estimateTokens(text);
 }
 
+/** In characters, as a full view prints it. */
+export function fullSize(item: Item): number {
+  return item.name.length + item.value.length + item.states.length + 32;
+}
+
 export function labelOf({ role, name }: Pick<Item, 'role' | 'name'>, chars = 80): string {
   return name ? `${role} ${JSON.stringify(shorten(name, chars))}` : role;
 }

@@ -3,11 +3,12 @@ import { FULL_VIEW_CHARS, tidy } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { Band } from './band.js';
-import { costOf, flatten, type Item, type Line, print } from './item.js';
+import { costOf, flatten, fullSize, type Item, type Line, print } from './item.js';
 import { Records } from './records.js';
 import { Refs } from './refs.js';
+import { LINE_CHARS } from './spending.js';
 import { Values } from './values.js';
-import { LINE_CHARS, Walk, type WalkLimits } from './walk.js';
+import { Walk, type WalkLimits } from './walk.js';
 
 /** The lines that a walk found and that fit, and where to go on from. */
 export interface Sighting {
@@ -40,6 +41,8 @@ export class Sight {
     const limits: WalkLimits = {
       band,
       budget: find || extent === 'full' ? Infinity : budget,
+      // Some text is found and then left out, so the walk goes somewhat past what can be printed.
+      chars: extent === 'full' && !find ? FULL_VIEW_CHARS * 1.25 : undefined,
       from: this.#at(cursor),
       opened: root,
     };
@@ -93,10 +96,6 @@ export class Sight {
     if (node?.isConnected) return node;
     throw new Refusal('STALE_REF', `The cursor ${JSON.stringify(cursor)} is stale or unknown.`, 'Take a new snapshot.');
   }
-}
-
-function fullSize(item: Item): number {
-  return item.name.length + item.value.length + item.states.length + 32;
 }
 
 /** Lines that hold the words, each with the line above it and its own controls. Frames are searched apart. */

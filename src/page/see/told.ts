@@ -4,7 +4,7 @@ import { changedPart } from './excerpts.js';
 import { costOf, type Item, type Line } from './item.js';
 import { Records } from './records.js';
 import { type Sight, type Sighting, withinBudget } from './sight.js';
-import { LINE_CHARS } from './walk.js';
+import { LINE_CHARS } from './spending.js';
 
 interface Telling {
   item: Item;

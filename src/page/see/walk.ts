@@ -1,24 +1,21 @@
 /** One pass over the flat tree that turns what a person can perceive into items. */
 import { tidy } from '../../protocol/text.js';
 import { type Dom, isToggle, shadowsDom } from '../dom.js';
-import type { Band } from './band.js';
 import { Flow } from './flow.js';
-import { costOf, type Item, newItem } from './item.js';
+import { type Item, newItem } from './item.js';
 import { type Look, Looks } from './looks.js';
 import { fieldStates, hintFor, Names } from './names.js';
 import { CELLS, CONTROLS, FIELDS, GROUPS, headingLevel, ITEMS, REGIONS, roleOf, statesOf } from './roles.js';
 import { outermostScope, type Scope, scopeWithin } from './scope.js';
 import { asClickable, asListener, controlsIn, folded, rowText, speaksForItself } from './shapes.js';
 import { type Sign, signOfUse } from './signs.js';
+import { type Allowance, Spending } from './spending.js';
 import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './stand-ins.js';
 import { optionsOf, type Values } from './values.js';
 import { isOutside, isShut, NOWHERE, pageClip } from './visibility.js';
 import { sheetOf } from './writing.js';
 
-export interface WalkLimits {
-  /** Tokens after which a walk stays within the viewport. It stops for good at three times as many. */
-  budget: number;
-  band?: Band | undefined;
+export interface WalkLimits extends Allowance {
   /** Skip all that comes before this node. */
   from?: Node | undefined;
   /** The row whose cells each get a ref. */
@@ -29,7 +26,6 @@ const SKIPPED = new Set(['head', 'script', 'style', 'noscript', 'template', 'def
 /** Beyond the 512 levels that the parser builds, and half of what the call stack holds. */
 const DEPTH_AT_ONCE = 520;
 const [ELEMENT_NODE, TEXT_NODE] = [1, 3];
-export const LINE_CHARS = 1500;
 
 function itemFor(element: Element, role: string, { rect }: Look, { floating }: Scope): Item {
   return newItem(element, element, role, floating ? -Infinity : rect.top);
@@ -42,9 +38,9 @@ export class Walk {
   /** Where the walk stopped, if it ran out of budget. */
   stoppedAt: Node | undefined;
   readonly #looks = new Looks();
+  readonly #spending: Spending;
   readonly #deeper: (() => void)[] = [];
   #depth = 0;
-  #spent = 0;
   #seeking: Set<Node> | undefined;
   /** Set on passing hidden controls, which hovering the words beside them may reveal. */
   #concealed = false;
@@ -57,6 +53,7 @@ export class Walk {
     private readonly limits: WalkLimits,
   ) {
     this.names = new Names(dom);
+    this.#spending = new Spending(limits);
     if (limits.from) this.#seeking = new Set([limits.from, ...dom.lineage(limits.from)]);
   }
 
@@ -70,15 +67,8 @@ export class Walk {
   }
 
   #flow(block: Element, top: number): Flow {
-    return new Flow(block, top, this.#spend);
+    return new Flow(block, top, this.#spending.add);
   }
-
-  readonly #spend = (item: Item): void => {
-    const { band, budget } = this.limits;
-    if (budget === Infinity) return;
-    this.#spent += costOf(item, LINE_CHARS);
-    if (band && this.#spent > budget) band.bottom = innerHeight;
-  };
 
   #visit(element: Element, outer: Scope, flow: Flow, parent?: Look): void {
     const tag = element.localName;
@@ -200,7 +190,7 @@ export class Walk {
         if (!this.#seeking.has(child)) continue;
         if (child === this.limits.from) this.#seeking = undefined;
       }
-      if (this.#spent > this.limits.budget * 3 && element !== document.body) {
+      if (this.#spending.isOver && element !== document.body) {
         this.stoppedAt ??= child;
         break;
       }
@@ -218,11 +208,11 @@ export class Walk {
   /** Leaves a group in the content's place, and fills it once the stack has unwound. */
   #putOff(element: Element, look: Look, scope: Scope, flow: Flow): void {
     const group = itemFor(element, 'group', look, scope);
-    const [spent, seeking] = [this.#spent, this.#seeking];
+    const [spent, seeking] = [this.#spending.spent, this.#seeking];
     this.#seeking = undefined;
     flow.add([group]);
     this.#deeper.push(() => {
-      [this.#spent, this.#seeking] = [spent, seeking];
+      [this.#spending.spent, this.#seeking] = [spent, seeking];
       for (const item of this.#inside(group, look, scope)) group.children.push(item);
     });
   }
@@ -267,7 +257,7 @@ export class Walk {
       item.states += fieldStates(item);
     }
     item.usable = true;
-    this.#spend(item);
+    this.#spending.add(item);
     return item;
   }
 
