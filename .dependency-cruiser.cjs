@@ -5,6 +5,7 @@ const LAYERS = [
   ['http/'],
   ['mcp/', 'sdk/', 'library.ts'],
   ['runtime.ts'],
+  ['engine.ts'],
   ['capsule/', 'spaces/'],
   ['testing/', 'relay/', 'stack/'],
   ['actions/'],

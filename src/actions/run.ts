@@ -29,10 +29,14 @@ interface Call extends RunOptions {
 }
 
 export class Runner {
-  readonly #actions: Map<string, Action>;
+  readonly #actions = new Map<string, Action>();
 
   constructor(actions: Action[]) {
-    this.#actions = new Map(actions.map((action) => [action.name, action]));
+    this.add(actions);
+  }
+
+  add(actions: Action[]): void {
+    for (const action of actions) this.#actions.set(action.name, action);
   }
 
   find(name: string): Action {

@@ -3,6 +3,7 @@ import { Browsers } from '../browser/browsers.js';
 import type { Session } from '../browser/session.js';
 import type { Source } from '../browser/source.js';
 import { loadConfig } from '../config.js';
+import type { Engine } from '../engine.js';
 import { messageOf, TabwrightError } from '../errors.js';
 import { toolsIn } from '../mcp/catalogue.js';
 import { createMcpServer, type RunTool } from '../mcp/server.js';
@@ -20,19 +21,22 @@ export interface McpOptions {
   viewer?: boolean;
 }
 
-interface Engine {
-  runtime: Runtime;
+interface Running<Kind extends Engine = Engine> {
+  runtime: Kind;
   session: Session;
 }
 
-async function loadEngine(browsers: Browsers): Promise<Engine> {
-  const { Runtime } = await import('../runtime.js').catch((error) => {
+async function started<Kind extends Engine>(loading: Promise<Kind>): Promise<Running<Kind>> {
+  const runtime = await loading.catch((error) => {
     const hint = 'If Tabwright was updated since this server started, restart the server.';
     throw new TabwrightError('INTERNAL', `The engine did not load: ${messageOf(error)}.`, hint);
   });
-  const runtime = new Runtime(browsers);
   return { runtime, session: runtime.openSession() };
 }
+
+const loadEngine = async (browsers: Browsers): Promise<Engine> => new (await import('../engine.js')).Engine(browsers);
+const loadRuntime = async (browsers: Browsers): Promise<Runtime> =>
+  new (await import('../runtime.js')).Runtime(browsers);
 
 async function hostedSource(): Promise<Source> {
   const { browserbaseSource } = await import('../browser/sources/browserbase.js');
@@ -64,11 +68,12 @@ export async function serveMcp({ tools, cdp, profile, extension, browserbase, vi
   const source = await (browserbase ? hostedSource() : relay && personalSource(relay));
   const browsers = new Browsers({ cdp, profile, source });
   const offered = toolsIn(tools);
-  let engine: Promise<Engine> | undefined;
+  let running: Promise<Running> | undefined;
   if (viewer) {
-    engine = loadEngine(browsers);
-    const [{ startViewer }, loaded] = await Promise.all([import('../http/viewer/start.js'), engine]);
-    console.error(`Viewer: ${(await startViewer(loaded)).url}/`);
+    const viewed = await started(loadRuntime(browsers));
+    running = Promise.resolve(viewed);
+    const { startViewer } = await import('../http/viewer/start.js');
+    console.error(`Viewer: ${(await startViewer(viewed)).url}/`);
   }
   if (relay) {
     browsers.policy.protect(relay.port);
@@ -76,12 +81,12 @@ export async function serveMcp({ tools, cdp, profile, extension, browserbase, vi
     relay.hold().catch(() => undefined);
   }
   const run: RunTool = async (name, input, options) => {
-    if (!engine && name === 'browser_navigate') browsers.source().start?.((line) => options.onProgress?.(line));
-    engine ??= loadEngine(browsers);
-    const { runtime, session } = await engine;
+    if (!running && name === 'browser_navigate') browsers.source().start?.((line) => options.onProgress?.(line));
+    running ??= started((/relay|spaces/.test(tools) ? loadRuntime : loadEngine)(browsers));
+    const { runtime, session } = await running;
     return runtime.run(session, name, input, options);
   };
-  const exit = exitAfter(async () => ((await engine?.catch(() => undefined))?.runtime ?? browsers).close());
+  const exit = exitAfter(async () => ((await running?.catch(() => undefined))?.runtime ?? browsers).close());
   process.stdin.once('end', () => exit()).once('close', () => exit());
   process.stdout.once('error', () => exit());
   serveStdio(() => createMcpServer(offered, run), { transport: stdioTransport() });

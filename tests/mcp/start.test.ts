@@ -13,7 +13,7 @@ test('tools are listed without the engine, and a call says what to do if an upda
   cpSync(dirname(BIN), join(copy, 'dist'), { recursive: true });
   cpSync(join(dirname(BIN), '../package.json'), join(copy, 'package.json'));
   const chunks = join(copy, 'dist/chunks');
-  for (const name of readdirSync(chunks)) if (name.startsWith('runtime-')) rmSync(join(chunks, name));
+  for (const name of readdirSync(chunks)) if (name.startsWith('engine-')) rmSync(join(chunks, name));
 
   const agent = await testAgent({ command: [process.execPath, join(copy, 'dist/bin.js')] });
   expect((await agent.client.listTools()).tools.map(({ name }) => name)).toContain('browser_tab_list');

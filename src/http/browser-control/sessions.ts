@@ -3,8 +3,9 @@ import * as z from 'zod';
 import type { Action, Reply } from '../../actions/action.js';
 import type { Session } from '../../browser/session.js';
 import { pause } from '../../browser/waiting.js';
+import type { SessionOptions } from '../../engine.js';
 import { messageOf, TabwrightError } from '../../errors.js';
-import type { Runtime, SessionOptions } from '../../runtime.js';
+import type { Runtime } from '../../runtime.js';
 
 const MAX_SESSIONS = 5;
 const IDLE_MS = 30 * 60_000;

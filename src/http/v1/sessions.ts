@@ -4,9 +4,10 @@ import type { Reply, RunOptions } from '../../actions/action.js';
 import { tabSummaries } from '../../browser/onlooker.js';
 import type { Session } from '../../browser/session.js';
 import { type Env, readVariables, whole } from '../../config.js';
+import type { SessionOptions } from '../../engine.js';
 import { TabwrightError } from '../../errors.js';
 import type { SessionSummary } from '../../protocol/viewer.js';
-import type { Runtime, SessionOptions } from '../../runtime.js';
+import type { Runtime } from '../../runtime.js';
 import { HttpError } from '../json-routes.js';
 
 export interface SessionLimits {

@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import type { Action, Reply, RunOptions } from './actions/action.js';
+import { browserActions } from './actions/index.js';
+import { Runner } from './actions/run.js';
+import type { Browsers } from './browser/browsers.js';
+import { loadPageScripts, type PageScripts } from './browser/page-scripts.js';
+import { Session } from './browser/session.js';
+import type { Source } from './browser/source.js';
+import { within } from './browser/waiting.js';
+import { capsuleActions } from './capsule/actions.js';
+import type { Config, Env } from './config.js';
+import type { Policy } from './policy/policy.js';
+import { testingActions } from './testing/index.js';
+
+export interface SessionOptions {
+  id?: string | undefined;
+  headless?: boolean | undefined;
+  viewport?: Config['viewport'] | undefined;
+  source?: Source | undefined;
+  /** Navigations a minute, where BROWSER_RATE_LIMIT is not set; 0 is no limit. */
+  rateLimit?: number | undefined;
+}
+
+const SESSIONS_CLOSE_MS = 3000;
+
+/** Wires the settings, the policy, the browsers and the actions together. */
+export class Engine {
+  readonly env: Env;
+  readonly config: Config;
+  readonly policy: Policy;
+  /** The actions, by the names that `--tools` takes. */
+  readonly toolSets: Record<string, Action[]> = {
+    browser: browserActions,
+    testing: testingActions,
+    capsules: capsuleActions(this),
+  };
+  readonly runner = new Runner(Object.values(this.toolSets).flat());
+  /** Read with the first session, since the build lists the actions before it has written these. */
+  #scripts: PageScripts | undefined;
+  readonly #sessions = new Set<Session>();
+
+  constructor(
+    private readonly browsers: Browsers,
+    readonly mayLaunch = true,
+  ) {
+    this.env = browsers.env;
+    this.config = browsers.config;
+    this.policy = browsers.policy;
+  }
+
+  /** No browser starts until the session's first action. */
+  openSession({ id = randomUUID(), headless, viewport, source, rateLimit }: SessionOptions = {}): Session {
+    this.#scripts ??= loadPageScripts();
+    const session = new Session({
+      id,
+      config: {
+        ...this.config,
+        viewport: viewport ?? this.config.viewport,
+        rateLimit: this.config.rateLimit ?? rateLimit,
+      },
+      policy: this.policy,
+      source: source ?? this.browsers.source(headless),
+      scripts: this.#scripts,
+    });
+    this.#sessions.add(session);
+    session.closed.addEventListener('abort', () => this.#sessions.delete(session));
+    return session;
+  }
+
+  run(session: Session, action: string, input?: unknown, options?: RunOptions): Promise<Reply> {
+    return this.runner.run(session, action, input, options);
+  }
+
+  async close(): Promise<void> {
+    // A browser that has stopped answering must still be ended, or released.
+    await within(SESSIONS_CLOSE_MS, Promise.all([...this.#sessions].map((session) => session.close())));
+    await this.browsers.close();
+  }
+}
