@@ -102,7 +102,11 @@ export async function largeTable(agent, site, record) {
 }
 
 export async function growth(agent, site, rows, record) {
-  await agent.step('navigate', `${site.origin}/table?rows=${rows}`);
+  const url = `${site.origin}/table?rows=${rows}`;
+  await agent.step('navigate', url);
+  await showRow(agent, 1);
+  record('full snapshot of the page as loaded, ms', (await agent.step('fullSnapshot')).ms);
+  await agent.step('navigate', url);
   for (const [place, row] of Object.entries({ top: 1, middle: rows / 2 })) {
     await showRow(agent, row);
     let button;
@@ -126,7 +130,7 @@ export async function growth(agent, site, rows, record) {
   await checkPage(agent, `clicks === ${6 * REPEATS}`);
   await showRow(agent, 1);
   const { ms, text } = await agent.step('fullSnapshot');
-  record('full snapshot, ms', ms);
+  record('full snapshot after those steps, ms', ms);
   // A full snapshot has a size limit, so its time means little without this.
   record('full snapshot, rows shown', text.match(/button "Ping \d+"/g).length);
 }
