@@ -8,6 +8,7 @@ import { messageOf, TabwrightError } from '../errors.js';
 import { toolsIn } from '../mcp/catalogue.js';
 import { createMcpServer, type RunTool } from '../mcp/server.js';
 import { stdioTransport } from '../mcp/stdio.js';
+import { type Policy, typedUrl } from '../policy/policy.js';
 import type { LocalRelay } from '../relay/local.js';
 import type { Runtime } from '../runtime.js';
 import { exitAfter } from './lifetime.js';
@@ -47,6 +48,13 @@ async function personalSource(relay: LocalRelay): Promise<Source> {
   return (await import('../browser/sources/extension.js')).extensionSource(() => relay.openChannel());
 }
 
+/** A navigation that will be refused must not start a browser, which would hold its profile. */
+function opensPage(policy: Policy, name: string, input: unknown): boolean {
+  const { url } = (input ?? {}) as { url?: unknown };
+  const address = name === 'browser_navigate' && typeof url === 'string' && typedUrl(url);
+  return !!address && /^https?:$/.test(address.protocol) && !policy.refusal(address.href);
+}
+
 /** Many a server is never called, so the engine is loaded only by the first call, while the browser starts. */
 export async function serveMcp({ tools, cdp, profile, extension, browserbase, viewer }: McpOptions): Promise<void> {
   const usesRelay = extension || /\brelay\b/.test(tools);
@@ -81,7 +89,8 @@ export async function serveMcp({ tools, cdp, profile, extension, browserbase, vi
     relay.hold().catch(() => undefined);
   }
   const run: RunTool = async (name, input, options) => {
-    if (!running && name === 'browser_navigate') browsers.source().start?.((line) => options.onProgress?.(line));
+    if (!running && opensPage(browsers.policy, name, input))
+      browsers.source().start?.((line) => options.onProgress?.(line));
     running ??= started((/relay|spaces/.test(tools) ? loadRuntime : loadEngine)(browsers));
     const { runtime, session } = await running;
     return runtime.run(session, name, input, options);

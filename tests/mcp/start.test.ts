@@ -27,6 +27,15 @@ test('no browser starts until a call needs one', async () => {
   expect(descendants(agent.pid)).toEqual([]);
 });
 
+test.each([{}, { url: 'file:///etc/hostname' }, { url: 'http://denied.localhost/' }])(
+  'a first navigation with %j is refused and starts no browser',
+  async (input) => {
+    const agent = await testAgent({ env: { BROWSER_DENY: 'denied.localhost' } });
+    expect(await agent.fail('browser_navigate', input)).toMatch(/BAD_INPUT|BLOCKED/);
+    expect(descendants(agent.pid)).toEqual([]);
+  },
+);
+
 test('first calls sent together run in order, in one browser', async () => {
   const agent = await testAgent();
   const [, , value] = await Promise.all([
