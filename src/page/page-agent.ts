@@ -1,6 +1,6 @@
 import type { Locator } from '../protocol/locator.js';
 import type * as Api from '../protocol/page.js';
-import { refNumber, tidy, VIEW_BUDGET } from '../protocol/text.js';
+import { FULL_LINE_CHARS, refNumber, tidy, VIEW_BUDGET } from '../protocol/text.js';
 import type { Dropdown, RefBox } from '../protocol/viewer.js';
 import { Aim, throughFrame } from './aim/aim.js';
 import { isConsequential } from './aim/consequence.js';
@@ -49,7 +49,7 @@ export class PageAgent implements Api.PageApi {
   view(request: Api.ViewRequest): Api.View {
     const root = request.selector ? this.#finder.one({ selector: request.selector }) : undefined;
     const look = this.sight.look(request, root);
-    const view = this.sight.show(look, request.extent === 'full' ? Infinity : undefined);
+    const view = this.sight.show(look, request.extent === 'full' ? FULL_LINE_CHARS : undefined);
     if (!root && !request.find && !request.cursor) this.told.stage(look.lines);
     return view;
   }

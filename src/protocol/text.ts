@@ -1,6 +1,8 @@
 /** The size of a view, in estimated tokens. Replies add a few lines around it. */
 export const VIEW_BUDGET = 2300;
 export const FULL_VIEW_CHARS = 2_000_000;
+/** Leaves room for the cursor to what follows. */
+export const FULL_LINE_CHARS = 1_900_000;
 
 function tokenShare(code: number): number {
   if (code === 32 || (code >= 97 && code <= 122)) return 0.25;

@@ -86,3 +86,10 @@ test('a full view stops at its limit on a whole paragraph, and its cursor and a 
   );
   expect(await call('browser_snapshot', { full: true, find: 'Part 3999' })).toContain('Part 3999 of');
 });
+
+test('one block of text past the limit of a full view is cut, and a cursor leads to what follows it', async () => {
+  await open(`<pre>${'Spring tide at the outer harbour\n'.repeat(70_000)}</pre><button>After</button>`);
+  const view = await call('browser_snapshot', { full: true });
+  expect(view.slice(-200)).toContain('…\n(More below');
+  expect(await call('browser_snapshot', { full: true, cursor: cursorOf(view) })).toContain('button "After"');
+});
