@@ -21,6 +21,7 @@ export function seeTests(getAgent: () => Agent): void {
     ['content skipped in a cell', '<table><tr><td>Quay<td style="content-visibility:hidden">UNSEEN</table>'],
     ['content skipped in a name', '<button>Sail<div style="content-visibility:hidden">UNSEEN</div></button>'],
     ['waiting to be found', '<div hidden="until-found">UNSEEN</div>'],
+    ['no size, in a link with no box', '<a href="/" style="font-size:0">UNSEEN</a>'],
     ['an outdent', '<p style="text-indent:-9999px">UNSEEN <b>UNSEEN</b></p>'],
   ])('text hidden by %s is neither listed nor read', async (_, html) => {
     const replies = [await open(`<p>Low tide at six</p>${html}`), await call('browser_read')];
@@ -54,6 +55,20 @@ export function seeTests(getAgent: () => Agent): void {
     const picture = 'style="display:block;width:40px;text-indent:-9999px;background:navy"';
     const view = await open(`<a href="/" ${picture}>Home</a><span onclick="did(1)" ${picture}>Close</span>`);
     expect(view).toMatch(/link "Home".*\n.*clickable "Close"/);
+  });
+
+  test('a link that is drawn as a picture keeps its words of no size as its name', async () => {
+    const picture = 'display:inline-block;width:20px;height:20px;font-size:0;background:navy';
+    expect(await open(`<a href="/" style="${picture}">Home</a>`)).toContain('link "Home"');
+  });
+
+  test.each([
+    ['font-size:0', 'font-size:14px'],
+    ['visibility:hidden', 'visibility:visible'],
+  ])('a name has the words that undo %s, and not those around them', async (hiding, undoing) => {
+    const words = `<span style="${hiding}">UNSEEN<span style="${undoing}">now</span></span>`;
+    const view = await open(`<button>Sail ${words}</button><button>${words}</button>`);
+    expect(view).toMatch(/button "Sail now".*\n.*button "now"/);
   });
 
   test('inline text joins up and wrappers vanish', async () => {

@@ -97,9 +97,15 @@ export class Names {
     if (NO_TEXT.has(element.localName) || element.matches('[role=group], [role=menu], [role=listbox]')) return ' ';
     const style = getComputedStyle(element);
     const { display } = style;
-    if (display === 'none' || style.visibility !== 'visible' || skipsContent(style)) return '';
-    const undrawn = element.ariaHidden === 'true' || style.opacity === '0' || style.fontSize === '0px';
-    if (undrawn && !lastResort) return '';
+    if (display === 'none' || skipsContent(style)) return '';
+    if (!lastResort && (element.ariaHidden === 'true' || style.opacity === '0')) return '';
+    if (style.visibility !== 'visible' || (!lastResort && style.fontSize === '0px')) {
+      // A child can undo either of these for itself.
+      const parts = this.dom
+        .childrenOf(element)
+        .map((child) => (child instanceof Element ? this.#part(child, lastResort) : ' '));
+      return parts.some((part) => part.trim()) ? parts.join('') : '';
+    }
     const given = element.getAttribute('aria-label') ?? element.getAttribute('alt');
     if (given) return ` ${given} `;
     if (element.localName === 'svg') return ` ${element.querySelector('title')?.textContent ?? ''} `;

@@ -230,8 +230,10 @@ export class Walk {
     if (!look.isVisible || (isFlat && !sheetOf(element))) return;
     // A toggle with a label is listed where the label is, because either may be the one that is drawn.
     if (isToggle(element) && this.names.labelsOf(element).some(isDrawn)) return;
-    if (role === 'link' && !element.firstElementChild && element.firstChild && !this.#looks.showsText(element, look))
-      return;
+    const isUnread =
+      role === 'link' && !element.firstElementChild && element.firstChild && !this.#looks.showsText(element, look);
+    // A link with a box and words of no size is drawn as a picture.
+    if (isUnread && look.style.fontSize !== '0px') return;
     const isSelect = element instanceof HTMLSelectElement;
     if (!isSelect && element.firstElementChild && !(element as HTMLElement).isContentEditable)
       self.children = controlsIn(this.#inside(self, look, { ...scope, claimed: true, named: true }));
