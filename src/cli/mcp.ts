@@ -8,7 +8,7 @@ import { messageOf, TabwrightError } from '../errors.js';
 import { toolsIn } from '../mcp/catalogue.js';
 import { createMcpServer, type RunTool } from '../mcp/server.js';
 import { stdioTransport } from '../mcp/stdio.js';
-import { type Policy, typedUrl } from '../policy/policy.js';
+import type { Policy } from '../policy/policy.js';
 import type { LocalRelay } from '../relay/local.js';
 import type { Runtime } from '../runtime.js';
 import { exitAfter } from './lifetime.js';
@@ -51,8 +51,14 @@ async function personalSource(relay: LocalRelay): Promise<Source> {
 /** A navigation that will be refused must not start a browser, which would hold its profile. */
 function opensPage(policy: Policy, name: string, input: unknown): boolean {
   const { url } = (input ?? {}) as { url?: unknown };
-  const address = name === 'browser_navigate' && typeof url === 'string' && typedUrl(url);
-  return !!address && /^https?:$/.test(address.protocol) && !policy.refusal(address.href);
+  if (name !== 'browser_navigate' || typeof url !== 'string') return false;
+  try {
+    policy.openable(url);
+    return true;
+  } catch {
+    // The action reports the refusal.
+    return false;
+  }
 }
 
 /** Many a server is never called, so the engine is loaded only by the first call, while the browser starts. */
