@@ -10,6 +10,7 @@ import { startServer } from '../http/server.js';
 import { v1Mount } from '../http/v1/index.js';
 import { loadSessionLimits, SessionRegistry } from '../http/v1/sessions.js';
 import { viewerPageMount } from '../http/viewer/page.js';
+import { toolsIn } from '../mcp/catalogue.js';
 import { loadAccess } from '../policy/address.js';
 import { loadRelaySettings, type RelaySettings } from '../relay/settings.js';
 import { createRuntime } from '../runtime.js';
@@ -53,11 +54,10 @@ export async function serve({ port, host, allowLaunch, cdp, profile, config, whi
   const mayLaunch = !access.exposed || Boolean(allowLaunch);
   const runtime = createRuntime({ cdp, profile, mayLaunch, source: mayLaunch || cdp ? undefined : refusingSource() });
   const sessions = new SessionRegistry(runtime, loadSessionLimits(env));
-  const { browser = [], testing = [] } = runtime.toolSets;
   const mounts = [
     viewerPageMount(access),
     v1Mount({ runtime, access, sessions }),
-    mcpMount({ actions: [...browser, ...testing], access, sessions }),
+    mcpMount({ tools: toolsIn('browser,testing'), access, sessions }),
   ];
   if (isBrowserControlEnabled(env, await readServeConfig(config))) {
     const { browserControlMount } = await import('../http/browser-control/mount.js');

@@ -1,3 +1,4 @@
+/** Derives the MCP tools from the actions' declarations. Only the build runs this. */
 import type { Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import type { Action } from '../actions/action.js';

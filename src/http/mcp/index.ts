@@ -1,10 +1,8 @@
-import { createMcpHandler, isLegacyRequest } from '@modelcontextprotocol/server';
+import { createMcpHandler, isLegacyRequest, type Tool } from '@modelcontextprotocol/server';
 import { Router } from 'express';
 import * as z from 'zod';
-import type { Action } from '../../actions/action.js';
 import { parseLeniently } from '../../actions/input.js';
 import { createMcpServer } from '../../mcp/server.js';
-import { toolOf } from '../../mcp/tools.js';
 import type { AccessSettings } from '../../policy/address.js';
 import { admit, answerErrors, hangUpOf } from '../json-routes.js';
 import { type Mount, TOO_LATE } from '../mount.js';
@@ -14,7 +12,7 @@ import { statelessServer, withHandle } from './stateless.js';
 import { sendWebResponse, toWebRequest } from './web.js';
 
 export interface McpMountOptions {
-  actions: Action[];
+  tools: Tool[];
   access: AccessSettings;
   sessions: SessionRegistry;
 }
@@ -32,9 +30,8 @@ function namedBy({ url }: Request): string | undefined {
 }
 
 /** MCP over Streamable HTTP. */
-export function mcpMount({ actions, access, sessions }: McpMountOptions): Mount {
-  const tools = actions.map(toolOf);
-  const toolsWithHandle = actions.map(withHandle).map(toolOf);
+export function mcpMount({ tools, access, sessions }: McpMountOptions): Mount {
+  const toolsWithHandle = tools.map(withHandle);
   const handshakes = new HandshakeClients(tools, sessions);
   const stateless = createMcpHandler(
     ({ requestInfo }) => {

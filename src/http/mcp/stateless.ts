@@ -2,16 +2,17 @@
 import { randomBytes } from 'node:crypto';
 import type { Server, Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import type { Action } from '../../actions/action.js';
 import { parseLeniently } from '../../actions/input.js';
 import { hasCode, TabwrightError, toTabwrightError } from '../../errors.js';
 import { createMcpServer, type RunTool } from '../../mcp/server.js';
 import type { SessionRegistry } from '../v1/sessions.js';
 
-const Handle = z.looseObject({ browserSession: z.string().optional().describe('From your first reply') });
+const Handle = z.looseObject({ browserSession: z.string().optional() });
 
-export function withHandle(action: Action): Action {
-  return { ...action, input: z.object({ ...action.input.shape, ...Handle.shape }) };
+export function withHandle(tool: Tool): Tool {
+  const browserSession = { description: 'From your first reply', type: 'string' };
+  const properties = { ...tool.inputSchema.properties, browserSession };
+  return { ...tool, inputSchema: { ...tool.inputSchema, properties } };
 }
 
 /** Only the server makes handles: two agents that chose their own would choose the same. */
