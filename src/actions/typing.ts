@@ -2,25 +2,23 @@ import * as z from 'zod';
 import { aim, pick } from '../browser/aim.js';
 import type { Frame } from '../browser/frames.js';
 import { chord, goToEnd, keystrokes, selectAll, sendKeys } from '../browser/keyboard.js';
-import type { Session } from '../browser/session.js';
 import { arm, isInterruption, settle } from '../browser/settle.js';
 import { DocumentGone, type Turn } from '../browser/turn.js';
 import { pause } from '../browser/waiting.js';
 import { TabwrightError } from '../errors.js';
-import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import type { Field, Place, Typed } from '../protocol/page.js';
 import { quote, tidy } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
 import { act } from './pointer.js';
 import { type Report, renderEffect, renderReport } from './report.js';
+import { KeyInput, TextInput } from './secrets.js';
 
 /** Longer text goes in as a paste would, since nobody's key handlers need each letter of an essay. */
 const MOST_KEYS = 120;
 const KEY_SETTLE_MS = 300;
 const MASK_SETTLE_MS = 30;
 const DRAWN_LINES = 3;
-const PASSWORDS_KEPT = 100;
 
 interface Entry {
   frame: Frame;
@@ -29,29 +27,6 @@ interface Entry {
   place: Place;
   delay: number;
   paste: boolean;
-}
-
-/** The secret's name that each typed password goes by in the journal. */
-export const passwordNames = (): Map<string, string> => new Map();
-
-/** A password is named after its field, so that a stored step says which variable to set. */
-function placeholderFor(session: Session, password: string, label: string): string {
-  const { secrets } = session.config;
-  const names = session.state(passwordNames);
-  let name = names.get(password) ?? [...secrets].find(([, { value }]) => value === password)?.[0];
-  const stem =
-    label
-      .match(/[a-z\d]+/gi)
-      ?.slice(1, 4)
-      .join('_')
-      .toUpperCase() || 'PASSWORD';
-  for (let count = 1; !name; count++) {
-    const candidate = count > 1 ? `${stem}_${count}` : stem;
-    if (!secrets.has(candidate) && ![...names.values()].includes(candidate)) name = candidate;
-  }
-  if (names.size >= PASSWORDS_KEPT) names.clear();
-  names.set(password, name);
-  return `{{secret:${name}}}`;
 }
 
 /** Masks for phones, cards and dates often put the caret right only a moment after each key. */
@@ -182,34 +157,26 @@ export const type = defineAction({
   effect: 'act',
   timing: 'waits',
   async run(context, { value, text: alias, ...input }): Promise<Report> {
-    const { session, first, waitMs } = context;
+    const { first, waitMs } = context;
     const { selector, submit, append, atCaret, delay = 0, paste = false } = input;
     const place: Place = atCaret ? 'caret' : append ? 'end' : 'all';
-    const given = value ?? alias ?? '';
-    // Until the field is known not to be a password, the journal must not keep the text.
-    context.journalAs({ ...input, value: '••••' });
+    const given = new TextInput(context, value ?? alias ?? '', (kept) => ({ ...input, value: kept }));
     const turn = await context.turn();
-    // A secret may be refused for the field's site, which is then left untouched.
-    const focus = given.match(SECRET_PLACEHOLDER) ? undefined : place;
+    const focus = given.usesSecret ? undefined : place;
     const { frame, label, field: focused } = await aim(turn, { selector, first, purpose: 'type', focus }, waitMs);
-    const text = given.replace(SECRET_PLACEHOLDER, (_, name: string) => session.policy.secret(name, frame.origin));
+    const text = given.textFor(frame);
     const field = focused ?? (await turn.call(frame, 'focusField', place));
-    const isPassword = (): boolean => field.secret && text === given;
-    const journal = (): void => {
-      context.journalAs({ ...input, value: isPassword() && text ? placeholderFor(session, text, label) : given });
-      if (isPassword()) session.redactor.add(text);
-    };
-    journal();
+    await given.noteField(turn, field, label);
 
     const { world } = frame;
     const entry = { frame, field, text, place, delay, paste };
-    const summary = (): string => `Typed ${isPassword() ? '••••' : quote(given, 80)} into ${label}`;
+    const summary = (): string => `Typed ${given.shown} into ${label}`;
     let readBack: string | undefined;
     const check = async (told?: Typed): Promise<void> => {
       const typed = told ?? (await turn.call(frame, 'typed'));
       // Some fields turn into a password only once they have the focus, or text.
       field.secret ||= typed.secret;
-      journal();
+      await given.noteField(turn, field, label);
       readBack = verdict(typed, entry, label);
     };
     try {
@@ -241,15 +208,20 @@ export const pressKey = defineAction({
   manual: { key: 'A key, or several joined by `+`', selector: 'An element to focus first' },
   input: z.strictObject({ key: z.string().min(1).max(100), selector: selector.optional().meta({ unlisted: true }) }),
   effect: 'act',
-  async run(context, { key, selector }): Promise<Report> {
-    const events = chord(key);
+  async run(context, input): Promise<Report> {
+    const { key, selector } = input;
+    const given = new KeyInput(context, input);
     const turn = await context.turn();
     await turn.arrived(turn.tab.frames.main);
     const target = selector && (await pick(turn, { selector, first: context.first }, context.waitMs));
     if (target) await turn.call(target.frame, 'focusTarget');
+    const events = await given.eventsFor(turn);
     await arm(turn);
     const mayScroll = /Page|Home|End|Arrow|Space|Escape|Tab| /i.test(key);
-    return { ...(await act(turn, () => sendKeys(turn, events), { frame: mayScroll })), summary: `Pressed key: ${key}` };
+    return {
+      ...(await act(turn, () => sendKeys(turn, events), { frame: mayScroll })),
+      summary: `Pressed key: ${given.shown}`,
+    };
   },
   render: renderReport,
 });

@@ -5,7 +5,7 @@
 import { randomUUID } from 'node:crypto';
 import { browserActions } from '../actions/index.js';
 import { Runner } from '../actions/run.js';
-import { passwordNames } from '../actions/typing.js';
+import { passwordNames } from '../actions/secrets.js';
 import type { Frame } from '../browser/frames.js';
 import { type Pace, type PacedCall, type Pacer, REAL_TIME } from '../browser/pacer.js';
 import type { Session } from '../browser/session.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { passwordNames } from '../../actions/typing.js';
+import { passwordNames } from '../../actions/secrets.js';
 import type { Session } from '../../browser/session.js';
 import type { JournalEntry } from '../../protocol/journal.js';
 import { shorten } from '../../protocol/text.js';
