@@ -1,8 +1,25 @@
+export type Pseudo = '::before' | '::after';
+
+/** Stands for a pseudo-element's text, so that a line that starts with it is known again in the next view. */
+export class PseudoText extends Text {
+  constructor(
+    readonly host: Element,
+    readonly pseudo: Pseudo,
+  ) {
+    super();
+  }
+
+  override get isConnected(): boolean {
+    return this.host.isConnected;
+  }
+}
+
 /** The flat tree, as it is drawn: through slots and through open and closed shadow roots. */
 export class Dom {
   readonly #closedRoots = new WeakMap<Element, ShadowRoot>();
   readonly #roots = new Set<WeakRef<ShadowRoot>>();
   readonly #knownRoots = new WeakSet<ShadowRoot>();
+  readonly #pseudoTexts = new WeakMap<Element, [PseudoText, PseudoText]>();
   /** Fields that have failed a form's validation. */
   readonly refused = new WeakSet<EventTarget>();
   /** Elements on which the page listens for the pointer. */
@@ -56,11 +73,22 @@ export class Dom {
     return children;
   }
 
+  /** Puts an element's children between the nodes that stand for its `::before` and `::after`. */
+  withPseudoTexts(element: Element, children: Iterable<Node>): Node[] {
+    const ends = this.#pseudoTexts.get(element) ?? [
+      new PseudoText(element, '::before'),
+      new PseudoText(element, '::after'),
+    ];
+    this.#pseudoTexts.set(element, ends);
+    return [ends[0], ...children, ends[1]];
+  }
+
   holdsOnlyText(element: Element): boolean {
     return element.firstElementChild === null && element.localName !== 'slot' && !this.shadowOf(element);
   }
 
   parentOf(node: Node): Element | undefined {
+    if (node instanceof PseudoText) return node.host;
     const parent = Reflect.get(Node.prototype, 'parentNode', node);
     if (parent instanceof ShadowRoot) return parent.host;
     if (!(parent instanceof Element)) return undefined;

@@ -1,7 +1,9 @@
+import { type Generated, generatesText, isGap } from './generated.js';
 import { type SingledOut, singledOut } from './singled-out.js';
 import {
   type Clip,
   Ink,
+  isClippedAway,
   isOffThePage,
   isOutdented,
   isOutside,
@@ -22,6 +24,8 @@ export class Look {
   readonly isAway: boolean;
   readonly isVisible: boolean;
   readonly skipsContent: boolean;
+  /** Whether its `::before` or `::after` may hold text. */
+  readonly generates: boolean;
   /** Whether its own text can be read, once that has been asked. With an outdent, that depends on the line. */
   inked: boolean | 'outdented' | undefined;
   /** Whether a margin parts it from the words beside it, likewise. */
@@ -50,6 +54,7 @@ export class Look {
     this.isAway = isBox && isScaledOrClippedAway(this.rect, style);
     this.isVisible = isShown || style.visibility === 'visible';
     this.skipsContent = isBox && skipsContent(style);
+    this.generates = display !== 'none' && generatesText(element);
   }
 }
 
@@ -100,8 +105,16 @@ export class Looks {
 
   standsApart(element: Element, look: Look): boolean {
     if (look.spaced === false || (!element.previousSibling && !element.nextSibling)) return false;
-    look.spaced ??= /(^| )([3-9]|\d\d+)(\.\d+)?px/.test(look.style.marginInline);
+    look.spaced ??= isGap(look.style.marginInline);
     return look.spaced;
+  }
+
+  showsGenerated(element: Element, { style }: Generated): boolean {
+    const isShut = style.overflow !== 'visible' && [style.width, style.height].some((side) => /^[01]px$/.test(side));
+    const isFar = [style.left, style.top, style.textIndent].some((offset) => Number.parseFloat(offset) <= -999);
+    const isAway = isClippedAway(style) || isScaledOrClippedAway(new DOMRect(), style);
+    const hasPaper = style.backgroundColor !== 'rgba(0, 0, 0, 0)' && style.backgroundColor !== style.color;
+    return !(isShut || isFar || isAway || style.opacity === '0') && (hasPaper || this.#ink.shows(element, style));
   }
 
   /** @param text the words in question. Without them an outdent is let pass, as a control drawn as a picture has one. */

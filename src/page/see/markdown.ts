@@ -1,5 +1,7 @@
 import { tidy } from '../../protocol/text.js';
-import { type Dom, isTextControl } from '../dom.js';
+import { type Dom, isTextControl, type Pseudo } from '../dom.js';
+import { GeneratedContent, runsOn } from './generated.js';
+import { Looks } from './looks.js';
 import { headingLevel, roleOf } from './roles.js';
 import type { Values } from './values.js';
 import {
@@ -24,11 +26,15 @@ const indent = (text: string, by: string): string => text.trim().replace(/\n/g, 
 export class Markdown {
   readonly #ink = new Ink();
   readonly #page = pageClip();
+  readonly #looks = new Looks();
+  readonly #generated: GeneratedContent;
 
   constructor(
     private readonly dom: Dom,
     private readonly values: Values,
-  ) {}
+  ) {
+    this.#generated = new GeneratedContent(dom);
+  }
 
   of(root: Element): string {
     // A term says little without the definition that follows it.
@@ -43,7 +49,7 @@ export class Markdown {
 
   #inside(element: Element, style: CSSStyleDeclaration, verbatim: boolean): string {
     if (skipsContent(style)) return '';
-    let text = '';
+    let text = this.#pseudo(element, '::before');
     let inked: boolean | undefined;
     const isShut = element instanceof HTMLDetailsElement && !element.open;
     for (const child of this.dom.childrenOf(element)) {
@@ -55,7 +61,13 @@ export class Markdown {
         text += verbatim ? child.data : child.data.replace(/\s+/g, ' ');
       }
     }
-    return text;
+    return text + this.#pseudo(element, '::after');
+  }
+
+  #pseudo(element: Element, pseudo: Pseudo): string {
+    const generated = this.#generated.of(element, pseudo);
+    if (!generated || !this.#looks.showsGenerated(element, generated)) return '';
+    return runsOn(generated.style) ? generated.text : ` ${generated.text} `;
   }
 
   #isHidden(element: Element, style: CSSStyleDeclaration): boolean {

@@ -1,6 +1,7 @@
 /** Accessible names, without the text that nobody can see and without any field's value. */
 import { quote, tidy } from '../../protocol/text.js';
-import type { Dom } from '../dom.js';
+import type { Dom, Pseudo } from '../dom.js';
+import { GeneratedContent } from './generated.js';
 import type { Item } from './item.js';
 import { FIELDS } from './roles.js';
 import { skipsContent } from './visibility.js';
@@ -18,7 +19,13 @@ export class Names {
   readonly wording = new Set<Element>();
   readonly #labels = new Map<Node, Map<string, HTMLLabelElement[]>>();
 
-  constructor(private readonly dom: Dom) {}
+  /** Elements that the walk has found to have no `::before` or `::after` text. */
+  readonly bare = new Set<Element>();
+  readonly generated: GeneratedContent;
+
+  constructor(private readonly dom: Dom) {
+    this.generated = new GeneratedContent(dom);
+  }
 
   /** The name that a page's author gave by attribute or caption. */
   given(element: Element): string {
@@ -50,9 +57,6 @@ export class Names {
   }
 
   content(element: Element): string {
-    if (!element.firstElementChild && element.firstChild && !this.dom.shadowOf(element)) {
-      return tidy(element.textContent);
-    }
     return tidy(this.#inside(element, false)) || tidy(this.#inside(element, true));
   }
 
@@ -83,8 +87,22 @@ export class Names {
 
   /** With `lastResort`, an icon's undrawn caption or glyph counts, since the control has no other name. */
   #inside(element: Element, lastResort: boolean): string {
-    let text = lastResort ? generated(element) : '';
-    if (this.dom.holdsOnlyText(element)) return text + element.textContent;
+    const text = this.dom.holdsOnlyText(element) ? element.textContent : this.#children(element, lastResort);
+    if (this.bare.has(element) || this.wording.has(element)) return text;
+    return this.#generated(element, '::before', lastResort) + text + this.#generated(element, '::after', lastResort);
+  }
+
+  #generated(element: Element, pseudo: Pseudo, lastResort: boolean): string {
+    const generated = this.generated.of(element, pseudo);
+    if (!generated) return '';
+    const { text, spoken, style } = generated;
+    if (lastResort) return spoken || text;
+    if (style.opacity === '0' || style.fontSize === '0px') return '';
+    return style.display === 'inline' && spoken === text ? spoken : ` ${spoken} `;
+  }
+
+  #children(element: Element, lastResort: boolean): string {
+    let text = '';
     for (const child of this.dom.childrenOf(element)) {
       if (child instanceof Text) text += child.data;
       else if (child instanceof Element) text += this.#part(child, lastResort);
@@ -136,9 +154,4 @@ export function fieldStates({ element, name, writing }: Item): string {
     (prompt && prompt !== name ? state('placeholder', prompt) : '') +
     (writing?.selected ? state('selection', writing.selected) : '')
   );
-}
-
-function generated(element: Element): string {
-  const text = (pseudo: string): string => /^"(.*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? '';
-  return (text('::before') + text('::after')).replace(/\p{Private_Use}/gu, '');
 }

@@ -11,7 +11,7 @@ const BY_CIRCUMSTANCE =
   /[+~]|\[(href|title|id)\b|#[\w-]*\\|(?<![:\\]):(?!:|(root|is|where|not|link|visited|any-link|before|after)\b)/;
 /** The properties that a look is made of, and those that can move or shrink an element out of sight. */
 const TELLING =
-  /^(--|color$|background-color|font-size|display|content-visibility|cursor|position|overflow|clip|transform|scale|translate|zoom|text-indent|margin-(left|right|inline)|(max-)?(width|height)|all$)/;
+  /^(--|color$|content$|background-color|font-size|display|content-visibility|cursor|position|overflow|clip|transform|scale|translate|zoom|text-indent|margin-(left|right|inline)|(max-)?(width|height)|all$)/;
 
 /** Matching more than this against each element takes longer than reading each element's style. */
 const MOST_SELECTORS = 200;
@@ -31,8 +31,9 @@ export function singledOut(): SingledOut | undefined {
       for (const id of selector.match(/(?<=#)[^\s.,:;#>+~()[\]{}]+/g) ?? []) ids.add(id);
       if (style && selector && (isConditional || BY_CIRCUMSTANCE.test(selector))) {
         const telling = [...style].filter((name) => TELLING.test(name));
-        if (telling.length) selectors.add(selector);
-        if (telling.some((name) => name.startsWith('--'))) selectors.add(`:is(${selector}) *`);
+        const host = selector.replace(/(^|[\s>+~,])::(before|after)/g, '$1*').replace(/::(before|after)/g, '');
+        if (telling.length) selectors.add(host);
+        if (telling.some((name) => name.startsWith('--'))) selectors.add(`:is(${host}) *`);
       }
       const inner = styleSheet?.cssRules ?? cssRules;
       if (inner?.length) scan(inner, selector, isConditional || !!scope || rule instanceof CSSContainerRule);

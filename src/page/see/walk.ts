@@ -1,7 +1,8 @@
 /** One pass over the flat tree that turns what a person can perceive into items. */
 import { tidy } from '../../protocol/text.js';
-import { type Dom, isToggle, shadowsDom } from '../dom.js';
+import { type Dom, isToggle, PseudoText, shadowsDom } from '../dom.js';
 import { Flow } from './flow.js';
+import { runsOn } from './generated.js';
 import { type Item, newItem } from './item.js';
 import { type Look, Looks } from './looks.js';
 import { fieldStates, hintFor, Names } from './names.js';
@@ -122,7 +123,7 @@ export class Walk {
     const sign = isRoot || scope.claimed ? undefined : signOfUse(this.dom, element, look, scope);
     const plain = role === 'generic' && !sign && !element.hasAttribute('aria-label');
     if (plain && (display === 'inline' || display === 'contents')) {
-      look.isWording = look.isShared && !/^(label|form|body)$|-/.test(tag);
+      look.isWording = look.isShared && !look.generates && !/^(label|form|body)$|-/.test(tag);
       return this.#wording(element, tag, look, scope, flow);
     }
     if (sign && role === 'row' && element !== this.limits.opened) scope = { ...scope, row: element };
@@ -185,7 +186,8 @@ export class Walk {
       return this.#putOff(element, look, scope, flow);
 
     this.#depth++;
-    for (const child of this.limits.band?.childrenOf(element) ?? this.dom.childrenOf(element)) {
+    const children = this.limits.band?.childrenOf(element) ?? this.dom.childrenOf(element);
+    for (const child of look.generates ? this.dom.withPseudoTexts(element, children) : children) {
       if (this.#seeking) {
         if (!this.#seeking.has(child)) continue;
         if (child === this.limits.from) this.#seeking = undefined;
@@ -196,6 +198,7 @@ export class Walk {
       }
       const { nodeType } = child;
       if (nodeType === ELEMENT_NODE) this.#visit(child as Element, scope, flow, tag === 'slot' ? undefined : look);
+      else if (look.generates && child instanceof PseudoText) this.#generated(child, scope, flow);
       else if (nodeType === TEXT_NODE && !scope.named) {
         const { data } = child as Text;
         if (!/\S/.test(data)) flow.addSpace();
@@ -203,6 +206,12 @@ export class Walk {
       }
     }
     this.#depth--;
+  }
+
+  #generated(node: PseudoText, scope: Scope, flow: Flow): void {
+    const generated = scope.named ? undefined : this.names.generated.of(node.host, node.pseudo);
+    if (!generated || !this.#looks.showsGenerated(node.host, generated)) return;
+    flow.addText(node, runsOn(generated.style) ? generated.text : ` ${generated.text} `);
   }
 
   /** Leaves a group in the content's place, and fills it once the stack has unwound. */
@@ -234,6 +243,7 @@ export class Walk {
       role === 'link' && !element.firstElementChild && element.firstChild && !this.#looks.showsText(element, look);
     // A link with a box and words of no size is drawn as a picture.
     if (isUnread && look.style.fontSize !== '0px') return;
+    if (!look.generates) this.names.bare.add(element);
     const isSelect = element instanceof HTMLSelectElement;
     if (!isSelect && element.firstElementChild && !(element as HTMLElement).isContentEditable)
       self.children = controlsIn(this.#inside(self, look, { ...scope, claimed: true, named: true }));
@@ -244,7 +254,7 @@ export class Walk {
       if (words.length > 1 && !self.name.toLowerCase().includes(words.toLowerCase())) self.value = words;
     }
     if (role === 'link' && look.display === 'inline') {
-      flow.addLink(self, element.firstElementChild ? self.name : element.textContent);
+      flow.addLink(self, element.firstElementChild || look.generates ? self.name : element.textContent);
     } else flow.add([self]);
   }
 
@@ -296,6 +306,7 @@ export class Walk {
       return [{ ...self, name, states: ` [level=${headingLevel(element)}]`, children: controlsIn(items) }];
     }
     items = folded(self, look, items);
+    const [only] = items;
 
     const isRegion = REGIONS.has(role) && first !== undefined;
     const mayBeNamed = REGIONS.has(role) || GROUPS.has(role) || ITEMS.has(role);
@@ -307,8 +318,8 @@ export class Walk {
     if (rows > items.length) self.states = ` [rowcount=${rows}]`;
     if (!isRegion && !self.name && !self.states) return items;
     self.usable = self.name !== '' && role !== 'navigation';
-    if (items.length === 1 && first?.role === 'text' && !first.usable) {
-      return [{ ...self, value: first.value, children: first.children }];
+    if (items.length === 1 && only?.role === 'text' && !only.usable) {
+      return [{ ...self, value: only.value, children: only.children }];
     }
     return [{ ...self, children: items }];
   }
