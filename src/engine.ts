@@ -11,6 +11,7 @@ import { capsuleActions } from './capsule/actions.js';
 import type { Config, Env } from './config.js';
 import type { Policy } from './policy/policy.js';
 import { testingActions } from './testing/index.js';
+import { stepActions } from './testing/steps.js';
 
 export interface SessionOptions {
   id?: string | undefined;
@@ -34,7 +35,7 @@ export class Engine {
     testing: testingActions,
     capsules: capsuleActions(this),
   };
-  readonly runner = new Runner(Object.values(this.toolSets).flat());
+  readonly runner = new Runner([...Object.values(this.toolSets).flat(), ...stepActions]);
   /** Read with the first session, since the build lists the actions before it has written these. */
   #scripts: PageScripts | undefined;
   readonly #sessions = new Set<Session>();

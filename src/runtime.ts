@@ -19,7 +19,7 @@ export class Runtime extends Engine {
     const spaces = spacesAction(this);
     this.actions = [...Object.values(this.toolSets).flat(), spaces];
     Object.assign(this.toolSets, { relay: relayActions, spaces: [spaces] });
-    this.runner.add([...relayActions, spaces]);
+    this.runner.actions.add([...relayActions, spaces]);
   }
 }
 

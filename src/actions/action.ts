@@ -2,10 +2,25 @@ import type * as z from 'zod';
 import type { Session } from '../browser/session.js';
 import type { Tab } from '../browser/tab.js';
 import type { Turn } from '../browser/turn.js';
+import type { Checked } from '../protocol/locator.js';
+import type { PlaywrightCode, PlaywrightForm } from './playwright.js';
+import type { ActionRegistry } from './registry.js';
 
 export interface Image {
   data: Buffer;
   mimeType: 'image/png' | 'image/jpeg';
+  /** Where the picture is saved at its full size. */
+  path?: string;
+}
+
+/** What a check found. */
+export interface Verdict {
+  pass: boolean;
+  /** What went wrong, where that is not simply the reply's text. */
+  message?: string | undefined;
+  expected?: string | number | undefined;
+  actual?: string | number | undefined;
+  diffPath?: string | undefined;
 }
 
 export interface Reply<Data = unknown> {
@@ -14,6 +29,8 @@ export interface Reply<Data = unknown> {
   /** The result and the page's events, as an agent reads them. */
   text: string;
   images: Image[];
+  /** Set by a check, which fails with a reply and not with an error. */
+  verdict?: Verdict | undefined;
 }
 
 export interface RunOptions {
@@ -36,23 +53,55 @@ export interface ActionContext {
   turn(tab?: Tab): Promise<Turn>;
   /** Runs another action under the same policy and journal, without queueing. */
   run<Data>(action: Action<z.ZodObject, Data> | string, input: object, options?: RunOptions): Promise<Reply<Data>>;
-  /** Fails as `run` would on bad input, but runs nothing. */
-  check(action: string, input: object): void;
+  actions: ActionRegistry;
   attach(image: Image): void;
   progress(message: string, done?: number, total?: number): void;
   /** Changes what the journal keeps of this call's input. */
   journalAs(input: Record<string, unknown>): void;
+  /** Names a call that says better what this one achieved, for an export to use in its place. */
+  exportAs(action: string, input: Record<string, unknown>): void;
 }
+
+interface Repeated<Input> {
+  playwright(input: Input, code: PlaywrightCode): PlaywrightForm;
+  /** What the call checks of its selector, which a locator must therefore not rest on. */
+  checks?(input: Input): Checked | undefined;
+  /** The step's name in an export. By default it is the first line of the reply. */
+  title?(input: Input): string;
+}
+
+/** How a recording, its exports and a capsule repeat a call. */
+export type Replay<Input> =
+  /** It only looks, or manages saved work, so there is nothing to repeat or to write for Playwright. */
+  | { as: 'nothing' }
+  /** It only runs other actions, which are repeated in its place. */
+  | { as: 'steps' }
+  /** It leaves the page as it was, and is repeated even if it failed. A scenario goes on after a failed `check`. */
+  | (Repeated<Input> & { as: 'check' | 'wait' })
+  | (Repeated<Input> & {
+      as: 'input';
+      /** A capture logs the call, or gets its effect from what it observes anyway, or warns that it is left out. */
+      capsule: 'logged' | 'observed' | { none: string };
+    });
 
 export interface Action<Input extends z.ZodObject = z.ZodObject, Data = unknown> {
   /** The MCP tool's name, and the action's name everywhere else. */
   name: string;
+  /** Other names that it goes by as a step. */
+  aliases?: string[];
   description: string;
   /** What the reference adds, at no cost in tokens: more `about` the action, and each field's meaning. */
   manual?: Record<string, string>;
   input: Input;
   /** `read` changes nothing; `act` may change the page or anything behind it. */
   effect: 'read' | 'act';
+  /** `none` for an action that can fail only with an error. */
+  verdict: 'none' | { of(data: Data): Verdict };
+  /** The fields that hold selectors. A path such as `fields.selector` passes through lists. */
+  selectors: string[];
+  replay: Replay<z.output<Input>>;
+  /** The field that holds an address, to which a base URL applies, where that is not `url`. */
+  addressField?(input: Record<string, unknown>): string | undefined;
   /** What the policy must allow. */
   needs?: 'scripts';
   /**
@@ -67,8 +116,6 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Data = unknown>
   run(context: ActionContext, input: z.output<Input>): Promise<Data>;
   /** @param notes the lines for the page's events, which go after this text */
   render(data: Data, notes: readonly string[]): string;
-  /** For a check, which returns its verdict rather than throwing: whether it passed. */
-  passed?(data: Data): boolean;
   /** Whether this call's reply may pass the budget. */
   unbounded?(input: z.output<Input>): boolean;
 }
@@ -76,3 +123,9 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Data = unknown>
 export function defineAction<Input extends z.ZodObject, Data>(action: Action<Input, Data>): Action<Input, Data> {
   return action;
 }
+
+/** What an action declares if it has no verdict and no selector, and there is nothing to repeat. */
+export const NOT_REPLAYED = { verdict: 'none', selectors: [], replay: { as: 'nothing' } } satisfies Partial<Action>;
+
+/** The same for a dialect's action, whose effects are those of the actions that it runs. */
+export const TRANSLATION = { ...NOT_REPLAYED, replay: { as: 'steps' } } satisfies Partial<Action>;

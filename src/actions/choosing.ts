@@ -9,6 +9,7 @@ import { TabwrightError } from '../errors.js';
 import { quote } from '../protocol/text.js';
 import { type ActionContext, defineAction } from './action.js';
 import { selector } from './input.js';
+import { args, literal, type Support } from './playwright.js';
 import { act, clickOn } from './pointer.js';
 import { type Report, renderEffect } from './report.js';
 
@@ -18,10 +19,18 @@ const OPTION_MS = 2000;
 
 export const selectOption = defineAction({
   name: 'browser_select_option',
+  aliases: ['select'],
   description: "Choose a dropdown's option by value or label.",
   manual: { selector: 'The dropdown', value: "The option's value or label" },
   input: z.strictObject({ selector, value: z.string() }),
   effect: 'act',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright: ({ value }, code) => `await ${code.one()}.selectOption(${args(literal(value), code.options())});`,
+  },
   timing: 'waits',
   async run(context, { selector, value }): Promise<Report> {
     const { first, waitMs } = context;
@@ -94,6 +103,14 @@ async function chooserBehind(
   }
 }
 
+const CHOOSE_FILES: Support = {
+  functions: `async function choose(page, button, paths) {
+  const chooser = page.waitForEvent("filechooser");
+  await button.click();
+  await (await chooser).setFiles(paths);
+}`,
+};
+
 export const upload = defineAction({
   name: 'browser_upload',
   description: 'Give files to a file input or its button.',
@@ -103,6 +120,17 @@ export const upload = defineAction({
   },
   input: z.strictObject({ selector, paths: z.array(z.string().min(1)).min(1).max(100) }),
   effect: 'act',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: {
+    as: 'input',
+    capsule: { none: 'An upload is not replayed, since a replay reads no file.' },
+    playwright({ paths }, code) {
+      if (code.inputType() === 'file') return `await ${code.one()}.setInputFiles(${literal(paths)});`;
+      code.needs(CHOOSE_FILES);
+      return `await choose(page, ${code.one()}, ${literal(paths)});`;
+    },
+  },
   timing: 'waits',
   async run(context, { selector, paths }): Promise<Report> {
     const files = await Promise.all(paths.map((path) => readableFile(path, context.session.config.fileRoots)));
@@ -130,12 +158,36 @@ function noDialog(): TabwrightError {
   return new TabwrightError('NO_DIALOG', 'No dialog is open.', 'For a dialog drawn by the page, click its button.');
 }
 
+const ANSWERS: Support = {
+  setUp: [
+    'const answers = [];',
+    'context.on("dialog", (dialog) => {',
+    '  const { accept, text } = answers.shift() ?? {};',
+    '  return accept ? dialog.accept(text ?? dialog.defaultValue()) : dialog.dismiss();',
+    '});',
+  ],
+};
+
 export const dialog = defineAction({
   name: 'browser_dialog',
   description: 'Answer an alert, confirm or prompt.',
   manual: { about: 'It never waits behind another call.', accept: 'False dismisses it', text: "A prompt's answer" },
   input: z.strictObject({ accept: z.boolean().default(true), text: z.string().optional() }),
   effect: 'act',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'input',
+    capsule: 'observed',
+    playwright({ accept, text }, code) {
+      code.needs(ANSWERS);
+      // Playwright must be told how to answer a dialog before the step that opens it.
+      code.beforePrevious(
+        `answers.push({ ${args(`accept: ${accept}`, text === undefined ? '' : `text: ${code.text(text)}`)} });`,
+      );
+      return 'await expect.poll(() => answers, "a dialog should have opened").toEqual([]);';
+    },
+  },
   immediate: true,
   async run(context, { accept, text }): Promise<Report> {
     const { session } = context;

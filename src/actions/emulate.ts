@@ -3,6 +3,7 @@ import { emulate as apply, type Emulation } from '../browser/emulation.js';
 import { arm, settle } from '../browser/settle.js';
 import { TabwrightError } from '../errors.js';
 import { defineAction } from './action.js';
+import { literal } from './playwright.js';
 import { type Report, renderEffect } from './report.js';
 
 const side = z.int().min(100).max(10_000).optional();
@@ -64,6 +65,24 @@ export const emulate = defineAction({
     })
     .refine((input) => Object.keys(input).length > 0, 'Give at least one setting'),
   effect: 'act',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright({ width, height, device, colorScheme, offline, locale, timezone }, code) {
+      if (device) code.use(`...devices[${literal(device)}], defaultBrowserType: "chromium"`);
+      if (locale) code.use(`locale: ${literal(locale)}`);
+      if (timezone) code.use(`timezoneId: ${literal(timezone)}`);
+      return [
+        ...(width || height
+          ? [`await page.setViewportSize({ ...page.viewportSize(), ...${literal({ width, height })} });`]
+          : []),
+        ...(colorScheme ? [`await page.emulateMedia(${literal({ colorScheme })});`] : []),
+        ...(offline === undefined ? [] : [`await context.setOffline(${offline});`]),
+      ];
+    },
+  },
   async run(context, input): Promise<Report> {
     const { session } = context;
     const { width, height, device, ...rest } = input;

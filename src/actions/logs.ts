@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { estimateTokens, shorten, VIEW_BUDGET } from '../protocol/text.js';
-import { defineAction } from './action.js';
+import { defineAction, NOT_REPLAYED } from './action.js';
 
 /** Clearing a log moves a mark; the journal itself is never rewritten. */
 export const clearedUpTo = (): { console: number; network: number } => ({ console: 0, network: 0 });
@@ -25,6 +25,7 @@ export const consoleMessages = defineAction({
     clear: z.boolean().optional(),
   }),
   effect: 'read',
+  ...NOT_REPLAYED,
   quiet: true,
   async run({ session }, { type, clear }) {
     const cleared = session.state(clearedUpTo);
@@ -60,6 +61,7 @@ export const networkRequests = defineAction({
     clear: z.boolean().optional(),
   }),
   effect: 'read',
+  ...NOT_REPLAYED,
   quiet: true,
   async run({ session }, { method, urlPattern = '', clear }) {
     const cleared = session.state(clearedUpTo);

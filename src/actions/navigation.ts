@@ -5,6 +5,7 @@ import type { Tab } from '../browser/tab.js';
 import { type Turn, unstick } from '../browser/turn.js';
 import { TabwrightError } from '../errors.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
+import { args } from './playwright.js';
 import { arrival, changeLines } from './report.js';
 
 export interface Arrival extends Outcome {
@@ -87,6 +88,13 @@ export const navigate = defineAction({
   },
   input: z.strictObject({ url: z.string().min(1).max(100_000), waitUntil }),
   effect: 'act',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright: ({ url, waitUntil }, code) => `await page.goto(${args(code.text(url), code.options({ waitUntil }))});`,
+  },
   async run(context, input) {
     const url = admit(context, input.url);
     return goTo(await context.turn(await usableTab(context)), url, input.waitUntil);
@@ -119,6 +127,13 @@ function historyAction(direction: 'back' | 'forward'): Action<z.ZodObject, Arriv
     description: `Go ${direction}.`,
     input: z.strictObject({}),
     effect: 'act',
+    verdict: 'none',
+    selectors: [],
+    replay: {
+      as: 'input',
+      capsule: 'logged',
+      playwright: (_, code) => `await page.${direction === 'back' ? 'goBack' : 'goForward'}(${code.options()});`,
+    },
     async run(context) {
       const turn = await context.turn();
       const { currentIndex, entries } = await turn.send('Page.getNavigationHistory');
@@ -148,6 +163,13 @@ export const reload = defineAction({
   manual: { waitUntil: 'Wait for this state, in place of settling' },
   input: z.strictObject({ waitUntil }),
   effect: 'act',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright: ({ waitUntil }, code) => `await page.reload(${code.options({ waitUntil })});`,
+  },
   async run(context, input) {
     const turn = await context.turn();
     return travelBy(turn, () => turn.send('Page.reload'), input.waitUntil);

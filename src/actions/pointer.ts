@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { aim, aimOnce, boxOf, patiently, pick } from '../browser/aim.js';
+import { toggledTo } from '../browser/locate.js';
 import { clickAt, drag as dragMouse, moveMouse, type Press } from '../browser/mouse.js';
 import { arm, isInterruption, type Outcome, type SettleOptions, settle } from '../browser/settle.js';
 import type { Turn } from '../browser/turn.js';
@@ -7,6 +8,7 @@ import { hasCode, TabwrightError } from '../errors.js';
 import type { Landing, Point, TargetRequest } from '../protocol/page.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
+import { args, literal } from './playwright.js';
 import { type Report, renderReport } from './report.js';
 
 /** Sends input, then waits out what it caused. */
@@ -81,11 +83,30 @@ export const click = defineAction({
       'Give either selector, or both x and y',
     ),
   effect: 'act',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright({ selector, x, y, button, count: clickCount, modifiers }, code) {
+      if (selector) return `await ${code.one()}.click(${code.options({ button, clickCount, modifiers })});`;
+      const keys = (way: string): string[] =>
+        (modifiers ?? []).map((key) => `await page.keyboard.${way}(${literal(key)});`);
+      return [
+        ...keys('down'),
+        `await page.mouse.click(${x}, ${y}, ${literal({ button, clickCount })});`,
+        ...keys('up'),
+      ];
+    },
+  },
   timing: 'waits',
   async run(context, { selector, x = 0, y = 0, ...press }): Promise<Report> {
     const turn = await context.turn();
     if (selector) {
       const { label, ...outcome } = await clickOn(turn, { selector, first: context.first }, press, context.waitMs);
+      const isPlain = Object.values(press).every((option) => option === undefined);
+      const checked = isPlain ? await toggledTo(turn, selector) : undefined;
+      if (checked !== undefined) context.exportAs('browser_check', { selector, checked });
       return { ...outcome, summary: `Clicked ${label}` };
     }
     const label = await turn.call(turn.tab.frames.main, 'describePoint', { x, y });
@@ -101,6 +122,13 @@ export const hover = defineAction({
   manual: { selector: 'The element' },
   input: z.strictObject({ selector }),
   effect: 'act',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright: (_, code) => `await ${code.one()}.hover(${code.options()});`,
+  },
   timing: 'waits',
   async run(context, { selector }): Promise<Report> {
     const turn = await context.turn();
@@ -120,6 +148,14 @@ export const drag = defineAction({
   },
   input: z.strictObject({ sourceSelector: selector, targetSelector: selector }),
   effect: 'act',
+  verdict: 'none',
+  selectors: ['sourceSelector', 'targetSelector'],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright: (_, code) =>
+      `await ${code.one('sourceSelector')}.dragTo(${args(code.one('targetSelector'), code.options({ steps: 5 }))});`,
+  },
   timing: 'waits',
   async run(context, { sourceSelector, targetSelector }): Promise<Report> {
     const { first, waitMs } = context;

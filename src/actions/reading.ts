@@ -6,6 +6,7 @@ import { TabwrightError } from '../errors.js';
 import { charsWithin, quote, shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
+import { literal } from './playwright.js';
 import { titleLine, viewLines } from './report.js';
 
 export const snapshot = defineAction({
@@ -25,6 +26,9 @@ export const snapshot = defineAction({
     full: z.boolean().optional(),
   }),
   effect: 'read',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: { as: 'nothing' },
   async run(context, { full, ...request }) {
     const turn = await context.turn();
     const view = await takeSnapshot(turn, { ...request, budget: VIEW_BUDGET, extent: full ? 'full' : 'default' });
@@ -54,6 +58,9 @@ export const read = defineAction({
     cursor: z.string().regex(/^\d+$/, 'expected the cursor of an earlier read').optional(),
   }),
   effect: 'read',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: { as: 'nothing' },
   async run(context, { selector, cursor }) {
     const turn = await context.turn();
     const whole = await steadily(turn, async () =>
@@ -77,12 +84,26 @@ export const read = defineAction({
     (markdown || 'The page shows no text.') + (cursor ? `\n(More: cursor="${cursor}")` : ''),
 });
 
+function asExpression(script: string): string {
+  const source = script.trim().replace(/;$/, '');
+  if (/^(async\b\s*)?(function\b|(\([^)]*\)|\w+)\s*=>)/.test(source)) return `(${source}\n)()`;
+  return /\b(return|await)\b/.test(source) ? `(async () => {${source}\n})()` : source;
+}
+
 export const evaluate = defineAction({
   name: 'browser_evaluate',
   description: 'Run JavaScript in the page; returns JSON.',
   manual: { about: 'It does not wait for what the script starts.', script: 'An expression, statements or a function' },
   input: z.strictObject({ script: z.string().min(1) }),
   effect: 'act',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    title: () => 'Run a script',
+    playwright: ({ script }) => `await page.evaluate(${literal(asExpression(script))});`,
+  },
   needs: 'scripts',
   async run(context, { script }): Promise<{ result?: unknown; interrupted?: true }> {
     const turn = await context.turn();

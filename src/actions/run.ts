@@ -1,23 +1,26 @@
 /** The one way in for every face: validate, policy, queue, act, journal. */
+
 import { setMaxListeners } from 'node:events';
-import { type Pace, type PacedCall, REAL_TIME } from '../browser/pacer.js';
+import { type Pace, REAL_TIME } from '../browser/pacer.js';
 import type { Session } from '../browser/session.js';
 import { SETTLE_CAP_MS } from '../browser/settle.js';
 import { Turn, unstick } from '../browser/turn.js';
 import { abortable } from '../browser/waiting.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
-import { charsWithin, estimateTokens, FULL_VIEW_CHARS, quote, shorten } from '../protocol/text.js';
-import type { Action, ActionContext, Image, Reply, RunOptions } from './action.js';
+import type { ActionFacts, CallRecord } from '../protocol/journal.js';
+import { charsWithin, estimateTokens, FULL_VIEW_CHARS, shorten } from '../protocol/text.js';
+import type { Action, ActionContext, Image, Reply, RunOptions, Verdict } from './action.js';
 import { errorText } from './error-text.js';
 import { parseInput } from './input.js';
 import { takeNotes } from './notes.js';
 import { personInControl, takeReturnNote } from './person.js';
+import { ActionRegistry } from './registry.js';
 import { screenshotAfter } from './trail.js';
 
 const ELEMENT_WAIT_MS = 10_000;
 const REPLY_BUDGET = 2900;
 const JOURNALED_CHARS = 16_000;
-const MAX_DEPTH = 4;
+const MAX_DEPTH = 6;
 
 interface Call extends RunOptions {
   session: Session;
@@ -29,20 +32,10 @@ interface Call extends RunOptions {
 }
 
 export class Runner {
-  readonly #actions = new Map<string, Action>();
+  readonly actions: ActionRegistry;
 
   constructor(actions: Action[]) {
-    this.add(actions);
-  }
-
-  add(actions: Action[]): void {
-    for (const action of actions) this.#actions.set(action.name, action);
-  }
-
-  find(name: string): Action {
-    const action = this.#actions.get(name);
-    if (action) return action;
-    throw new TabwrightError('BAD_INPUT', `There is no action ${quote(name)}.`, 'Use a name such as browser_click.');
+    this.actions = new ActionRegistry(actions);
   }
 
   async run(
@@ -52,7 +45,7 @@ export class Runner {
     options: RunOptions = {},
     depth = 0,
   ): Promise<Reply> {
-    const action = typeof named === 'string' ? this.find(named) : named;
+    const action = typeof named === 'string' ? this.actions.find(named) : named;
     if (!session.helm.isAgents) throw personInControl();
     if (depth > MAX_DEPTH) throw new TabwrightError('LIMIT', `Actions nest ${MAX_DEPTH} deep at most.`);
     const parsed = parseInput(action, given);
@@ -93,6 +86,8 @@ export class Runner {
     let journaled = call.input;
     let pace = REAL_TIME;
     let screenshotPath: string | undefined;
+    let verdict: Verdict | undefined;
+    let exportAs: ActionFacts['exportAs'];
 
     // The clock starts with the first use of a tab, so that a browser's start or download is not held against it.
     const limit = call.timeoutMs ?? session.config.timeoutMs;
@@ -107,6 +102,7 @@ export class Runner {
       turn: async (tab) => {
         const turn = new Turn(session, tab ?? (await session.currentTab()), stop.signal, pace);
         if (action.timing !== 'open') timer ??= setTimeout(() => stop.abort(timedOut(allowedMs, turns)), allowedMs);
+        if ('checks' in action.replay) turn.checks = action.replay.checks?.(call.input);
         turns.push(turn);
         return turn;
       },
@@ -118,17 +114,22 @@ export class Runner {
           { firstMatch: call.firstMatch, signal: stop.signal, ...options },
           depth + 1,
         ) as never,
-      check: (name, input) => void parseInput(this.find(name), input),
+      actions: this.actions,
       attach: (image) => void images.push(image),
       progress: (...progress) => call.onProgress?.(...progress),
       journalAs: (input) => {
         journaled = input;
       },
+      exportAs: (other, input) => {
+        exportAs = { action: other, input };
+      },
     };
-    const facts: PacedCall['facts'] = () => ({
+    const callRecord = (): CallRecord => ({
+      action: action.name,
       input: journaled,
-      locators: Object.fromEntries(turns.flatMap((turn) => [...turn.locators])),
-      tab: turns[0]?.tab,
+      timeoutMs: call.timeoutMs,
+      firstMatch: call.firstMatch,
+      locators: session.locating ? Object.fromEntries(turns.flatMap((turn) => [...turn.locators])) : undefined,
     });
     const work = (given: Pace): Promise<unknown> => {
       pace = given;
@@ -138,8 +139,10 @@ export class Runner {
     const record = (reply: string, error?: TabwrightError): void => {
       const durationMs = Math.round(performance.now() - startedAt);
       const entry = {
-        action: action.name,
-        input: journaled,
+        ...callRecord(),
+        passed: verdict?.pass,
+        acted: turns.some(({ acted }) => acted),
+        exportAs,
         depth,
         durationMs,
         since,
@@ -148,17 +151,17 @@ export class Runner {
         tokens: Math.ceil(estimateTokens(reply)),
         ...(screenshotPath && { screenshotPath }),
       };
-      const locators = session.locating ? facts().locators : undefined;
-      session.journal.add({ kind: 'action', ...entry, locators, ...(error && { error: error.code }) });
+      session.journal.add({ kind: 'action', ...entry, ...(error && { error: error.code }) });
     };
 
     try {
       stop.signal.throwIfAborted();
       if (call.onProgress) session.onProgress = call.onProgress;
-      const paced = { action: action.name, firstMatch: call.firstMatch, facts };
+      const paced = { action: action.name, leftOut: whyLeftOut(action), record: callRecord };
       const data = await (session.pacer?.act(paced, work) ?? work(REAL_TIME));
       const shot = await screenshotAfter(session, action);
-      screenshotPath = shot.path;
+      screenshotPath = shot.path ?? (action.replay.as === 'steps' ? undefined : images[0]?.path);
+      verdict = action.verdict === 'none' ? undefined : session.redactor.data(action.verdict.of(data));
       const notes = action.quiet ? [] : takeNotes(session);
       const body = session.redactor.text(action.render(data, notes));
       const text = [
@@ -168,7 +171,7 @@ export class Runner {
         ...returnNote(),
       ].join('\n');
       record(text);
-      return { data: session.redactor.data(data), text: session.redactor.text(text), images };
+      return { data: session.redactor.data(data), text: session.redactor.text(text), images, verdict };
     } catch (caught) {
       const { code, reason, hint } = toTabwrightError(caught);
       const error = new TabwrightError(
@@ -186,6 +189,10 @@ export class Runner {
       if (session.onProgress === call.onProgress) session.onProgress = undefined;
     }
   }
+}
+
+function whyLeftOut({ replay }: Action): string | undefined {
+  return replay.as === 'input' && typeof replay.capsule === 'object' ? replay.capsule.none : undefined;
 }
 
 function targetOf(turns: Turn[], { selector, url }: Record<string, unknown>): string | undefined {

@@ -36,6 +36,9 @@ export const screenshot = defineAction({
     savePath: z.string().optional().describe('file name'),
   }),
   effect: 'read',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: { as: 'nothing' },
   timing: 'waits',
   async run(context, input) {
     const turn = await context.turn();
@@ -46,7 +49,7 @@ export const screenshot = defineAction({
     const name = safeFileName(input.savePath || `screenshot-${Date.now()}`).replace(/(\.png)?$/i, '.png');
     const path = join(context.session.config.dataDir, 'screenshots', name);
     await writeAtomically(path, png);
-    context.attach({ data: scale < 1 ? await capture(turn, { area, scale }) : png, mimeType: 'image/png' });
+    context.attach({ data: scale < 1 ? await capture(turn, { area, scale }) : png, mimeType: 'image/png', path });
     return { url: turn.tab.url, path, width, height, scale };
   },
   render: ({ url, path, width, height, scale }) =>

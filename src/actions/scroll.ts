@@ -35,6 +35,20 @@ export const scroll = defineAction({
     pixels: z.number().optional(),
   }),
   effect: 'act',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright({ selector, direction = 'down', pixels = 300 }, code) {
+      if (selector) return `await ${code.one()}.scrollIntoViewIfNeeded(${code.options()});`;
+      const distance = direction === 'up' || direction === 'left' ? -pixels : pixels;
+      return [
+        'await page.mouse.move(page.viewportSize().width / 2, page.viewportSize().height / 2);',
+        `await page.mouse.wheel(${direction === 'up' || direction === 'down' ? `0, ${distance}` : `${distance}, 0`});`,
+      ];
+    },
+  },
   timing: 'waits',
   async run(context, { selector, direction = 'down', pixels = 300 }): Promise<Report> {
     const turn = await context.turn();

@@ -4,8 +4,9 @@ import { settle } from '../browser/settle.js';
 import type { Tab } from '../browser/tab.js';
 import { hasCode, TabwrightError } from '../errors.js';
 import { quote, shorten } from '../protocol/text.js';
-import { defineAction } from './action.js';
+import { defineAction, NOT_REPLAYED } from './action.js';
 import { admit, goTo } from './navigation.js';
+import type { PlaywrightCode, Support } from './playwright.js';
 import { changeLines, titleLine } from './report.js';
 
 function tabNamed(session: Session, id: string): Tab {
@@ -15,12 +16,29 @@ function tabNamed(session: Session, id: string): Tab {
   throw new TabwrightError('NO_TAB', `Tab not found: ${quote(id, 40)}.`, `Open tabs: ${open}.`);
 }
 
+const TABS: Support = { setUp: ['const tabs = [page];', 'context.on("page", (opened) => tabs.push(opened));'] };
+
+function tabCode(id: string, code: PlaywrightCode): string {
+  code.needs(TABS);
+  return `tabs[${Number(id.trim().slice(1)) - 1}]`;
+}
+
 export const tabNew = defineAction({
   name: 'browser_tab_new',
   description: 'Open a tab and switch to it.',
   manual: { url: 'A page to open in it' },
   input: z.strictObject({ url: z.string().optional() }),
   effect: 'act',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'input',
+    capsule: 'observed',
+    playwright: ({ url }, code) => [
+      'page = await context.newPage();',
+      ...(url ? [`await page.goto(${code.text(url)});`] : []),
+    ],
+  },
   async run(context, input) {
     const { session } = context;
     const url = input.url && admit(context, input.url);
@@ -41,6 +59,7 @@ export const tabList = defineAction({
   description: 'List tabs, oldest first.',
   input: z.strictObject({}),
   effect: 'read',
+  ...NOT_REPLAYED,
   quiet: true,
   async run({ session }) {
     await session.connect();
@@ -62,6 +81,16 @@ export const tabSelect = defineAction({
   manual: { about: 'A popup is named in a reply, but not switched to.', tabId: 'From `browser_tab_list`' },
   input: z.strictObject({ tabId: z.string() }),
   effect: 'act',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'input',
+    capsule: 'observed',
+    playwright: ({ tabId }, code) => [
+      `await expect.poll(() => ${tabCode(tabId, code)}).toBeTruthy();`,
+      `page = ${tabCode(tabId, code)};`,
+    ],
+  },
   async run(context, { tabId }) {
     const tab = tabNamed(context.session, tabId);
     const turn = await context.turn(tab);
@@ -77,6 +106,16 @@ export const close = defineAction({
   manual: { about: 'The browser closes with the last tab.', tabId: 'From `browser_tab_list`' },
   input: z.strictObject({ tabId: z.string().optional() }),
   effect: 'act',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'input',
+    capsule: 'observed',
+    playwright: ({ tabId }, code) => [
+      `await ${tabId ? tabCode(tabId, code) : 'page'}.close();`,
+      'if (page.isClosed()) page = context.pages().at(-1) ?? (await context.newPage());',
+    ],
+  },
   quiet: true,
   async run({ session, turn, signal }, { tabId }) {
     const tab = tabId === undefined ? await session.currentTab() : tabNamed(session, tabId);

@@ -10,6 +10,7 @@ import type { Field, Place, Typed } from '../protocol/page.js';
 import { quote, tidy } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
+import { literal } from './playwright.js';
 import { act } from './pointer.js';
 import { type Report, renderEffect, renderReport } from './report.js';
 import { KeyInput, TextInput } from './secrets.js';
@@ -19,6 +20,7 @@ const MOST_KEYS = 120;
 const KEY_SETTLE_MS = 300;
 const MASK_SETTLE_MS = 30;
 const DRAWN_LINES = 3;
+const PICKER_TYPES = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'];
 
 interface Entry {
   frame: Frame;
@@ -155,6 +157,20 @@ export const type = defineAction({
     )
     .refine(({ append, atCaret }) => !(append && atCaret), 'Give append or atCaret, not both'),
   effect: 'act',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright({ text = '', value = text, append, atCaret, submit }, code) {
+      const isFilled = PICKER_TYPES.includes(code.inputType() ?? '') || (!append && !atCaret && /^$|\n/.test(value));
+      const start = atCaret ? 'focus()' : append ? 'press("ControlOrMeta+End")' : `clear(${code.options()})`;
+      const entry = isFilled
+        ? [`await ${code.one()}.fill(${code.text(value)});`]
+        : [`await ${code.one()}.${start};`, `await page.keyboard.type(${code.text(value)});`];
+      return submit ? [...entry, 'await page.keyboard.press("Enter");'] : entry;
+    },
+  },
   timing: 'waits',
   async run(context, { value, text: alias, ...input }): Promise<Report> {
     const { first, waitMs } = context;
@@ -204,10 +220,19 @@ export const type = defineAction({
 
 export const pressKey = defineAction({
   name: 'browser_press_key',
+  aliases: ['press'],
   description: 'Press a key, such as Enter or Control+a.',
   manual: { key: 'A key, or several joined by `+`', selector: 'An element to focus first' },
   input: z.strictObject({ key: z.string().min(1).max(100), selector: selector.optional().meta({ unlisted: true }) }),
   effect: 'act',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: {
+    as: 'input',
+    capsule: 'logged',
+    playwright: ({ key, selector }, code) =>
+      `await ${selector ? code.one() : 'page.keyboard'}.press(${literal(key.replace(/^ctrl\+/i, 'Control+'))});`,
+  },
   async run(context, input): Promise<Report> {
     const { key, selector } = input;
     const given = new KeyInput(context, input);

@@ -7,10 +7,21 @@ import { glob } from '../policy/url-pattern.js';
 import { quote } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
+import { args, literal, type PlaywrightCode } from './playwright.js';
 import { type Report, renderEffect } from './report.js';
 
 export function urlMatches(url: string, pattern: string): boolean {
   return pattern.includes('*') ? glob(pattern).test(url) : url.includes(pattern);
+}
+
+/** `urlMatches` as a regular expression in a Playwright test. */
+export function urlPatternCode(pattern: string): string {
+  const pieces = (pattern.includes('*') ? pattern : `*${pattern}*`).replace(/[.+?^${}()|[\]\\/]/g, '\\$&');
+  return `new RegExp(${literal(`^${pieces.replace(/\*+/g, '.*')}$`)})`;
+}
+
+function waitCode(count: string, gone: boolean | undefined, code: PlaywrightCode): string {
+  return `await expect.poll(${args(`() => ${count}`, code.options())}).${gone ? 'toBe' : 'toBeGreaterThan'}(0);`;
 }
 
 export const wait = defineAction({
@@ -37,6 +48,18 @@ export const wait = defineAction({
       'Give one of text, selector and url',
     ),
   effect: 'read',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: {
+    as: 'wait',
+    checks: ({ gone }) => (gone ? 'matches' : undefined),
+    title: ({ text, selector, url = '', gone }) => `Wait for ${quote(text ?? selector ?? url)}${gone ? ' to go' : ''}`,
+    playwright({ text, url, gone }, code) {
+      if (url)
+        return `await expect(page)${gone ? '.not' : ''}.toHaveURL(${args(urlPatternCode(url), code.options())});`;
+      return waitCode(text ? code.countText(text) : code.count('selector', 'visible'), gone, code);
+    },
+  },
   timing: 'waits',
   async run(context, { text, selector, url = '', gone = false }): Promise<Report> {
     const turn = await context.turn();

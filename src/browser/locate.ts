@@ -19,6 +19,17 @@ export async function noteLocator(turn: Turn, frame: Frame, selector: string, is
     for (let child = frame; child.parent; child = child.parent)
       frames.unshift(await turn.call(child.parent, 'frameCss', child.id));
     turn.locators.set(selector, { ...locator, frames });
+    turn.located = { frame, world: frame.world };
     return;
   }
+}
+
+/** During a recording: the state that a click has just put a checkbox, switch or radio button in. */
+export async function toggledTo(turn: Turn, selector: string): Promise<boolean | undefined> {
+  const before = turn.locators.get(selector)?.checked;
+  const { located } = turn;
+  if (before === undefined || !located || located.frame.world !== located.world || turn.tab.dialog) return undefined;
+  // The click has been made, so a page that goes away now must not fail it.
+  const after = await turn.call(located.frame, 'checkedState', selector).catch(() => undefined);
+  return after === before || after === 'mixed' ? undefined : after;
 }

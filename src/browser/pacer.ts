@@ -1,6 +1,5 @@
 /** How a capture or a replay gets a say in when an action runs. The page's clock stands still except in its waits. */
-import type { Locator } from '../protocol/locator.js';
-import type { Tab } from './tab.js';
+import type { CallRecord } from '../protocol/journal.js';
 
 /** One action's share of the page's time. */
 export interface Pace {
@@ -16,9 +15,10 @@ export const REAL_TIME: Pace = { lapse: (wait) => wait(), patience: (ms) => ms, 
 
 export interface PacedCall {
   action: string;
-  firstMatch: boolean | undefined;
-  /** Known once the work has ended. A typed password is a placeholder in `input`. */
-  facts(): { input: Record<string, unknown>; locators: Record<string, Locator>; tab: Tab | undefined };
+  /** Why a capsule cannot hold it, if its action says so. */
+  leftOut: string | undefined;
+  /** Whole once the work has ended. */
+  record(): CallRecord;
 }
 
 export interface Pacer {

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import { TabwrightError } from '../errors.js';
-import type { Locator } from '../protocol/locator.js';
+import type { Checked, Locator } from '../protocol/locator.js';
 import { AGENT_GLOBAL, AGENT_WORLD, type PageAnswer, type PageApi, type PageCall } from '../protocol/page.js';
 import { quote } from '../protocol/text.js';
 import { CdpError, type CdpSession, type Commands, ignoreGone } from './cdp.js';
@@ -40,6 +40,10 @@ export class Turn {
   target: string | undefined;
   /** Durable forms of the selectors used, while the session is being recorded. */
   readonly locators = new Map<string, Locator>();
+  /** The document of the element that was located last. */
+  located: { frame: Frame; world: Frame['world'] } | undefined;
+  /** What the call checks of the elements that it finds. */
+  checks: Checked | undefined;
 
   constructor(
     readonly session: Session,

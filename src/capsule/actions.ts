@@ -1,6 +1,6 @@
 /** The `capsules` tool set. Its handlers load the capsule code when first called. */
 import * as z from 'zod';
-import { type Action, defineAction } from '../actions/action.js';
+import { type Action, defineAction, NOT_REPLAYED } from '../actions/action.js';
 import { selector } from '../actions/input.js';
 import { TabwrightError } from '../errors.js';
 import { printable, quote } from '../protocol/text.js';
@@ -21,6 +21,9 @@ const start = defineAction({
   manual: { url: 'Without it, the page is loaded again', masks: 'Selectors of what to hide in pictures' },
   input: z.strictObject({ url: z.string().min(1).optional(), masks: z.array(selector).max(100).optional() }),
   effect: 'act',
+  verdict: 'none',
+  selectors: ['masks'],
+  replay: { as: 'steps' },
   run: async (context, input) => (await handlers()).startCapture(context, input),
   render: ({ url }) => `Capturing ${url}. Take a snapshot, act, and call capsule_step at each state to compare.`,
 });
@@ -31,6 +34,7 @@ const step = defineAction({
   manual: { label: "The step's name in reports" },
   input: z.strictObject({ label: name.optional() }),
   effect: 'read',
+  ...NOT_REPLAYED,
   timing: 'open',
   run: async ({ session }, { label }) => (await handlers()).takeStep(session, label),
   render: ({ index, label, warnings }) =>
@@ -46,6 +50,7 @@ const finish = defineAction({
   },
   input: z.strictObject({ name: name.optional() }),
   effect: 'act',
+  ...NOT_REPLAYED,
   timing: 'open',
   run: async ({ session }, input) => (await handlers()).finishCapture(session, input.name),
   render: ({ name: saved, path, steps, warnings }) =>
@@ -65,13 +70,19 @@ const replay = (engine: Engine): Action =>
     },
     input: z.strictObject({ name: name.optional(), path: name.optional(), live: z.array(name).max(100).default([]) }),
     effect: 'act',
+    verdict: { of: ({ success }) => ({ pass: success }) },
+    selectors: [],
+    replay: {
+      as: 'check',
+      title: ({ name, path }) => `Replay the capsule ${name ?? path}`,
+      playwright: () => ({ none: 'only Tabwright replays a capsule' }),
+    },
     timing: 'open',
     async run(context, input) {
       if (engine.mayLaunch) return (await handlers()).replayCapsule(context, input);
       const reason = 'A replay needs a browser of its own, and a server that others can reach launches none.';
       throw new TabwrightError('BLOCKED', reason, 'Start it with --allow-launch.');
     },
-    passed: ({ success }) => success,
     render: ({ summary, warnings }) => warned(summary, warnings),
   });
 

@@ -1,26 +1,23 @@
 /** Which actions a capsule repeats, and in what form. */
-import type { PacedCall } from '../browser/pacer.js';
+import type { Action } from '../actions/action.js';
+import { mapSelectors } from '../actions/selector-fields.js';
 import { TabwrightError } from '../errors.js';
 import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
-import type { JournalEntry } from '../protocol/journal.js';
+import type { CallRecord, JournalEntry } from '../protocol/journal.js';
 import { selectorOf } from '../protocol/locator.js';
 import { refNumber } from '../protocol/text.js';
-import { type ActEntry, type Manifest, REPLAYED_ACTIONS } from './format.js';
-
-export function isReplayed(action: string): action is ActEntry['action'] {
-  return REPLAYED_ACTIONS.some((name) => name === action);
-}
+import type { ActEntry, Manifest } from './format.js';
 
 /** The input with a selector for each ref, or undefined if a ref found no element. */
-export function durableInput({ input, locators }: ReturnType<PacedCall['facts']>): ActEntry['input'] | undefined {
-  const durable = { ...input };
-  for (const [field, selector] of Object.entries(input)) {
-    if (!/selector$/i.test(field) || typeof selector !== 'string' || refNumber(selector) === undefined) continue;
-    const locator = locators[selector];
-    if (!locator) return undefined;
-    durable[field] = selectorOf(locator.steps);
-  }
-  return durable;
+export function durableInput(action: Action, { input, locators }: CallRecord): ActEntry['input'] | undefined {
+  let isWhole = true;
+  const durable = mapSelectors(action, input, (selector) => {
+    if (refNumber(selector) === undefined) return selector;
+    const locator = locators?.[selector];
+    isWhole &&= locator !== undefined;
+    return locator ? selectorOf(locator.steps) : selector;
+  });
+  return isWhole ? durable : undefined;
 }
 
 /** The input with a stand-in for each secret. A replay never reads a real one. */
@@ -40,8 +37,6 @@ export function leftOut(entry: JournalEntry, tabId: string): string | undefined 
   if (entry.kind === 'tab' && entry.tab !== tabId && (entry.change === 'popup' || entry.change === 'opened'))
     return `A ${entry.change === 'popup' ? 'popup' : 'second tab'} opened. A capsule holds one tab, so it is not compared.`;
   if (entry.kind === 'download') return `The download ${JSON.stringify(entry.name)} is not compared.`;
-  if (entry.kind === 'action' && entry.action === 'browser_upload' && !entry.error)
-    return 'An upload is not replayed, since a replay reads no file.';
   return undefined;
 }
 

@@ -12,9 +12,9 @@ import type { Session } from '../browser/session.js';
 import { pause, poll } from '../browser/waiting.js';
 import { messageOf, TabwrightError, toTabwrightError } from '../errors.js';
 import type { Notice, SocketEvent } from '../protocol/clockwork.js';
-import { durableInput, isReplayed, leftOut } from './acts.js';
+import { durableInput, leftOut } from './acts.js';
 import { readEnvironment } from './environment.js';
-import type { ActEntry, CapsuleArchive, Entry, Observables } from './format.js';
+import { type ActEntry, type CapsuleArchive, type Entry, LOGGED_ACTIONS, type Observables } from './format.js';
 import { Lock } from './lock.js';
 import { observe } from './observe.js';
 import { BLANK, claimTab, clearTab } from './opening.js';
@@ -161,7 +161,12 @@ export class Capture implements Pacer {
 
   async act<Value>(call: PacedCall, work: (pace: Pace) => Promise<Value>): Promise<Value> {
     const [stage, { log }] = [this.#stage, this.#draft];
-    if (!isReplayed(call.action)) return work(REAL_TIME);
+    const action = LOGGED_ACTIONS.get(call.action);
+    if (!action) {
+      const value = await work(REAL_TIME);
+      if (call.leftOut) this.warn(call.leftOut);
+      return value;
+    }
     if (this.#session.active !== stage.tab) {
       this.warn('Actions in another tab are not replayed.');
       return work(REAL_TIME);
@@ -187,7 +192,7 @@ export class Capture implements Pacer {
       await leave();
       return wait().finally(() => enter((at) => ({ kind: 'resume', at })));
     };
-    const act: ActEntry = { kind: 'act', at: 0, action: call.action, input: {}, firstMatch: call.firstMatch };
+    const act: ActEntry = { kind: 'act', at: 0, action: call.action, input: {}, firstMatch: call.record().firstMatch };
     await enter((at) => Object.assign(act, { at }));
     try {
       return await work({ ...REAL_TIME, lapse });
@@ -197,7 +202,7 @@ export class Capture implements Pacer {
     } finally {
       isOver = true;
       for (const [value, name] of this.#session.state(passwordNames)) this.noteSecret(name, value);
-      const input = durableInput(call.facts());
+      const input = durableInput(action, call.record());
       if (input) act.input = input;
       else for (const part of parts) log[log.lastIndexOf(part)] = { kind: 'tick', at: part.at };
       if (!input && !act.failed)

@@ -1,6 +1,8 @@
 /** What a capsule holds. `docs/capsule-format.md` describes it for users. */
+
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { browserActions } from '../actions/index.js';
 
 export const FORMAT_VERSION = '1.0.0';
 export const MANIFEST_PATH = 'capsule.json';
@@ -98,21 +100,11 @@ const SocketEvent = z.object({
 });
 
 /** The actions that a capsule may hold. None of them reads or writes a file. */
-export const REPLAYED_ACTIONS = [
-  'browser_navigate',
-  'browser_go_back',
-  'browser_go_forward',
-  'browser_reload',
-  'browser_click',
-  'browser_hover',
-  'browser_drag',
-  'browser_type',
-  'browser_press_key',
-  'browser_select_option',
-  'browser_scroll',
-  'browser_evaluate',
-  'browser_emulate',
-] as const;
+export const LOGGED_ACTIONS = new Map(
+  browserActions
+    .filter(({ replay }) => replay.as === 'input' && replay.capsule === 'logged')
+    .map((action) => [action.name, action]),
+);
 
 /** Each entry happens at a time of the page's clock, once the page is quiet after the one before. */
 const Entry = z.discriminatedUnion('kind', [
@@ -122,7 +114,7 @@ const Entry = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('act'),
     at: time,
-    action: z.enum(REPLAYED_ACTIONS),
+    action: z.enum([...LOGGED_ACTIONS.keys()]),
     input: z.record(z.string(), z.unknown()),
     firstMatch: z.boolean().optional(),
     /** The code of the error that it ended in. */

@@ -7,10 +7,10 @@ import type { Session } from '../browser/session.js';
 import { messageOf, TabwrightError } from '../errors.js';
 import { safeFileName, timestamp } from '../files.js';
 import { quote } from '../protocol/text.js';
-import { isReplayed } from './acts.js';
 import { saveCapsule } from './archive.js';
 import { Capture, type StepTaken } from './capture.js';
 import type { CapsuleArchive } from './format.js';
+import { LOGGED_ACTIONS } from './format.js';
 import { replayFile } from './replay-file.js';
 import type { Verdict } from './verdict.js';
 
@@ -27,7 +27,7 @@ const EXTENSION = '.capsule';
 function slot(session: Session): { running?: Running | undefined } {
   const state: ReturnType<typeof slot> = {};
   session.journal.subscribe((entry) => {
-    if (state.running && entry.kind === 'action' && isReplayed(entry.action)) state.running.isAhead = true;
+    if (state.running && entry.kind === 'action' && LOGGED_ACTIONS.has(entry.action)) state.running.isAhead = true;
   });
   // Its tab is closing too, so there is nothing to restore if this fails.
   session.closed.addEventListener('abort', () => void state.running?.capture.abort().catch(() => undefined));

@@ -1,6 +1,5 @@
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
-import { parseInput } from '../actions/input.js';
 import type { Session } from '../browser/session.js';
 import { browserbaseSource } from '../browser/sources/browserbase.js';
 import { abortable } from '../browser/waiting.js';
@@ -53,8 +52,8 @@ function failureText({ stepIndex, stepName, error, actual }: StepResult): string
 }
 
 async function ofScenario(runtime: Runtime, file: string, baseUrl: string | undefined): Promise<Recorder> {
-  const check = (action: string, input: object): void => void parseInput(runtime.runner.find(action), input);
-  const [planned, ...others] = await planSuite([file], { config: runtime.config, baseUrl, reportFiles: [], check });
+  const { actions } = runtime.runner;
+  const [planned, ...others] = await planSuite([file], { config: runtime.config, baseUrl, reportFiles: [], actions });
   if (!planned || others.length)
     throw new TabwrightError('BAD_INPUT', `${file} holds several scenarios.`, 'A capsule is of one: name its file.');
   const { name, baseUrl: base, steps } = planned.scenario;

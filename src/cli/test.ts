@@ -1,7 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
-import { parseInput } from '../actions/input.js';
 import { readVariables, whole } from '../config.js';
 import { messageOf, TabwrightError } from '../errors.js';
 import { writeAtomically } from '../files.js';
@@ -79,7 +78,7 @@ export async function test(paths: string[], options: TestOptions): Promise<numbe
     config: runtime.config,
     baseUrl: flags['--base-url'],
     reportFiles,
-    check: (action, input) => void parseInput(runtime.runner.find(action), input),
+    actions: runtime.runner.actions,
   });
 
   const progress = new TestProgress(process.stdout, plan.length);

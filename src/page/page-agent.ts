@@ -9,6 +9,7 @@ import { Finder } from './aim/finder.js';
 import { Guard } from './aim/guard.js';
 import { frameCss, locate } from './aim/locate.js';
 import { scrollPane } from './aim/scroll.js';
+import { checkedStateOf } from './aim/toggles.js';
 import { Dom, isRendered } from './dom.js';
 import { MutationFeed } from './mutation-feed.js';
 import { Refusal, unlessRefused } from './refusal.js';
@@ -204,6 +205,11 @@ export class PageAgent implements Api.PageApi {
   chosen(): string[] | undefined {
     const select = this.target() as HTMLSelectElement;
     return select.isConnected ? [...select.selectedOptions].map(({ label }) => tidy(label)) : undefined;
+  }
+
+  checkedState(selector: string): boolean | 'mixed' | undefined {
+    const target = this.target();
+    return checkedStateOf(this.dom, target.isConnected ? target : (this.#finder.all(selector)[0] ?? target));
   }
 
   fileInput(): Element | undefined {

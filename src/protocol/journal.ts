@@ -12,9 +12,23 @@ export interface RequestFacts {
   durationMs?: number;
 }
 
-export interface ActionFacts {
+/** One call of an action. Recordings, exports, capsules and the viewer all work from this. */
+export interface CallRecord {
   action: string;
+  /** With a placeholder for each password. */
   input: Record<string, unknown>;
+  timeoutMs?: number | undefined;
+  firstMatch?: boolean | undefined;
+  /** By the selector given. They are noted only during a recording or a capture. */
+  locators?: Record<string, Locator> | undefined;
+}
+
+export interface ActionFacts extends CallRecord {
+  /** A check's verdict. */
+  passed?: boolean | undefined;
+  /** Whether input reached the page, even if the call then failed. */
+  acted: boolean;
+  exportAs?: { action: string; input: Record<string, unknown> } | undefined;
   /** How many actions this one ran inside: 0 for a caller's own. */
   depth: number;
   durationMs: number;
@@ -25,7 +39,6 @@ export interface ActionFacts {
   /** The text that the agent got, and an estimate of its size. */
   reply: string;
   tokens: number;
-  locators?: Record<string, Locator> | undefined;
   error?: ErrorCode;
   screenshotPath?: string;
 }

@@ -5,12 +5,17 @@ export type LocatorStep =
   | { by: 'label' | 'placeholder' | 'testid' | 'text' | 'css' | 'xpath'; value: string }
   | { by: 'row'; tag: string; text: string };
 
+/** What a check reads: all of a selector's matches, or an element's text, or the attribute after the `@`. */
+export type Checked = 'matches' | 'text' | `@${string}`;
+
 export interface Locator {
   steps: LocatorStep[];
   /** CSS for each `iframe` around the element, outermost first. */
   frames: string[];
   /** The `type` of an `input`. */
   inputType?: string | undefined;
+  /** The state that a checkbox, switch or radio button was in when it was found. */
+  checked?: boolean | 'mixed' | undefined;
 }
 
 function stepSelector(step: LocatorStep): string {

@@ -210,6 +210,8 @@ export interface PageApi {
   choose(wanted: string): string | undefined;
   /** The labels of the target's chosen options, unless it has left the page. */
   chosen(): string[] | undefined;
+  /** The state of the checkbox, switch or radio button that the target stands for. If that was redrawn, `selector` finds it. */
+  checkedState(selector: string): boolean | 'mixed' | undefined;
   fileInput(): Element | undefined;
   scroll(request: ScrollRequest): Scrolled;
   /** Without a selector, the target if it is still in the page. */

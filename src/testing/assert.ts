@@ -7,6 +7,7 @@ import type { Turn } from '../browser/turn.js';
 import { poll } from '../browser/waiting.js';
 import type { ElementFacts } from '../protocol/page.js';
 import { quote, shorten } from '../protocol/text.js';
+import { assertionCode } from './assertion-code.js';
 import { consoleErrors } from './page-faults.js';
 
 const ACTUAL_CHARS = 1000;
@@ -30,7 +31,7 @@ const Fields = z.strictObject({
   expected: z.union([z.string(), z.number()]).optional(),
   attribute: z.string().min(1).optional(),
 });
-type Assertion = z.output<typeof Fields>;
+export type Assertion = z.output<typeof Fields>;
 
 interface Finding {
   pass: boolean;
@@ -148,7 +149,7 @@ const RULES: Record<Assertion['type'], Rule> = {
   },
 };
 
-const Assertion = Fields.superRefine((input, context) => {
+const Input = Fields.superRefine((input, context) => {
   const refuse = (field: string, message: string): void => context.addIssue({ code: 'custom', path: [field], message });
   const { type, expected } = input;
   for (const field of RULES[type].needs) if (input[field] === undefined) refuse(field, `${type} needs it`);
@@ -173,6 +174,7 @@ export const actualLine = (actual: string | number): string => `Actual: ${JSON.s
 
 export const assert = defineAction({
   name: 'test_assert',
+  aliases: ['assert'],
   description: 'Check the page, retrying until timeout.',
   manual: {
     type: '[The assertion](../testing.md#assertions)',
@@ -180,8 +182,21 @@ export const assert = defineAction({
     expected: 'The text, class, URL, count or value',
     attribute: 'For `hasAttribute`',
   },
-  input: Assertion,
+  input: Input,
   effect: 'read',
+  verdict: { of: (verdict: Verdict) => verdict },
+  selectors: ['selector'],
+  replay: {
+    as: 'check',
+    checks({ type, attribute = '' }) {
+      if (type === 'countEquals' || type === 'notExists') return 'matches';
+      if (type === 'textContains' || type === 'textEquals') return 'text';
+      return type === 'hasClass' ? '@class' : type === 'hasAttribute' ? `@${attribute.toLowerCase()}` : undefined;
+    },
+    title: messageFor,
+    playwright: assertionCode,
+  },
+  addressField: ({ type }) => (type === 'urlEquals' ? 'expected' : undefined),
   timing: 'waits',
   async run(context, input): Promise<Verdict> {
     const { type, selector = '', attribute = '' } = input;
@@ -215,6 +230,5 @@ export const assert = defineAction({
       actual: typeof actual === 'string' ? shorten(redactor.text(actual), ACTUAL_CHARS) : actual,
     };
   },
-  passed: ({ pass }) => pass,
   render: ({ pass, message, actual }) => `[${pass ? 'PASS' : 'FAIL'}] ${message}\n${actualLine(actual)}`,
 });

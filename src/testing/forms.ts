@@ -30,12 +30,8 @@ async function toggle(context: ActionContext, { selector, value, type }: Field, 
     throw new TabwrightError('NOT_FOUND', isGroup ? `No radio has the value ${quote(value)}.` : 'Nothing matches.');
   if (elements.length > 1 && !isGroup) throw new TabwrightError('AMBIGUOUS', `${elements.length} elements match.`);
   const wanted = type === 'radio' || value.trim().toLowerCase() === 'true';
-  if (element.checked === wanted) return;
   const target = isGroup ? `${selector} >> nth=${index}` : selector;
-  await context.run('browser_click', { selector: target, timeout });
-  const hasTaken = ({ elements: [now] }: Inspection): boolean => now?.checked === wanted;
-  if (!hasTaken(await until(target, hasTaken)))
-    throw new TabwrightError('VALUE_REJECTED', `It was clicked, but is not ${wanted ? 'checked' : 'unchecked'}.`);
+  await context.run('browser_check', { selector: target, checked: wanted, timeout });
 }
 
 async function fill(context: ActionContext, field: Field, timeout: number): Promise<void> {
@@ -50,6 +46,9 @@ export const fillForm = defineAction({
   manual: { fields: '[The fields](../testing.md#forms)' },
   input: z.strictObject({ fields: z.array(Field).min(1).max(200) }),
   effect: 'act',
+  verdict: { of: ({ pass, message }) => ({ pass, message }) },
+  selectors: ['fields.selector'],
+  replay: { as: 'steps' },
   timing: 'open',
   async run(context, { fields }) {
     context.journalAs({ fields: fields.map(({ selector }) => selector) });
@@ -64,7 +63,6 @@ export const fillForm = defineAction({
     const message = [`Filled ${filled}/${fields.length} fields.`, ...errors].join('\n');
     return { pass: !errors.length, filled, total: fields.length, message };
   },
-  passed: ({ pass }) => pass,
   render: ({ message }) => message,
 });
 
@@ -108,6 +106,9 @@ export const authFlow = defineAction({
   },
   input: SignIn,
   effect: 'act',
+  verdict: { of: ({ pass, message }) => ({ pass, message }) },
+  selectors: ['usernameSelector', 'passwordSelector', 'submitSelector', 'waitForSelector'],
+  replay: { as: 'steps' },
   timing: 'open',
   async run(context, input) {
     const { session } = context;
@@ -128,7 +129,6 @@ export const authFlow = defineAction({
     if (picture) context.attach({ data: picture, mimeType: 'image/png' });
     return { pass: !message, message, url: session.active?.url ?? 'about:blank' };
   },
-  passed: ({ pass }) => pass,
   render: ({ pass, message, url }) =>
     `Auth Flow: ${pass ? 'SUCCESS' : 'FAILED'}\nFinal URL: ${url}${pass ? '' : `\nError: ${message}`}`,
 });

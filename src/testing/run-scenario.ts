@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { type ActionContext, defineAction } from '../actions/action.js';
+import { type ActionContext, defineAction, NOT_REPLAYED } from '../actions/action.js';
 import { TabwrightError } from '../errors.js';
 import { writeAtomically } from '../files.js';
 import type { ScenarioResult, ScenarioRun, StepResult } from '../protocol/scenario-result.js';
@@ -10,13 +10,10 @@ import { estimateTokens, shorten, tidy, VIEW_BUDGET } from '../protocol/text.js'
 import { actualLine } from './assert.js';
 import { consoleErrors, failedRequests, pictureOf } from './page-faults.js';
 import { asBaseline, runStep } from './run-step.js';
-import { callOf, checkedSteps, MAX_STEPS, missingSecrets, type Step, type StepCall } from './scenario.js';
-import { lastInteraction } from './step-waits.js';
+import { callOf, checkedSteps, MAX_STEPS, missingSecrets, SCENARIO_RUN, type Step, type StepCall } from './scenario.js';
+import { lastInteraction, waitForNavigation } from './steps.js';
 
 const FAULTS_KEPT = 20;
-/** The page is as it was after one of these fails, so the later steps still mean something. */
-const CHECKS = new Set(['test_assert', 'visual_compare']);
-const PASSIVE = new Set([...CHECKS, 'browser_wait', 'browser_screenshot', 'sleep', 'waitForNetworkIdle']);
 
 interface Progress {
   name: string;
@@ -48,10 +45,7 @@ async function newFolder(parent: string, name: string): Promise<string> {
 }
 
 function plan(context: ActionContext, given: unknown[]): Step[] {
-  const steps = checkedSteps(given, (action, input) => {
-    if (action === 'test_scenario_run') throw new TabwrightError('BAD_INPUT', 'A scenario cannot run another.');
-    context.check(action, input);
-  });
+  const steps = checkedSteps(given, context.actions);
   const missing = missingSecrets({ steps }, context.session.config);
   if (!missing.length) return steps;
   throw new TabwrightError('MISSING_SECRET', `Not set: ${missing.join(', ')}.`, 'Set each where Tabwright starts.');
@@ -69,8 +63,8 @@ async function perform(run: Run, index: number, step: Step, call: StepCall): Pro
   const [startedAt, before] = [performance.now(), session.journal.seq];
   const { failure, picture } = await runStep(context, call);
   const duration = Math.round(performance.now() - startedAt);
-  if (!PASSIVE.has(call.action))
-    session.state(lastInteraction).seq = call.action === 'waitForNavigation' ? session.journal.seq : before;
+  if (call.action === waitForNavigation) session.state(lastInteraction).seq = session.journal.seq;
+  else if (call.action.effect === 'act') session.state(lastInteraction).seq = before;
   if (!failure) {
     const screenshotPath = await save(String(step.screenshotName ?? 'screenshot'), picture);
     return { status: 'pass', duration, screenshotPath };
@@ -109,7 +103,7 @@ function render(run: ScenarioRun): string {
 }
 
 export const scenarioRun = defineAction({
-  name: 'test_scenario_run',
+  name: SCENARIO_RUN,
   description:
     'Run steps {name,action,...fields}. action: a tool with its input, or navigate, click, type, select, press, assert, waitForText{expected}, waitForSelector, screenshot.',
   manual: {
@@ -126,6 +120,9 @@ export const scenarioRun = defineAction({
     updateBaselines: z.boolean().optional().meta({ unlisted: true }),
   }),
   effect: 'act',
+  verdict: { of: ({ status }) => ({ pass: status === 'pass' }) },
+  selectors: [],
+  replay: { as: 'steps' },
   timing: 'open',
   async run(context, { name, baseUrl, steps: given, updateBaselines }): Promise<ScenarioRun> {
     const { session } = context;
@@ -149,11 +146,12 @@ export const scenarioRun = defineAction({
         }
         state.now = { name, done: stepIndex, total: steps.length, step: stepName };
         context.progress(redactor.text(stepName), stepIndex, steps.length);
-        const call = callOf(step, baseUrl);
+        const call = callOf(context.actions, step, baseUrl);
         const outcome = await perform(run, stepIndex, step, updateBaselines ? asBaseline(call) : call);
         results.push({ ...skipped, ...outcome });
         await session.state(stepHook).after?.(redactor.text(stepName));
-        hasStopped = outcome.status === 'fail' && !CHECKS.has(call.action);
+        // A check leaves the page as it was, so the later steps still mean something.
+        hasStopped = outcome.status === 'fail' && call.action.replay.as !== 'check';
       }
     } finally {
       state.now = undefined;
@@ -175,7 +173,6 @@ export const scenarioRun = defineAction({
     if (picture) context.attach({ data: picture, mimeType: 'image/png' });
     return { ...result, dir };
   },
-  passed: ({ status }) => status === 'pass',
   render,
 });
 
@@ -184,6 +181,7 @@ export const scenarioStatus = defineAction({
   description: 'Progress of the running scenario.',
   input: z.strictObject({}),
   effect: 'read',
+  ...NOT_REPLAYED,
   immediate: true,
   quiet: true,
   run: async ({ session }) => ({ running: session.state(running).now }),

@@ -2,17 +2,19 @@
 
 import * as z from 'zod';
 import type { Action } from '../actions/action.js';
-import { parseInput, parseLeniently, selector } from '../actions/input.js';
+import { parseInput, parseLeniently } from '../actions/input.js';
+import type { ActionRegistry } from '../actions/registry.js';
+import { screenshot } from '../actions/screenshot.js';
 import type { Config } from '../config.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import { readJson } from '../files.js';
 import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import { quote } from '../protocol/text.js';
-import { stepWaits } from './step-waits.js';
 
 const VERSION = 1;
 const MAX_FILE_BYTES = 5_000_000;
 export const MAX_STEPS = 1000;
+export const SCENARIO_RUN = 'test_scenario_run';
 
 export const Step = z.looseObject({
   name: z.string().optional(),
@@ -30,49 +32,29 @@ export const Scenario = z.strictObject({
 });
 export type Scenario = z.output<typeof Scenario>;
 
-/** Throws if the action is unknown or would refuse the input. */
-type Check = (action: string, input: object) => void;
-
 export interface StepCall {
-  action: string;
+  action: Action;
   input: Record<string, unknown>;
-  /** The action itself, where the runner does not know it by name. */
-  own?: Action | undefined;
 }
 
-const ALIASES = new Map([
-  ['select', 'browser_select_option'],
-  ['press', 'browser_press_key'],
-  ['assert', 'test_assert'],
-  ['waitForSelector', 'browser_wait'],
-  ['waitForText', 'browser_wait'],
-]);
-const TAKES_NAME = /^(visual_|session_start$|test_scenario_run$)/;
-
-function fieldsFor(written: string, fields: Record<string, unknown>): Record<string, unknown> {
-  if (written === 'waitForSelector') return parseLeniently(z.strictObject({ selector }), fields);
-  if (written === 'waitForText')
-    return { text: parseLeniently(z.strictObject({ expected: z.string().min(1) }), fields).expected };
-  if (!/^(browser_)?screenshot$/.test(written)) return fields;
-  const { screenshotName: _, ...rest } = parseLeniently(
-    z.looseObject({ screenshotName: z.string().optional() }),
-    fields,
-  );
-  return rest;
+export function addressField(action: Action, input: Record<string, unknown>): string {
+  return action.addressField?.(input) ?? 'url';
 }
 
-export function callOf({ name, action: written, timeout, ...fields }: Step, baseUrl?: string): StepCall {
-  const own = stepWaits.find((wait) => wait.name === written);
-  const isFullName = own || /^(browser|test|visual|session|capsule|space|relay)_/.test(written);
-  const action = ALIASES.get(written) ?? (isFullName ? written : `browser_${written}`);
-  const input = fieldsFor(written, fields);
-  if (timeout !== undefined) input.timeout = timeout;
-  if (name !== undefined && TAKES_NAME.test(action)) input.name = name;
-  const field = action === 'test_assert' && input.type === 'urlEquals' ? 'expected' : 'url';
+export function callOf(actions: ActionRegistry, step: Step, baseUrl?: string): StepCall {
+  const { name, action: written, ...fields } = step;
+  const action = actions.find(written);
+  const input: StepCall['input'] = { ...fields };
+  if (action === screenshot) {
+    parseLeniently(z.object({ screenshotName: z.string().optional() }), input);
+    delete input.screenshotName;
+  }
+  if (name !== undefined && 'name' in action.input.shape) input.name = name;
+  const field = addressField(action, input);
   const address = input[field];
   if (baseUrl && typeof address === 'string' && address.startsWith('/'))
     input[field] = baseUrl.replace(/(?<!\/)\/+$/, '') + address;
-  return { action, input, own };
+  return { action, input };
 }
 
 /** Makes a fault in `work` one of the input, at `place`. */
@@ -86,20 +68,20 @@ export function within<Value>(place: string, work: () => Value): Value {
 }
 
 /** Parses every step and checks its input, so that a mistake in the last is found before the first runs. */
-export function checkedSteps(given: unknown[], check: Check): Step[] {
+export function checkedSteps(given: unknown[], actions: ActionRegistry): Step[] {
   return given.map((each, index) => {
     const name = z.object({ name: z.string() }).safeParse(each).data?.name;
     return within(`step ${index + 1}${name ? ` (${quote(name, 80)})` : ''}`, () => {
       const step = parseLeniently(Step, each);
-      const { action, input, own } = callOf(step);
-      if (own) parseInput(own, input);
-      else check(action, input);
+      const { action, input } = callOf(actions, step);
+      if (action.name === SCENARIO_RUN) throw new TabwrightError('BAD_INPUT', 'A scenario cannot run another.');
+      parseInput(action, input);
       return step;
     });
   });
 }
 
-export async function readScenarioFile(path: string, check: Check): Promise<Scenario> {
+export async function readScenarioFile(path: string, actions: ActionRegistry): Promise<Scenario> {
   const json = await readJson(path, MAX_FILE_BYTES);
   return within(path, () => {
     const { version, ...rest } = parseLeniently(z.looseObject({ version: z.number().optional() }), json);
@@ -109,7 +91,7 @@ export async function readScenarioFile(path: string, check: Check): Promise<Scen
     }
     const Outline = Scenario.extend({ steps: z.array(z.unknown()).min(1).max(MAX_STEPS) });
     const outline = parseLeniently(Outline, version === undefined ? rest : { version, ...rest });
-    return { ...outline, steps: checkedSteps(outline.steps, check) };
+    return { ...outline, steps: checkedSteps(outline.steps, actions) };
   });
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { defineAction } from '../actions/action.js';
+import { defineAction, NOT_REPLAYED } from '../actions/action.js';
 import { urlMatches } from '../actions/wait.js';
 import { ignoreGone } from '../browser/cdp.js';
 import type { Session } from '../browser/session.js';
@@ -89,6 +89,7 @@ export const watchEvents = defineAction({
     maxEvents: z.int().min(1).max(100_000).optional(),
   }),
   effect: 'read',
+  ...NOT_REPLAYED,
   async run(context, { events, urlPattern = '', maxEvents = 1000 }) {
     const { session } = context;
     endWatch(session);
@@ -136,6 +137,7 @@ export const stopWatch = defineAction({
   manual: { about: 'It lists up to 50 of each type.' },
   input: z.strictObject({}),
   effect: 'read',
+  ...NOT_REPLAYED,
   async run({ session }) {
     const watch = endWatch(session);
     if (!watch) throw new TabwrightError('BAD_INPUT', 'Nothing is being watched.', 'Call test_watch_events first.');

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { Script } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseInput } from '../../src/actions/input.js';
 import { createRuntime } from '../../src/runtime.js';
 import { exportRecording } from '../../src/testing/recording/export.js';
 import { readRecording } from '../../src/testing/recording/recording.js';
@@ -47,7 +46,8 @@ function useFile() {
     return path;
   };
   return {
-    scenario: (content) => readScenarioFile(saved(content), (name, input) => void parseInput(runner.find(name), input)),
+    scenario: (content) => readScenarioFile(saved(content), runner.actions),
+    actions: runner.actions,
     recording: (content) => readRecording(saved(content)),
     expectRefusal(error, place = path): undefined {
       expect(error).toMatchObject({ code: 'BAD_INPUT', message: expect.stringContaining(place) });
@@ -86,16 +86,16 @@ test('any text in a recording stays text in both exports', async () => {
   const hostile = fc.string({ unit: fc.constantFrom(...'\'"`\\\n\r\u2028{$}*/a'), minLength: 1 });
   const property = fc.asyncProperty(fc.oneof(text, hostile), async (words) => {
     const read = await file.recording(recording(words));
-    const scenario = await file.scenario(Buffer.from(exportRecording(read, 'scenario').text));
+    const scenario = await file.scenario(Buffer.from(exportRecording(read, 'scenario', file.actions).text));
     expect(scenario.steps[1].value).toBe(words);
-    expectToCompile(exportRecording(read, 'playwright').text);
+    expectToCompile(exportRecording(read, 'playwright', file.actions).text);
   });
   await fc.assert(property, seeded(30));
 });
 
 test('a recording with an empty name exports a scenario that can be read', async () => {
   const file = useFile();
-  const { text } = exportRecording(await file.recording({ ...recording(), name: '' }), 'scenario');
+  const { text } = exportRecording(await file.recording({ ...recording(), name: '' }), 'scenario', file.actions);
   expect((await file.scenario(Buffer.from(text))).name).toBe('Recording a1');
 });
 
@@ -104,7 +104,7 @@ test('a recording with any value in any place is refused by name, or exports a t
   const property = fc.asyncProperty(fc.nat(), anyValue, async (place, value) => {
     const read = await file.recording(replaceAt(recording(), place, value)).catch(file.expectRefusal);
     const exported = await Promise.resolve(read)
-      .then((each) => each && exportRecording(each, 'playwright'))
+      .then((each) => each && exportRecording(each, 'playwright', file.actions))
       .catch((error) => file.expectRefusal(error, 'Action '));
     if (exported) expectToCompile(exported.text);
   });

@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { parseInput } from '../../src/actions/input.js';
 import { createRuntime } from '../../src/runtime.js';
 import { readScenarioFile, type Scenario } from '../../src/testing/scenario.js';
 import { makeFolder, removeFolder } from '../support/folders.js';
@@ -11,7 +10,7 @@ function read(content: string | Buffer): Promise<Scenario> {
   onTestFinished(() => removeFolder(cwd));
   const { runner } = createRuntime({ env: {}, cwd });
   writeFileSync(join(cwd, 'a.json'), content);
-  return readScenarioFile(join(cwd, 'a.json'), (action, input) => void parseInput(runner.find(action), input));
+  return readScenarioFile(join(cwd, 'a.json'), runner.actions);
 }
 
 test.each(['utf8', 'utf16le'] as const)('a %s file with a BOM, CRLF and quoted numbers reads clean', async (coding) => {

@@ -14,10 +14,10 @@ export class NamedSessions {
 
   async run(name: string, actionName: string, input: unknown, signal: AbortSignal): Promise<Answer> {
     const { runner } = this.runtime;
-    const action = runner.find(actionName);
+    const action = runner.actions.find(actionName);
     try {
-      const { data, text } = await runner.run(this.#named(name), action, input, { signal });
-      return { ok: action.passed?.(data) ?? true, text, data };
+      const { data, text, verdict } = await runner.run(this.#named(name), action, input, { signal });
+      return { ok: verdict?.pass ?? true, text, data };
     } catch (caught) {
       const error = toTabwrightError(caught);
       return failure(error, errorText(actionName, error));

@@ -1,6 +1,6 @@
 /** What this dialect reads from a page that no tool gives in the same form. */
 import * as z from 'zod';
-import { defineAction } from '../../actions/action.js';
+import { defineAction, NOT_REPLAYED } from '../../actions/action.js';
 import { selector } from '../../actions/input.js';
 import { inspect } from '../../browser/inspect.js';
 import { capture } from '../../browser/screenshot.js';
@@ -13,6 +13,9 @@ export const query = defineAction({
   description: 'The elements that match now.',
   input: z.strictObject({ selector, multiple: z.boolean() }),
   effect: 'read',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: { as: 'nothing' },
   async run(context, { selector, multiple }) {
     const { elements } = await inspect(await context.turn(), selector, multiple ? Number.MAX_SAFE_INTEGER : 1);
     return elements.map(({ textContent: text, visible, tagName, className }) => ({
@@ -30,6 +33,9 @@ export const appear = defineAction({
   description: 'Wait for an element to be visible, or only present.',
   input: z.strictObject({ selector, visible: z.boolean() }),
   effect: 'read',
+  verdict: 'none',
+  selectors: ['selector'],
+  replay: { as: 'nothing' },
   timing: 'waits',
   async run(context, { selector, visible }) {
     const turn = await context.turn();
@@ -50,6 +56,7 @@ export const picture = defineAction({
   description: 'A PNG of the page or the viewport.',
   input: z.strictObject({ fullPage: z.boolean() }),
   effect: 'read',
+  ...NOT_REPLAYED,
   async run(context, { fullPage }) {
     const turn = await context.turn();
     const data = await steadily(turn, () => capture(turn, { area: fullPage ? 'page' : 'viewport' }));

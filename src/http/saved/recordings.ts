@@ -2,11 +2,12 @@ import { safeFileName } from '../../files.js';
 import type { StepView } from '../../protocol/report.js';
 import type { SavedExport } from '../../protocol/saved.js';
 import { shorten } from '../../protocol/text.js';
+import { createRuntime } from '../../runtime.js';
 import { type ExportFormat, exportRecording } from '../../testing/recording/export.js';
-import { Recording } from '../../testing/recording/recording.js';
+import { type Recording, StoredRecording } from '../../testing/recording/recording.js';
 import { counted, type Reader, readAs } from './reader.js';
 
-const readRecording = (path: string): Promise<Recording> => readAs(Recording, 'a recording', path);
+const readRecording = (path: string): Promise<Recording> => readAs(StoredRecording, 'a recording', path);
 const titleOf = ({ name, id }: Recording): string => name || `Recording ${id.slice(0, 8)}`;
 
 export const recordings: Reader = {
@@ -21,12 +22,12 @@ export const recordings: Reader = {
   async read(path, reach) {
     const recording = await readRecording(path);
     const steps: StepView[] = [];
-    for (const { tool, args, summary, result, duration, error, screenshotPath } of recording.actions) {
+    for (const { tool, args, summary, result, passed, duration, error, screenshotPath } of recording.actions) {
       const fields = Object.entries(args).map(([name, value]) => `${name}: ${shorten(JSON.stringify(value), 200)}`);
       steps.push({
         name: error ? 'Failed' : summary,
         action: tool,
-        status: result === 'success' ? 'pass' : 'fail',
+        status: result === 'success' && passed !== false ? 'pass' : 'fail',
         durationMs: duration,
         input: fields.join(', ') || undefined,
         error,
@@ -40,6 +41,6 @@ export const recordings: Reader = {
 
 export async function exportOf(path: string, format: ExportFormat): Promise<SavedExport> {
   const recording = await readRecording(path);
-  const { text, extension, warnings } = exportRecording(recording, format);
+  const { text, extension, warnings } = exportRecording(recording, format, createRuntime({ env: {} }).runner.actions);
   return { fileName: `${safeFileName(recording.name ?? 'recording')}.${extension}`, text, warnings };
 }

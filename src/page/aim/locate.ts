@@ -1,4 +1,5 @@
 /** Describes an element by what a person sees of it, so that the description outlives its ids and class names. */
+
 import { type Locator, type LocatorStep, selectorOf } from '../../protocol/locator.js';
 import { tidy } from '../../protocol/text.js';
 import { type Dom, isToggle } from '../dom.js';
@@ -7,6 +8,7 @@ import { Records } from '../see/records.js';
 import { CELLS, CONTROLS, roleOf } from '../see/roles.js';
 import { wrapperOf } from '../see/stand-ins.js';
 import type { Finder } from './finder.js';
+import { checkedStateOf } from './toggles.js';
 
 const LONGEST_TEXT = 100;
 const LOCATORS_OFFERED = 3;
@@ -37,7 +39,11 @@ export function locate(dom: Dom, finder: Finder, given: Element): Omit<Locator, 
     element instanceof HTMLInputElement ||
     element instanceof HTMLTextAreaElement ||
     element instanceof HTMLSelectElement;
-  return found.map((steps) => ({ steps, inputType: isField ? element.type : undefined }));
+  return found.map((steps) => ({
+    steps,
+    inputType: isField ? element.type : undefined,
+    checked: checkedStateOf(dom, given),
+  }));
 }
 
 function ownSteps(names: Names, element: Element): LocatorStep[] {

@@ -1,6 +1,6 @@
 /** What the relay's actions share: their names, the page's fields in each result, and their text form. */
 import type * as z from 'zod';
-import { type Action, type ActionContext, defineAction } from '../../actions/action.js';
+import { type Action, type ActionContext, defineAction, TRANSLATION } from '../../actions/action.js';
 import { fromChild } from '../../browser/see.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
@@ -8,7 +8,8 @@ import { hasCode, TabwrightError, toTabwrightError } from '../../errors.js';
 
 type Fields = Record<string, unknown>;
 
-interface Declaration<Input extends z.ZodObject> extends Omit<Action<Input, Fields>, 'render'> {
+interface Declaration<Input extends z.ZodObject>
+  extends Omit<Action<Input, Fields>, 'render' | keyof typeof TRANSLATION> {
   render?(data: Fields): string;
 }
 
@@ -62,6 +63,7 @@ function asText({ screenshot: _, report, ...fields }: Fields): string {
 
 export function relayAction<Input extends z.ZodObject>({ name, run, ...declared }: Declaration<Input>): Action {
   return defineAction({
+    ...TRANSLATION,
     render: asText,
     unbounded: () => true,
     ...declared,

@@ -1,11 +1,14 @@
 /** What the page operations share: their declaration, and how they reach the engine. */
 import * as z from 'zod';
-import { type Action, type ActionContext, defineAction } from '../../actions/action.js';
+import { type Action, type ActionContext, defineAction, NOT_REPLAYED, TRANSLATION } from '../../actions/action.js';
 import type { Turn } from '../../browser/turn.js';
 import { TabwrightError, toTabwrightError } from '../../errors.js';
 import type { CutText, PageOperation, PageResults } from './types.js';
 
-type Declaration<Input extends z.ZodObject, Data> = Omit<Action<Input, Data>, 'name' | 'render'>;
+type Declaration<Input extends z.ZodObject, Data> = Omit<
+  Action<Input, Data>,
+  'name' | 'render' | keyof typeof TRANSLATION
+>;
 
 /** A space has no way to answer a dialog, and knows the actions by other names. */
 export function reworded(text: string): string {
@@ -27,6 +30,7 @@ export function operation<Name extends PageOperation, Input extends z.ZodObject>
   { run, ...declared }: Declaration<Input, PageResults[Name]>,
 ): Action<Input, PageResults[Name]> {
   return defineAction<Input, PageResults[Name]>({
+    ...TRANSLATION,
     timing: 'open',
     ...declared,
     name: `page.${name}`,
@@ -61,6 +65,7 @@ export async function ask<Value>(context: ActionContext, question: (turn: Turn) 
     description: 'Read the page.',
     input: z.object({}),
     effect: 'read',
+    ...NOT_REPLAYED,
     timing: 'waits',
     quiet: true,
     async run(inner) {

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { type Action, type ActionContext, defineAction } from '../../actions/action.js';
+import { type Action, type ActionContext, defineAction, NOT_REPLAYED } from '../../actions/action.js';
 import { TabwrightError } from '../../errors.js';
 import { safeFileName, writeAtomically } from '../../files.js';
 import type { ScenarioRun } from '../../protocol/scenario-result.js';
@@ -15,8 +15,8 @@ const current = (): { recorder?: Recorder | undefined } => ({});
 
 function timeline({ id, name, startedAt, endedAt, actions }: Recording): string[] {
   const lines = actions.map(
-    ({ index, tool, result, duration, summary }) =>
-      `${index + 1}. [${result === 'success' ? 'OK' : 'ERROR'}] ${tool} - ${duration}ms: ${summary.slice(0, 100)}`,
+    ({ index, tool, result, passed, duration, summary }) =>
+      `${index + 1}. [${result === 'error' ? 'ERROR' : passed === false ? 'FAIL' : 'OK'}] ${tool} - ${duration}ms: ${summary.slice(0, 100)}`,
   );
   return [
     `ID: ${id}`,
@@ -34,6 +34,7 @@ const start = defineAction({
   manual: { about: 'One runs at a time.', name: "The recording's" },
   input: z.strictObject({ name: z.string().max(200).optional() }),
   effect: 'act',
+  ...NOT_REPLAYED,
   quiet: true,
   async run({ session }, { name }) {
     const state = session.state(current);
@@ -56,8 +57,9 @@ const end = defineAction({
   manual: { export: 'The kind of test to write' },
   input: z.strictObject({ export: z.enum([...EXPORT_FORMATS, 'both']).optional() }),
   effect: 'act',
+  ...NOT_REPLAYED,
   quiet: true,
-  async run({ session }, input) {
+  async run({ session, actions }, input) {
     const state = session.state(current);
     const { recorder } = state;
     if (!recorder) throw new TabwrightError('BAD_INPUT', 'No session is being recorded.', 'Call session_start first.');
@@ -69,7 +71,7 @@ const end = defineAction({
     );
     const exported: string[] = [];
     for (const format of EXPORT_FORMATS.filter((each) => input.export === each || input.export === 'both')) {
-      const file = exportRecording(recording, format);
+      const file = exportRecording(recording, format, actions);
       const target = join(dirname(path), `${safeFileName(recording.name ?? 'recording')}.${file.extension}`);
       await writeAtomically(target, file.text);
       exported.push(target);
@@ -92,6 +94,7 @@ const list = defineAction({
   description: 'List recordings, newest first.',
   input: z.strictObject({}),
   effect: 'read',
+  ...NOT_REPLAYED,
   quiet: true,
   async run({ session }) {
     const { recordings, unreadable } = await listRecordings(session.config.dataDir);
@@ -118,7 +121,7 @@ const list = defineAction({
 /** A recording numbers its tabs from the first; this session goes on counting from where it is. */
 async function runAgain(context: ActionContext, recording: Recording): Promise<{ text: string; result: ScenarioRun }> {
   const { session } = context;
-  const { name, baseUrl, steps } = scenarioOf(scriptOf(recording));
+  const { name, baseUrl, steps } = scenarioOf(scriptOf(recording, context.actions));
   const [first, opened] = [session.active?.id, session.tabsOpened];
   const renumber = (id: string): string =>
     first && id === 't1' ? first : `t${opened + Number(id.slice(1)) - (first ? 1 : 0)}`;
@@ -134,13 +137,15 @@ const replay = defineAction({
   manual: { sessionId: "The recording's id, or the start of it", run: 'Do the steps again' },
   input: z.strictObject({ sessionId: z.string().min(1), run: z.boolean().optional() }),
   effect: 'act',
+  verdict: { of: ({ ran }) => ({ pass: ran?.result.status !== 'fail' }) },
+  selectors: [],
+  replay: { as: 'steps' },
   timing: 'open',
   quiet: true,
   async run(context, { sessionId, run }) {
     const recording = await findRecording(context.session.config.dataDir, sessionId);
     return { recording, ran: run ? await runAgain(context, recording) : undefined };
   },
-  passed: ({ ran }) => ran?.result.status !== 'fail',
   render: ({ recording, ran }) => ran?.text ?? ['Session Replay', ...timeline(recording)].join('\n'),
 });
 

@@ -1,3 +1,5 @@
+import type { ActionRegistry } from '../../actions/registry.js';
+import { SECRET_PLACEHOLDER } from '../../policy/redactor.js';
 import { playwrightTestOf } from './playwright-test.js';
 import type { Recording } from './recording.js';
 import { scenarioOf, scriptOf } from './script.js';
@@ -11,17 +13,16 @@ export interface Exported {
   warnings: string[];
 }
 
-export function exportRecording(recording: Recording, format: ExportFormat): Exported {
-  const script = scriptOf(recording);
-  const secrets = new Set(
-    [...JSON.stringify(script.steps).matchAll(/\{\{secret:(\w+)\}\}/g)].map(([, name]) => `BROWSER_SECRET_${name}`),
-  );
+export function exportRecording(recording: Recording, format: ExportFormat, actions: ActionRegistry): Exported {
+  const script = scriptOf(recording, actions);
+  const scenario = `${JSON.stringify(scenarioOf(script), null, 2)}\n`;
+  const secrets = new Set([...scenario.matchAll(SECRET_PLACEHOLDER)].map(([, name]) => `BROWSER_SECRET_${name}`));
   const warnings = [
     ...script.warnings,
-    ...(script.steps.some(({ tool }) => /assert|compare|wait/.test(tool)) ? [] : ['The recording has no assertions.']),
+    ...(script.steps.some(({ action }) => action.replay.as !== 'input') ? [] : ['The recording has no assertions.']),
     ...(secrets.size ? [`To run it, set ${[...secrets].join(', ')}.`] : []),
   ];
-  return format === 'scenario'
-    ? { text: `${JSON.stringify(scenarioOf(script), null, 2)}\n`, extension: 'scenario.json', warnings }
-    : { text: playwrightTestOf(script), extension: 'spec.js', warnings };
+  if (format === 'scenario') return { text: scenario, extension: 'scenario.json', warnings };
+  const test = playwrightTestOf(script);
+  return { text: test.text, extension: 'spec.js', warnings: [...warnings, ...test.warnings] };
 }

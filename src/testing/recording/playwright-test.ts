@@ -1,185 +1,159 @@
-/** Writes a script as a test for `@playwright/test`. */
-import { literal, locatorCode, SUPPORT_FUNCTIONS, withSecrets } from './playwright-code.js';
+/** Writes a script as a test for `@playwright/test`. Each action has its own form; this puts them together. */
+import { literal, type PlaywrightCode, type Support, textCode } from '../../actions/playwright.js';
+import { mapSelectors } from '../../actions/selector-fields.js';
+import { countCode, countWordsCode, locatorCode, selectorCode } from './playwright-locators.js';
 import type { Script, ScriptStep } from './script.js';
 
-type Args = ScriptStep['args'];
-type Writer = (args: Args, find: (field?: string) => string, step: ScriptStep) => string | string[];
+const OUR_WAIT_MS = 10_000;
+/** A step that took this long is near the five seconds that Playwright allows by default, so it gets ours. */
+const SLOW_MS = 2000;
+/** To Playwright 0 means for ever, and a few milliseconds end before its first look. */
+const LEAST_TIMEOUT_MS = 250;
 
-const UNTYPED_INPUTS = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'];
-const CHOSEN_LABELS = '(list) => [...list.selectedOptions].map(({ label }) => label).join(", ")';
-const options = (given: Args): string =>
-  Object.values(given).some((value) => value !== undefined) ? literal(given) : '';
-const tab = (id: unknown): string => `tabs[${Number(String(id).slice(1)) - 1}]`;
-
-const ASSERTIONS: Record<string, (one: string, expected: string, args: Args, all: string) => string> = {
-  exists: (one) => `await expect(${one}).toBeAttached();`,
-  notExists: (_, __, ___, all) => `await expect(${all}).toHaveCount(0);`,
-  countEquals: (_, __, { expected }, all) => `await expect(${all}).toHaveCount(${Number(expected)});`,
-  textContains: (one, expected) => `await expect(${one}).toContainText(${expected}, { useInnerText: true });`,
-  textEquals: (one, expected) => `await expect(${one}).toHaveText(${expected}, { useInnerText: true });`,
-  hasAttribute: (one, expected, args) =>
-    `await expect(${one}).toHaveAttribute(${literal(args.attribute)}${args.expected === undefined ? '' : `, ${expected}`});`,
-  hasClass: (one, expected) => `await expect(${one}).toContainClass(${expected});`,
-  isVisible: (one) => `await expect(${one}).toBeVisible();`,
-  isEnabled: (one) => `await expect(${one}).toBeEnabled();`,
-  urlContains: (_, expected) => `await expect.poll(() => page.url()).toContain(${expected});`,
-  urlEquals: (_, expected) => `await expect(page).toHaveURL(${expected});`,
-  consoleNoErrors: () => 'expect(errors).toEqual([]);',
+/** Playwright goes on as soon as input is sent, when a check that nothing is wrong would still pass. */
+const SETTLED: Support = {
+  setUp: ['const settled = await trackWork(context);'],
+  functions: `/** Returns a function that waits, for 3 s at most, until the requests and short timers under way have ended. */
+async function trackWork(context) {
+  const open = new Set();
+  context.on("request", (request) => request.resourceType() !== "eventsource" && open.add(request));
+  for (const end of ["requestfinished", "requestfailed"]) context.on(end, (request) => open.delete(request));
+  await context.addInitScript(() => {
+    const { setTimeout, clearTimeout } = window;
+    const timers = (window[Symbol.for("timers")] = new Set());
+    let depth = 0;
+    window.setTimeout = (task, ms, ...rest) => {
+      const own = depth + 1;
+      if (typeof task !== "function") return setTimeout(task, ms);
+      const id = setTimeout(() => {
+        timers.delete(id);
+        depth = own;
+        try {
+          task(...rest);
+        } finally {
+          depth = 0;
+        }
+      }, ms);
+      if (own <= 3 && !(ms > 1000)) timers.add(id);
+      return id;
+    };
+    window.clearTimeout = (id) => {
+      timers.delete(id);
+      clearTimeout(id);
+    };
+  });
+  return async (page) => {
+    const isBusy = () => page.evaluate(() => window[Symbol.for("timers")]?.size).catch(() => !page.isClosed());
+    for (let quiet = 0, end = Date.now() + 3000; quiet < 2 && Date.now() < end; ) {
+      await new Promise((resolve) => setTimeout(resolve, 25));
+      quiet = (await isBusy()) || open.size ? 0 : quiet + 1;
+    }
+    open.clear();
+  };
+}`,
 };
 
-const WRITERS: Record<string, Writer> = {
-  browser_navigate: ({ url }) => `await page.goto(${literal(url)});`,
-  browser_go_back: () => 'await page.goBack();',
-  browser_go_forward: () => 'await page.goForward();',
-  browser_reload: () => 'await page.reload();',
-  browser_click: ({ selector, x, y, button, count, modifiers }, find) =>
-    selector
-      ? `await ${find()}.click(${options({ button, clickCount: count, modifiers })});`
-      : `await page.mouse.click(${Number(x)}, ${Number(y)}, ${literal({ button, clickCount: count })});`,
-  browser_hover: (_, find) => `await ${find()}.hover();`,
-  browser_drag: (_, find) => `await ${find('sourceSelector')}.dragTo(${find('targetSelector')}, { steps: 5 });`,
-  browser_select_option: ({ value }, find) => `await ${find()}.selectOption(${literal(value)});`,
-  browser_press_key: ({ key, selector }, find) =>
-    `await ${selector ? find() : 'page.keyboard'}.press(${literal(String(key).replace(/^ctrl\+/i, 'Control+'))});`,
-  browser_type({ value, append, atCaret, submit }, find, { locators }) {
-    const text = withSecrets(String(value));
-    const isFilled =
-      UNTYPED_INPUTS.includes(locators.selector?.inputType ?? '') ||
-      (!append && !atCaret && /^$|\n/.test(String(value)));
-    const start = `await ${find()}.${atCaret ? 'focus()' : append ? 'press("ControlOrMeta+End")' : 'clear()'};`;
-    const entry = isFilled ? [`await ${find()}.fill(${text});`] : [start, `await page.keyboard.type(${text});`];
-    return submit ? [...entry, 'await page.keyboard.press("Enter");'] : entry;
-  },
-  browser_scroll({ selector, direction = 'down', pixels = 300 }, find) {
-    if (selector) return `await ${find()}.scrollIntoViewIfNeeded();`;
-    const distance = Number(pixels) * (direction === 'up' || direction === 'left' ? -1 : 1);
-    const delta = direction === 'up' || direction === 'down' ? `0, ${distance}` : `${distance}, 0`;
-    return [
-      'await page.mouse.move(page.viewportSize().width / 2, page.viewportSize().height / 2);',
-      `await page.mouse.wheel(${delta});`,
-    ];
-  },
-  browser_upload: ({ paths }, find, { locators }) =>
-    locators.selector?.inputType === 'file'
-      ? `await ${find()}.setInputFiles(${literal(paths)});`
-      : `await choose(page, ${find()}, ${literal(paths)});`,
-  browser_wait({ text, selector, url, gone }, find) {
-    const not = gone ? '.not' : '';
-    const pieces = (String(url).includes('*') ? String(url) : `*${url}*`).replace(/[.+?^${}()|[\]\\/]/g, '\\$&');
-    const pattern = `new RegExp(${literal(`^${pieces.replace(/\*+/g, '.*')}$`)})`;
-    if (url) return `await expect(page)${not}.toHaveURL(${pattern});`;
-    return `await expect(${selector ? find() : `page.getByText(${literal(text)}).first()`})${not}.toBeVisible();`;
-  },
-  browser_evaluate({ script }) {
-    const source = String(script).trim().replace(/;$/, '');
-    if (/^(async\b\s*)?(function\b|(\([^)]*\)|\w+)\s*=>)/.test(source))
-      return `await page.evaluate(${literal(`(${source}\n)()`)});`;
-    return `await page.evaluate(${literal(/\b(return|await)\b/.test(source) ? `(async () => {${source}\n})()` : source)});`;
-  },
-  browser_tab_new: ({ url }) => [
-    'page = await context.newPage();',
-    ...(url ? [`await page.goto(${literal(url)});`] : []),
-  ],
-  browser_tab_select: ({ tabId }) => [`await expect.poll(() => ${tab(tabId)}).toBeTruthy();`, `page = ${tab(tabId)};`],
-  browser_close: ({ tabId }) => [
-    `await ${tabId ? tab(tabId) : 'page'}.close();`,
-    'if (page.isClosed()) page = context.pages().at(-1) ?? (await context.newPage());',
-  ],
-  browser_emulate: ({ width, height, colorScheme, offline }) => [
-    ...(width || height
-      ? [`await page.setViewportSize({ ...page.viewportSize(), ...${literal({ width, height })} });`]
-      : []),
-    ...(colorScheme ? [`await page.emulateMedia(${literal({ colorScheme })});`] : []),
-    ...(offline === undefined ? [] : [`await context.setOffline(${literal(offline)});`]),
-  ],
-  sleep: ({ ms = 1000 }) => `await new Promise((resolve) => setTimeout(resolve, ${Number(ms)}));`,
-  waitForNavigation: () => 'await page.waitForLoadState();',
-  waitForNetworkIdle: () => 'await page.waitForLoadState("networkidle");',
-  test_assert(args, find, { locators }) {
-    const all = locatorCode(locators.selector, String(args.selector));
-    const fieldType = String(args.type).startsWith('text') ? locators.selector?.inputType : undefined;
-    const expected = withSecrets(String(args.expected));
-    const read = fieldType?.startsWith('select') ? `evaluate(${CHOSEN_LABELS})` : 'inputValue()';
-    if (fieldType)
-      return `await expect.poll(() => ${find()}.${read}).${args.type === 'textEquals' ? 'toBe' : 'toContain'}(${expected});`;
-    return ASSERTIONS[String(args.type)]?.(find(), expected, args, all) ?? [];
-  },
-  visual_compare({ name, selector, fullPage, masks, threshold = 1 }, find, { locators }) {
-    const hidden = [masks ?? []].flat().map((mask, index) => locatorCode(locators[`masks.${index}`], String(mask)));
-    const settings = [
-      // Playwright's own tolerance of colour is twice ours.
-      `threshold: 0.1, maxDiffPixelRatio: ${Number(threshold) / 100}`,
-      ...(fullPage && !selector ? ['fullPage: true'] : []),
-      ...(hidden.length ? [`mask: [${hidden.join(', ')}]`] : []),
-    ];
-    return `await expect(${selector ? find() : 'page'}).toHaveScreenshot(${literal(`${name}.png`)}, { ${settings.join(', ')} });`;
-  },
-};
-
-/** Playwright must be told how to answer a dialog before the step that opens it. */
-function answers(steps: ScriptStep[]): string[] {
-  const end = steps.findIndex(({ tool }) => tool !== 'browser_dialog');
-  return steps
-    .slice(0, end < 0 ? undefined : end)
-    .map(({ args: { accept, text } }) => `answers.push(${literal({ accept, text })});`);
+interface Block {
+  before: string[];
+  lines: string[];
+  isInput: boolean;
 }
 
-function stepLines(step: ScriptStep): string[] {
-  const find = (field = 'selector'): string =>
-    locatorCode(step.locators[field], String(step.args[field])) + (step.locators[field] ? '' : '.first()');
-  const writer = Object.hasOwn(WRITERS, step.tool) ? WRITERS[step.tool] : undefined;
-  return [
-    writer?.(step.args, find, step) ?? `throw new Error(${literal(`${step.tool} has no Playwright form.`)});`,
-  ].flat();
+function timeoutOf({ timeout, duration = 0 }: ScriptStep): number | undefined {
+  if (timeout !== undefined) return Math.max(timeout, LEAST_TIMEOUT_MS);
+  return duration > SLOW_MS ? OUR_WAIT_MS : undefined;
 }
 
-export function playwrightTestOf({ name, baseUrl, steps }: Script): string {
-  const uses = (test: (step: ScriptStep) => boolean, lines: string[]): string[] => (steps.some(test) ? lines : []);
-  const body = [
-    ...uses(
-      ({ args }) => 'tabId' in args,
-      ['const tabs = [page];', 'context.on("page", (opened) => tabs.push(opened));'],
-    ),
-    ...uses(
-      ({ args }) => args.type === 'consoleNoErrors',
-      [
-        'const errors = [];',
-        'context.on("console", (message) => message.type() === "error" && message.args().length && errors.push(message.text()));',
-        'context.on("weberror", (uncaught) => errors.push(uncaught.error().message));',
-      ],
-    ),
-    ...uses(
-      ({ tool }) => tool === 'browser_dialog',
-      [
-        'const answers = [];',
-        'context.on("dialog", (dialog) => {',
-        '  const { accept, text } = answers.shift() ?? {};',
-        '  return accept ? dialog.accept(text) : dialog.dismiss();',
-        '});',
-      ],
-    ),
-    ...steps.flatMap((step, index) =>
-      step.tool === 'browser_dialog' ? [] : [...answers(steps.slice(index + 1)), ...stepLines(step)],
-    ),
-  ];
-  // Playwright fixes these when it makes the context, so they hold for the whole test.
-  const { device, locale, timezone }: Args = Object.assign(
-    {},
-    ...steps.filter(({ tool }) => tool === 'browser_emulate').map(({ args }) => args),
-  );
-  const settings = [
-    ...(device ? [`...devices[${literal(device)}]`, 'defaultBrowserType: "chromium"'] : []),
-    ...(baseUrl ? [`baseURL: process.env.TABWRIGHT_BASE_URL ?? ${literal(baseUrl)}`] : []),
-    ...(locale ? [`locale: ${literal(locale)}`] : []),
-    ...(timezone ? [`timezoneId: ${literal(timezone)}`] : []),
-  ];
-  const support = Object.entries(SUPPORT_FUNCTIONS).filter(([called]) =>
-    body.some((line) => line.includes(`${called}(`)),
-  );
-  return `${[
-    `import { ${device ? 'devices, ' : ''}expect, test } from "@playwright/test";`,
-    ...(settings.length ? [`test.use({ ${settings.join(', ')} });`] : []),
-    [`test(${literal(name)}, async ({ page, context }) => {`, ...body.map((line) => `  ${line}`), '});'].join('\n'),
-    ...support.map(([, source]) => source),
-  ].join('\n\n')}\n`;
+class TestWriter {
+  readonly warnings: string[] = [];
+  readonly #blocks: Block[] = [];
+  readonly #support = new Set<Support>();
+  readonly #settings = new Set<string>();
+
+  add(step: ScriptStep): void {
+    const { replay, name } = step.action;
+    const block: Block = { before: [], lines: [], isInput: replay.as === 'input' };
+    const form = 'playwright' in replay ? replay.playwright(step.input, this.#codeFor(step, block)) : [];
+    if (typeof form === 'object' && 'none' in form) {
+      const message = `${name} has no Playwright form: ${form.none}.`;
+      this.warnings.push(`${message} The test fails there until you edit it.`);
+      block.lines.push(`throw new Error(${literal(message)});`);
+    } else block.lines.push(...[form].flat());
+    if (replay.as === 'input') {
+      this.#need(SETTLED);
+      block.lines.push('await settled(page);');
+    }
+    this.#blocks.push(block);
+  }
+
+  text({ name, baseUrl, steps }: Script): string {
+    const base = baseUrl ? [`baseURL: process.env.TABWRIGHT_BASE_URL ?? ${literal(baseUrl)}`] : [];
+    const settings = [...this.#settings, ...base];
+    const allowedMs = steps.reduce(
+      (sum, { timeout = 0, duration = 0 }) => sum + 3000 + Math.max(timeout, duration),
+      30_000,
+    );
+    const support = [...this.#support];
+    const body = [
+      `test.setTimeout(${Math.ceil(allowedMs / 1000)}_000);`,
+      `context.setDefaultTimeout(${OUR_WAIT_MS});`,
+      'context.setDefaultNavigationTimeout(30000);',
+      ...support.flatMap(({ setUp = [] }) => setUp),
+      ...this.#blocks.flatMap(({ before, lines }) => [...before, ...lines]),
+    ];
+    return `${[
+      `import { ${this.#settings.size ? 'devices, ' : ''}expect, test } from "@playwright/test";`,
+      ...(settings.length ? [`test.use({ ${settings.join(', ')} });`] : []),
+      [`test(${literal(name)}, async ({ page, context }) => {`, ...body.map((line) => `  ${line}`), '});'].join('\n'),
+      ...support.flatMap(({ functions }) => functions ?? []),
+    ].join('\n\n')}\n`;
+  }
+
+  #need(support: Support): void {
+    for (const each of support.needs ?? []) this.#need(each);
+    this.#support.add(support);
+  }
+
+  #codeFor(step: ScriptStep, block: Block): PlaywrightCode {
+    const { action, input, locators } = step;
+    const selectors = new Map<string, string>();
+    mapSelectors(action, input, (selector, place) => {
+      selectors.set(place, selector);
+      return selector;
+    });
+    const selectorAt = (place: string): string => selectors.get(place) ?? '';
+    const code: PlaywrightCode = {
+      all(field = 'selector') {
+        const locator = locators[field];
+        return locator ? locatorCode(locator, code) : selectorCode(selectorAt(field), code);
+      },
+      one: (field = 'selector') => code.all(field) + (locators[field] ? '' : '.first()'),
+      count(field = 'selector', only = undefined) {
+        if (!locators[field]) return countCode(selectorAt(field), only, code);
+        return `${code.all(field)}${only ? '.filter({ visible: true })' : ''}.count()`;
+      },
+      countText: (words) => countWordsCode(words, code),
+      inputType: (field = 'selector') => locators[field]?.inputType,
+      text: (text) => textCode(text, code),
+      options(given) {
+        const options = literal({ ...given, timeout: timeoutOf(step) });
+        return options === '{}' ? '' : options;
+      },
+      needs: (support) => this.#need(support),
+      beforePrevious: (line) => {
+        (this.#blocks.findLast(({ isInput }) => isInput) ?? block).before.push(line);
+        block.isInput = false;
+      },
+      use: (setting) => {
+        this.#settings.add(setting);
+      },
+    };
+    return code;
+  }
+}
+
+export function playwrightTestOf(script: Script): { text: string; warnings: string[] } {
+  const writer = new TestWriter();
+  for (const step of script.steps) writer.add(step);
+  return { text: writer.text(script), warnings: writer.warnings };
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { passwordNames } from '../../actions/secrets.js';
 import type { Session } from '../../browser/session.js';
-import type { JournalEntry } from '../../protocol/journal.js';
+import type { ActionFacts, JournalEntry } from '../../protocol/journal.js';
 import { shorten } from '../../protocol/text.js';
-import { type Recording, saveRecording } from './recording.js';
+import { type RecordedAction, type Recording, saveRecording } from './recording.js';
 
 export const MAX_ACTIONS = 5000;
 
@@ -15,10 +15,14 @@ export class Recorder {
   /** Tabs are renumbered from the one in use, as a fresh browser will number them. */
   readonly #tabs: string[];
   readonly #unsubscribe: () => void;
+  /** Where the journal stood at the start. Calls that began before it are no part of the recording. */
+  readonly #startSeq: number;
+  /** Recorded actions whose enclosing action has yet to end. */
+  #unclaimed: { action: RecordedAction; seq: number; depth: number }[] = [];
   #saving: Promise<unknown> = Promise.resolve();
   #isSaveQueued = false;
   #tabInUse: string | undefined;
-  #tabClosedAt: number | undefined;
+  #closed: { at: number; next?: string | undefined } | undefined;
 
   constructor(
     private readonly session: Session,
@@ -37,6 +41,7 @@ export class Recorder {
     };
     this.#tabs = active ? [active.id] : [];
     this.#tabInUse = active?.id;
+    this.#startSeq = session.journal.seq;
     this.#unsubscribe = session.journal.subscribe((entry) => this.#note(entry));
     session.locating++;
     session.state(passwordNames).clear();
@@ -58,17 +63,20 @@ export class Recorder {
   #note(entry: JournalEntry): void {
     if (entry.kind === 'tab' && entry.tab && (entry.change === 'opened' || entry.change === 'popup'))
       this.#tabs.push(entry.tab);
-    if (entry.kind === 'tab' && entry.change === 'closed' && entry.tab === this.#tabInUse) this.#tabClosedAt = entry.at;
-    if (entry.kind !== 'action' || entry.action.startsWith('session_')) return;
+    if (entry.kind === 'tab' && entry.change === 'closed' && entry.tab === this.#tabInUse) this.#noteClosed(entry.at);
+    if (entry.kind !== 'action') return;
+    if (entry.since <= this.#startSeq) return;
+    if (this.recording.actions.length >= MAX_ACTIONS) this.dropped++;
+    else this.#add(entry);
+  }
+
+  #add(entry: JournalEntry & ActionFacts): void {
     const { actions, screenshotPaths } = this.recording;
-    if (actions.length >= MAX_ACTIONS) return void this.dropped++;
+    const { screenshotPath, seq, depth } = entry;
     const tab = this.#tabs.indexOf(String(entry.input.tabId));
-    const screenshotPath =
-      entry.screenshotPath ??
-      (entry.action === 'browser_screenshot' ? /^Saved: (.+)$/m.exec(entry.reply)?.[1] : undefined);
     if (screenshotPath) screenshotPaths.push(screenshotPath);
     const summary = shorten(entry.reply.split('\n')[0] ?? '', 200);
-    actions.push({
+    const action: RecordedAction = {
       index: actions.length,
       tool: entry.action,
       args: tab < 0 ? entry.input : { ...entry.input, tabId: `t${tab + 1}` },
@@ -79,19 +87,39 @@ export class Recorder {
       locators: entry.locators,
       screenshotPath,
       error: entry.error && summary,
-    });
-    this.#noteReturn(entry.action, entry.at - entry.durationMs);
+      errorCode: entry.error,
+      passed: entry.passed,
+      acted: entry.error && entry.acted,
+      timeout: entry.timeoutMs,
+      firstMatch: entry.firstMatch,
+      exportAs: entry.exportAs,
+    };
+    actions.push(action);
+    for (const inner of this.#unclaimed)
+      if (inner.seq > entry.since && inner.depth > depth) inner.action.partOf = action.index;
+    this.#unclaimed = this.#unclaimed.filter((inner) => inner.action.partOf === undefined);
+    if (depth > 0) this.#unclaimed.push({ action, seq, depth });
+    this.#noteReturn(entry.at - entry.durationMs);
     this.#saveSoon();
   }
 
-  /** Playwright stays on a popup that has closed itself, so a test has to be told where to go on. */
-  #noteReturn(tool: string, startedAt: number): void {
-    const closedAt = this.#tabClosedAt;
-    this.#tabClosedAt = undefined;
+  #noteClosed(at: number): void {
+    const closed: { at: number; next?: string | undefined } = { at };
+    this.#closed = closed;
+    // The session chooses its next tab after it has written the entry.
+    queueMicrotask(() => {
+      closed.next = this.session.active?.id;
+    });
+  }
+
+  /** Playwright stays on a tab that has closed, so a test has to be told where to go on. */
+  #noteReturn(startedAt: number): void {
+    const closed = this.#closed;
+    this.#closed = undefined;
     this.#tabInUse = this.session.active?.id;
-    if (closedAt === undefined || /^browser_(close|tab_new|tab_select)$/.test(tool)) return;
-    const cause = this.recording.actions.at(closedAt < startedAt ? -2 : -1);
-    const tab = this.#tabs.indexOf(this.#tabInUse ?? '');
+    if (!closed) return;
+    const cause = this.recording.actions.at(closed.at < startedAt ? -2 : -1);
+    const tab = this.#tabs.indexOf(closed.next ?? '');
     if (cause && tab >= 0) cause.returnedTo = `t${tab + 1}`;
   }
 

@@ -1,4 +1,5 @@
 /** A recording is a saved journal: `sessions/<id>/session.json` under the data directory. */
+
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -7,6 +8,7 @@ import { messageOf, TabwrightError } from '../../errors.js';
 import { readJson, writeAtomically } from '../../files.js';
 import type { Locator } from '../../protocol/locator.js';
 import { quote, shorten } from '../../protocol/text.js';
+import { migrated } from './migration.js';
 
 const MAX_FILE_BYTES = 100_000_000;
 
@@ -35,11 +37,23 @@ const RecordedAction = z.object({
   locators: z.record(z.string(), LocatorSchema).optional(),
   screenshotPath: z.string().optional(),
   error: z.string().optional(),
+  errorCode: z.string().optional(),
+  /** A check's verdict. */
+  passed: z.boolean().optional(),
+  /** Whether input reached the page although the call failed. */
+  acted: z.boolean().optional(),
+  /** The caller's own. */
+  timeout: z.number().min(0).optional(),
+  firstMatch: z.boolean().optional(),
+  /** The index of the action that ran this one. */
+  partOf: z.number().optional(),
+  /** A call that says better what this one achieved, such as a checkbox's state for a click. */
+  exportAs: z.object({ action: z.string(), input: z.record(z.string(), z.unknown()) }).optional(),
   /** The tab that took over when the one in use closed itself. */
   returnedTo: z.string().optional(),
 });
 
-export const Recording = z.object({
+const Recording = z.object({
   version: z.literal(1, 'expected the number 1; a later version needs a newer Tabwright').default(1),
   id: z.string().regex(/^[\w-]+$/),
   name: z.string().optional(),
@@ -54,6 +68,8 @@ export const Recording = z.object({
 export type RecordedAction = z.output<typeof RecordedAction>;
 export type Recording = z.output<typeof Recording>;
 
+export const StoredRecording = Recording.transform(migrated);
+
 export function recordingPath(dataDir: string, id: string): string {
   return join(dataDir, 'sessions', id, 'session.json');
 }
@@ -65,7 +81,7 @@ export function saveRecording(dataDir: string, recording: Recording): Promise<vo
 export async function readRecording(path: string): Promise<Recording> {
   const json = await readJson(path, MAX_FILE_BYTES);
   try {
-    const recording = Recording.parse(json);
+    const recording = StoredRecording.parse(json);
     for (const { args } of recording.actions) checkExtent(args);
     return recording;
   } catch (error) {

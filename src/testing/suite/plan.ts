@@ -1,6 +1,8 @@
 /** Everything that can be found wrong with a suite before a browser starts. */
+
 import { readdir, stat } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
+import type { ActionRegistry } from '../../actions/registry.js';
 import type { Config } from '../../config.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { callOf, missingSecrets, readScenarioFile, type Scenario } from '../scenario.js';
@@ -15,7 +17,7 @@ interface PlanOptions {
   config: Config;
   baseUrl: string | undefined;
   reportFiles: string[];
-  check(action: string, input: object): void;
+  actions: ActionRegistry;
 }
 
 const NOT_SCENARIOS = /^(package(-lock)?|[jt]sconfig.*|.*\.schema)\.json$/;
@@ -51,12 +53,14 @@ async function findFiles(paths: string[], ours: string[]): Promise<string[]> {
   throw new TabwrightError('BAD_INPUT', `No scenario files in ${paths[empty] ?? 'this folder'}.`, hint);
 }
 
-async function planOne(file: string, { check, config, baseUrl }: PlanOptions): Promise<PlannedScenario> {
-  const read = await readScenarioFile(file, check);
+async function planOne(file: string, { actions, config, baseUrl }: PlanOptions): Promise<PlannedScenario> {
+  const read = await readScenarioFile(file, actions);
   const scenario = { ...read, baseUrl: baseUrl ?? read.baseUrl };
   const missing = missingSecrets(scenario, config);
   if (missing.length) throw new TabwrightError('MISSING_SECRET', `${file}: set ${missing.join(', ')}.`);
-  const unplaced = scenario.steps.findIndex((step) => String(callOf(step, scenario.baseUrl).input.url).startsWith('/'));
+  const unplaced = scenario.steps.findIndex((step) =>
+    String(callOf(actions, step, scenario.baseUrl).input.url).startsWith('/'),
+  );
   if (unplaced < 0) return { file, scenario };
   const reason = `${file}: step ${unplaced + 1}: url starts with / and there is no base URL.`;
   throw new TabwrightError('BAD_INPUT', reason, 'Give baseUrl or --base-url.');

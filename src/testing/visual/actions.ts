@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { defineAction } from '../../actions/action.js';
+import { args, literal } from '../../actions/playwright.js';
 import { MODEL_PIXELS } from '../../actions/screenshot.js';
 import { pngSize } from '../../browser/screenshot.js';
 import { TabwrightError } from '../../errors.js';
@@ -45,6 +46,9 @@ export const visualBaseline = defineAction({
   },
   input: BaselineInput,
   effect: 'read',
+  verdict: 'none',
+  selectors: ['selector', 'masks'],
+  replay: { as: 'nothing' },
   timing: 'waits',
   async run(context, { name, ...capture }) {
     const { id, config } = context.session;
@@ -69,12 +73,29 @@ export const visualCompare = defineAction({
   },
   input: BaselineInput.extend({ threshold: z.number().min(0).max(100).optional().describe('% of pixels, default 1') }),
   effect: 'read',
+  selectors: ['selector', 'masks'],
+  replay: {
+    as: 'check',
+    checks: () => 'text',
+    title: ({ name }) => `Compare with ${name}`,
+    playwright({ name, selector, fullPage, masks = [], threshold = 1 }, code) {
+      const settings = args(
+        // Playwright's own tolerance of colour is twice ours.
+        `threshold: 0.1, maxDiffPixelRatio: ${threshold / 100}`,
+        fullPage && !selector ? 'fullPage: true' : '',
+        masks.length ? `mask: [${masks.map((_, index) => code.all(`masks.${index}`)).join(', ')}]` : '',
+      );
+      return `await expect(${selector ? code.one() : 'page'}).toHaveScreenshot(${literal(`${name}.png`)}, { ${settings} });`;
+    },
+  },
   timing: 'waits',
   async run(context, { name, threshold, ...given }) {
     const { id, config } = context.session;
     const baseline = await loadBaseline(config.dataDir, name);
     const { selector, fullPage } = given.selector || given.fullPage !== undefined ? given : baseline.capture;
     const options = { selector, fullPage, masks: given.masks ?? baseline.capture.masks };
+    // A test may have to save its own baseline, so the record spells out the options taken from this one.
+    context.journalAs({ name, threshold, ...options });
     const foreign = refsIn(options).find((ref) => baseline.session !== id && !refsIn(given).includes(ref));
     if (foreign) {
       const reason = `The baseline was taken with the ref ${quote(foreign)} of another session, which is stale.`;
@@ -102,7 +123,7 @@ export const visualCompare = defineAction({
       return { name, ...figures, ...paths, regions, regionCount: boxes.length, shown, warnings };
     });
   },
-  passed: ({ match }) => match,
+  verdict: { of: ({ match, diffPath }) => ({ pass: match, diffPath }) },
   render: ({ regions, regionCount, shown, ...data }) =>
     [
       `Visual Comparison: ${data.match ? 'MATCH' : 'CHANGED'}`,

@@ -13,11 +13,12 @@ function Entry({ step }: { step: Step }): JSX.Element {
   const [whole, setWhole] = useState(false);
   const start = step.reply.slice(0, SHORT.characters).split('\n', SHORT.lines).join('\n');
   const isLong = start !== step.reply || step.faults.length > SHORT.faults;
+  const hasFailed = step.error !== undefined || step.passed === false;
   const startedAt = new Date(step.at - step.durationMs);
   return (
     <li class={step.depth > 0 ? 'inner' : undefined}>
       <div class="what">
-        <Mark status={step.error ? 'fail' : 'pass'} />
+        <Mark status={hasFailed ? 'fail' : 'pass'} />
         <strong>{step.action}</strong>
         <span class="clip grow" title={step.target}>
           {step.target}
@@ -27,7 +28,7 @@ function Entry({ step }: { step: Step }): JSX.Element {
         <time dateTime={startedAt.toISOString()}>{startedAt.toLocaleTimeString()}</time> · {duration(step.durationMs)} ·{' '}
         {step.depth > 0 ? 'part of a larger action' : count(step.tokens, 'token')}
       </p>
-      <pre class={step.error ? 'fail' : undefined}>{whole ? step.reply : start}</pre>
+      <pre class={hasFailed ? 'fail' : undefined}>{whole ? step.reply : start}</pre>
       {(whole ? step.faults : step.faults.slice(0, SHORT.faults)).map(({ seq, kind, text }) => (
         <p key={seq} class="fault">
           <strong class="problem">{kind}</strong> {text}

@@ -1,0 +1,144 @@
+/** The steps of scenarios and batches that no face lists as tools. */
+
+import * as z from 'zod';
+import { type Action, defineAction, TRANSLATION } from '../actions/action.js';
+import { check } from '../actions/check.js';
+import { selector } from '../actions/input.js';
+import { args, literal, type Support } from '../actions/playwright.js';
+import { arm, settle } from '../browser/settle.js';
+import { pause, poll } from '../browser/waiting.js';
+import { TabwrightError } from '../errors.js';
+import { shorten } from '../protocol/text.js';
+
+const IDLE_MS = 500;
+
+/** Where the journal stood before the last interaction, whose navigation is usually over by the next step. */
+export const lastInteraction = (): { seq: number } => ({ seq: 0 });
+
+const sleep = defineAction({
+  name: 'sleep',
+  description: 'Wait for a time.',
+  input: z.strictObject({ ms: z.number().min(0).max(600_000).default(1000) }),
+  effect: 'read',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'wait',
+    title: ({ ms }) => `Sleep for ${ms} ms`,
+    playwright: ({ ms }) => `await new Promise((resolve) => setTimeout(resolve, ${ms}));`,
+  },
+  run: ({ signal }, { ms }) => pause(ms, signal),
+  render: () => 'Slept',
+});
+
+const NAVIGATIONS: Support = {
+  setUp: [
+    'const navigations = [];',
+    'const noteNavigations = (tab) => tab.on("framenavigated", (frame) => navigations.push(frame));',
+    'noteNavigations(page);',
+    'context.on("page", noteNavigations);',
+  ],
+};
+
+export const waitForNavigation = defineAction({
+  name: 'waitForNavigation',
+  description: 'Wait for the navigation that the last interaction causes.',
+  input: z.strictObject({}),
+  effect: 'read',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'wait',
+    title: () => 'Wait for a navigation',
+    playwright: (_, code) => {
+      code.needs(NAVIGATIONS);
+      code.beforePrevious('navigations.length = 0;');
+      return `await expect.poll(${args('() => navigations.includes(page.mainFrame())', code.options())}).toBe(true);`;
+    },
+  },
+  timing: 'waits',
+  async run(context) {
+    const { session, waitMs } = context;
+    const turn = await context.turn();
+    const { seq } = session.state(lastInteraction);
+    const hasMoved = (): boolean => session.journal.since(seq, 'navigation').some(({ tab }) => tab === turn.tab.id);
+    if (!(await turn.until(hasMoved, waitMs)))
+      throw new TabwrightError('TIMEOUT', `No navigation came within ${waitMs} ms.`, `The URL is ${turn.tab.url}.`);
+    arm(turn);
+    return (await settle(turn)).url;
+  },
+  render: (url) => `Navigated to: ${url}`,
+});
+
+const waitForNetworkIdle = defineAction({
+  name: 'waitForNetworkIdle',
+  description: 'Wait until no request has been open for half a second.',
+  input: z.strictObject({}),
+  effect: 'read',
+  verdict: 'none',
+  selectors: [],
+  replay: {
+    as: 'wait',
+    title: () => 'Wait for the network to be idle',
+    playwright: (_, code) => `await page.waitForLoadState(${args('"networkidle"', code.options())});`,
+  },
+  timing: 'waits',
+  async run(context) {
+    const { session, waitMs, signal } = context;
+    const { tab } = await context.turn();
+    const open = () => [...tab.network.open.values()].find(({ resourceType }) => resourceType !== 'eventsource');
+    const latest = () => session.journal.since(0, 'response').findLast((entry) => entry.tab === tab.id);
+    const isIdle = async (): Promise<boolean> => !open() && Date.now() - (latest()?.at ?? 0) >= IDLE_MS;
+    if (await poll(isIdle, Boolean, waitMs, signal)) return;
+    const busy = shorten((open() ?? latest())?.url ?? '', 200);
+    throw new TabwrightError('TIMEOUT', `The network was still busy after ${waitMs} ms, with ${busy}.`);
+  },
+  render: () => 'The network is idle',
+});
+
+const waitForSelector = defineAction({
+  name: 'waitForSelector',
+  description: 'Wait for an element to be visible.',
+  input: z.strictObject({ selector }),
+  effect: 'read',
+  ...TRANSLATION,
+  selectors: ['selector'],
+  timing: 'open',
+  run: async ({ run, timeoutMs: timeout }, input) => (await run('browser_wait', { ...input, timeout })).text,
+  render: (text) => text,
+});
+
+const waitForText = defineAction({
+  name: 'waitForText',
+  description: 'Wait for a text to be shown.',
+  input: z.strictObject({ expected: z.string().min(1) }),
+  effect: 'read',
+  ...TRANSLATION,
+  timing: 'open',
+  run: async ({ run, timeoutMs: timeout }, { expected }) =>
+    (await run('browser_wait', { text: expected, timeout })).text,
+  render: (text) => text,
+});
+
+/** An export has this in place of a step that it cannot repeat, so that the test does not pass without it. */
+export const fail = defineAction({
+  name: 'fail',
+  description: 'Fail with a message.',
+  input: z.strictObject({ message: z.string().min(1) }),
+  effect: 'read',
+  verdict: { of: (message: string) => ({ pass: false, message }) },
+  selectors: [],
+  replay: { as: 'check', playwright: ({ message }) => `throw new Error(${literal(message)});` },
+  run: async (_, { message }) => message,
+  render: (message) => `[FAIL] ${message}`,
+});
+
+export const stepActions: Action[] = [
+  check,
+  sleep,
+  waitForSelector,
+  waitForText,
+  waitForNavigation,
+  waitForNetworkIdle,
+  fail,
+];
