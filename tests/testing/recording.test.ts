@@ -44,14 +44,14 @@ describe('a recorded flow', () => {
 
 describe('a recorded order, as a scenario', () => orderTests('scenario'));
 
-test('an export notes a form that was not filled, and leaves out a check of a password', async () => {
+test('an export keeps a field that was not filled, and does not read a password', async () => {
   await call('session_start');
   await call('browser_navigate', { url: site.page('<label>PIN <input type="password"></label>') });
   const fields = ['input', '#missing'].map((selector) => ({ selector, value: PASSWORD }));
   await call('test_fill_form', { fields, timeout: 500 });
   await call('test_assert', { type: 'textEquals', selector: 'input', expected: PASSWORD, timeout: 1 });
   const ended = await call('session_end', { export: 'playwright' });
-  expect(ended).toContain('(test_fill_form) failed when it was recorded');
+  expect(ended).toContain('(browser_type) failed when it was recorded');
   expect(readFileSync(captured(ended, /Exported: (.+)/), 'utf8')).not.toContain('inputValue');
 });
 
