@@ -1,138 +1,86 @@
 import * as z from 'zod';
-import { aim, pick } from '../browser/aim.js';
+import { aim, patiently, pick } from '../browser/aim.js';
 import type { Frame } from '../browser/frames.js';
-import { chord, goToEnd, keystrokes, selectAll, sendKeys } from '../browser/keyboard.js';
+import { chord, sendKeys, standardChord } from '../browser/keyboard.js';
+import { clickAt } from '../browser/mouse.js';
+import { linkFrames } from '../browser/see.js';
 import { arm, isInterruption, settle } from '../browser/settle.js';
 import { DocumentGone, type Turn } from '../browser/turn.js';
-import { pause } from '../browser/waiting.js';
 import { TabwrightError } from '../errors.js';
-import type { Field, Place, Typed } from '../protocol/page.js';
-import { quote, tidy } from '../protocol/text.js';
+import type { PageApi, Place, Typed } from '../protocol/page.js';
 import { defineAction } from './action.js';
+import { enter, KEY_SETTLE_MS, settleFrame } from './fields/entry.js';
+import { readBackRemark, UNREAD } from './fields/read-back.js';
 import { selector } from './input.js';
-import { literal } from './playwright.js';
+import { args, literal, type PlaywrightCode, type Support } from './playwright.js';
 import { act } from './pointer.js';
 import { type Report, renderEffect, renderReport } from './report.js';
 import { KeyInput, TextInput } from './secrets.js';
 
-/** Longer text goes in as a paste would, since nobody's key handlers need each letter of an essay. */
-const MOST_KEYS = 120;
-const KEY_SETTLE_MS = 300;
-const MASK_SETTLE_MS = 30;
-const DRAWN_LINES = 3;
 const PICKER_TYPES = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'];
 
-interface Entry {
-  frame: Frame;
-  field: Field;
-  text: string;
-  place: Place;
-  delay: number;
-  paste: boolean;
-}
+const PASTE: Support = {
+  functions: `async function paste(page, editor, text) {
+  const isTaken = await editor.evaluate((field, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    return !field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
+  if (!isTaken) await page.keyboard.insertText(text);
+}`,
+};
 
-/** Masks for phones, cards and dates often put the caret right only a moment after each key. */
-function mayBeMasked(text: string): boolean {
-  return /^[\d\s()+./:-]{4,30}$/.test(text);
-}
-
-function settleFrame(turn: Turn, frame: Frame, capMs: number, atLeastMs = 0): Promise<unknown> {
-  const { lapse, patience } = turn.pace;
-  const { isDrawn } = turn.tab;
-  return lapse(() =>
-    Promise.all([
-      turn.call(frame, 'settle', { capMs: patience(capMs), isDrawn }),
-      pause(patience(atLeastMs), turn.signal),
-    ]),
-  );
-}
-
-async function enter(turn: Turn, { frame, field, text, place, delay, paste }: Entry): Promise<void> {
-  turn.acted = true;
-  if (field.entry === 'picker') return turn.call(frame, 'setValue', text);
-  const isPasted =
-    ((paste || field.entry === 'text') && text !== '' && !delay) || text.length > MOST_KEYS || /[\n\r\t]/.test(text);
-  const before = {
-    all: [...(field.multiline ? selectAll() : []), ...(isPasted ? [] : chord('Backspace'))],
-    end: field.editor && field.multiline ? goToEnd() : [],
-    caret: [],
-  };
-  const clear = field.empty ? [] : before[place];
-  if (isPasted) {
-    await sendKeys(turn, clear);
-    await turn.send('Input.insertText', { text });
-  } else if (field.narrow || delay || mayBeMasked(text)) {
-    const capMs = field.narrow ? KEY_SETTLE_MS : MASK_SETTLE_MS;
-    await sendKeys(turn, clear);
-    for (const char of text) {
-      await sendKeys(turn, keystrokes(char));
-      await settleFrame(turn, frame, capMs, delay);
-    }
-  } else await sendKeys(turn, [...clear, ...keystrokes(text)]);
-}
-
-function essence(words: string): string {
-  return words
-    .normalize('NFKC')
-    .replace(/[^\p{L}\p{N}]/gu, '')
-    .toLowerCase();
-}
-
-/** Editors indent as they see fit, which changes what some code means. */
-function indents(text: string): string {
-  return String(
-    text
-      .split('\n')
-      .filter(tidy)
-      .map((line) => line.search(/\S/)),
-  );
-}
-
-/** An editor that draws only the lines near its caret shows no more than the end of a long text. */
-function drewEnd(held: string, text: string): boolean {
-  const last = text.split('\n').filter(tidy).slice(-DRAWN_LINES);
-  return last.length > 0 && last.every((line) => took(held, line));
-}
-
-/** A mask may add or drop punctuation and change case. Losing a letter or a digit is a refusal. */
-function took(held: string, text: string): boolean {
-  if (!tidy(text)) return !/[\p{L}\p{N}]/u.test(held);
-  return essence(text) ? essence(held).includes(essence(text)) : tidy(held).includes(tidy(text));
-}
-
-/** What to add to the first line about the value that was read back. */
-function verdict(typed: Typed, { text, field, place }: Entry, label: string): string {
-  const { value, received, spread, excerpt } = typed;
-  const adds = place !== 'all';
-  const shown = (held: string): string => (field.secret ? `${held.length} characters` : quote(excerpt ?? held, 210));
-  if (value !== undefined && adds && !text) return '';
-  // Words that were there already are no proof that they were added.
-  if (value !== undefined && !(adds && typed.unchanged)) {
-    const isExact = tidy(value) === tidy(text) && (!field.multiline || indents(value) === indents(text));
-    if (isExact && (place !== 'end' || field.empty)) return '';
-    const isTaken = took(value, text) || (adds && !tidy(text));
-    if (isTaken && (adds || !field.secret)) return `; it now holds ${shown(value)}`;
-    if (typed.partial && !typed.unchanged && drewEnd(value, text))
-      return `; only its end could be read back: ${shown(value)}`;
+function entryCode(value: string, place: Place, code: PlaywrightCode): string[] {
+  const kind = code.inputType() ?? '';
+  const keys = `await page.keyboard.type(${code.text(value)});`;
+  const focus = `await ${code.one()}.focus(${code.options()});`;
+  if (kind === 'terminal' || (place === 'caret' && !value.includes('\n'))) return [focus, keys];
+  const move = { all: 'ControlOrMeta+a', end: 'ControlOrMeta+End', caret: undefined }[place];
+  const start = move ? `await ${code.one()}.press(${args(literal(move), code.options())});` : focus;
+  if (kind === 'drawn') {
+    if (!value) return place === 'all' ? [start, 'await page.keyboard.press("Backspace");'] : [start];
+    code.needs(PASTE);
+    return [start, `await paste(page, ${code.one()}, ${code.text(value)});`];
   }
-  // A field that hands the focus on keeps the start of the text. One that lost the focus before it got none.
-  const isHandedOn = value === undefined || (spread && value !== '' && (!typed.unchanged || took(text, value)));
-  const isElsewhere = took(received, text);
-  if (isHandedOn && isElsewhere) return '';
-  const reason = `${label} did not take the text: it holds ${shown(value ?? received)}.`;
-  const hint =
-    spread && isElsewhere
-      ? 'The page moved the focus, and another field has the text. Take a snapshot.'
-      : 'Check the format and length that it accepts.';
-  throw new TabwrightError('VALUE_REJECTED', reason, hint);
+  if (PICKER_TYPES.includes(kind) || (place === 'all' && /^$|\n/.test(value)))
+    return [`await ${code.one()}.fill(${args(code.text(value), code.options())});`];
+  if (value.includes('\n')) return [start, `await page.keyboard.insertText(${code.text(value)});`];
+  return [place === 'all' ? `await ${code.one()}.clear(${code.options()});` : start, keys];
+}
+
+function placeOf(input: { selector?: string; append?: boolean; atCaret?: boolean }): Place {
+  if (input.append) return 'end';
+  return input.atCaret || !input.selector ? 'caret' : 'all';
+}
+
+/** Follows the focus down through the frames. */
+async function focusedIn(turn: Turn): Promise<{ frame: Frame; label: string; field?: undefined; point?: undefined }> {
+  const { frames } = turn.tab;
+  await turn.arrived(frames.main);
+  await linkFrames(turn);
+  for (let frame: Frame | undefined = frames.main; frame; ) {
+    const found: ReturnType<PageApi['pickFocused']> = await turn.call(frame, 'pickFocused');
+    if ('label' in found) {
+      turn.target ??= found.label;
+      await arm(turn);
+      return { frame, label: found.label };
+    }
+    frame = frames.get(found.frameId);
+  }
+  throw new TabwrightError('NOT_FOUND', 'The frame that had the focus has gone.', 'Give a selector.');
+}
+
+export interface TypeReport extends Report {
+  /** Whether the field was read back, and holds just what was given. */
+  isExact: boolean;
 }
 
 export const type = defineAction({
   name: 'browser_type',
-  description: "Replace a field's text. {{secret:NAME}} enters a stored secret.",
+  description: "Replace a field's text, or with no selector type at the focus. {{secret:NAME}} enters a stored secret.",
   manual: {
     about: 'The text is then read back.',
-    selector: 'The field',
+    selector: 'The field. Without it, keys go to whatever has the focus, at the caret',
     value: 'The text',
     text: 'Another name for `value`',
     append: 'Keep the text that is there',
@@ -142,7 +90,7 @@ export const type = defineAction({
   },
   input: z
     .strictObject({
-      selector,
+      selector: selector.optional(),
       value: z.string().max(1_000_000).optional(),
       text: z.string().max(1_000_000).optional(),
       submit: z.boolean().optional().describe('then press Enter'),
@@ -162,48 +110,56 @@ export const type = defineAction({
   replay: {
     as: 'input',
     capsule: 'logged',
-    playwright({ text = '', value = text, append, atCaret, submit }, code) {
-      const isFilled = PICKER_TYPES.includes(code.inputType() ?? '') || (!append && !atCaret && /^$|\n/.test(value));
-      const start = atCaret ? 'focus()' : append ? 'press("ControlOrMeta+End")' : `clear(${code.options()})`;
-      const entry = isFilled
-        ? [`await ${code.one()}.fill(${code.text(value)});`]
-        : [`await ${code.one()}.${start};`, `await page.keyboard.type(${code.text(value)});`];
-      return submit ? [...entry, 'await page.keyboard.press("Enter");'] : entry;
+    playwright({ text = '', value = text, ...input }, code) {
+      const place = placeOf(input);
+      const toEnd = place === 'end' ? ['await page.keyboard.press("ControlOrMeta+End");'] : [];
+      const entry = input.selector
+        ? entryCode(value, place, code)
+        : [...toEnd, `await page.keyboard.type(${code.text(value)});`];
+      return input.submit ? [...entry, 'await page.keyboard.press("Enter");'] : entry;
     },
   },
   timing: 'waits',
-  async run(context, { value, text: alias, ...input }): Promise<Report> {
+  async run(context, { value, text: alias, ...input }): Promise<TypeReport> {
     const { first, waitMs } = context;
-    const { selector, submit, append, atCaret, delay = 0, paste = false } = input;
-    const place: Place = atCaret ? 'caret' : append ? 'end' : 'all';
+    const { selector, submit, delay = 0, paste = false } = input;
+    const place = placeOf(input);
     const given = new TextInput(context, value ?? alias ?? '', (kept) => ({ ...input, value: kept }));
     const turn = await context.turn();
     const focus = given.usesSecret ? undefined : place;
-    const { frame, label, field: focused } = await aim(turn, { selector, first, purpose: 'type', focus }, waitMs);
+    const target = selector
+      ? await aim(turn, { selector, first, purpose: 'type', focus }, waitMs)
+      : await focusedIn(turn);
+    const { frame, label, point } = target;
     const text = given.textFor(frame);
-    const field = focused ?? (await turn.call(frame, 'focusField', place));
+    // A field may be read-only for a moment.
+    const field = target.field ?? (await patiently(turn, '', waitMs, () => turn.call(frame, 'focusField', place)));
+    if (field.entry === 'none' && selector) {
+      const hint =
+        'Use browser_select_option, browser_upload or browser_click. Without a selector, keys go to the focus.';
+      throw new TabwrightError('NOT_INTERACTABLE', `${label} does not take text.`, hint);
+    }
     await given.noteField(turn, field, label);
 
     const { world } = frame;
-    const entry = { frame, field, text, place, delay, paste };
     const summary = (): string => `Typed ${given.shown} into ${label}`;
-    let readBack: string | undefined;
+    let remark = field.entry === 'none' ? UNREAD : undefined;
     const check = async (told?: Typed): Promise<void> => {
-      const typed = told ?? (await turn.call(frame, 'typed'));
+      if (field.entry === 'none') return;
+      const typed = told ?? (await turn.call(frame, 'typed', submit));
       // Some fields turn into a password only once they have the focus, or text.
       field.secret ||= typed.secret;
       await given.noteField(turn, field, label);
-      readBack = verdict(typed, entry, label);
+      remark = readBackRemark(typed, field, text, place, label);
     };
     try {
-      await enter(turn, entry);
+      if (field.needsPress && point) await clickAt(turn, point, {});
+      await enter(turn, { frame, field, text, place, delay, paste });
       if (submit) {
         await settleFrame(turn, frame, KEY_SETTLE_MS);
         await check();
-        return {
-          ...(await act(turn, () => sendKeys(turn, chord('Enter')))),
-          summary: `${summary()} and pressed Enter${readBack}`,
-        };
+        const outcome = await act(turn, () => sendKeys(turn, chord('Enter')));
+        return { ...outcome, summary: `${summary()} and pressed Enter${remark}`, isExact: remark === '' };
       }
     } catch (error) {
       if (!isInterruption(error) && !(error instanceof DocumentGone)) throw error;
@@ -212,8 +168,8 @@ export const type = defineAction({
       readBack: !frame.parent,
       check: ({ typed }) => (frame.world === world ? check(typed) : undefined),
     });
-    readBack ??= `; ${turn.tab.dialog ? 'a dialog opened' : 'the page moved on'} before it could be read back`;
-    return { ...outcome, summary: summary() + readBack };
+    remark ??= `; ${turn.tab.dialog ? 'a dialog opened' : 'the page moved on'} before it could be read back`;
+    return { ...outcome, summary: summary() + remark, isExact: remark === '' };
   },
   render: renderEffect,
 });
@@ -221,7 +177,7 @@ export const type = defineAction({
 export const pressKey = defineAction({
   name: 'browser_press_key',
   aliases: ['press'],
-  description: 'Press a key, such as Enter or Control+a.',
+  description: 'Press a key, such as Enter or ControlOrMeta+a.',
   manual: { key: 'A key, or several joined by `+`', selector: 'An element to focus first' },
   input: z.strictObject({ key: z.string().min(1).max(100), selector: selector.optional().meta({ unlisted: true }) }),
   effect: 'act',
@@ -231,7 +187,7 @@ export const pressKey = defineAction({
     as: 'input',
     capsule: 'logged',
     playwright: ({ key, selector }, code) =>
-      `await ${selector ? code.one() : 'page.keyboard'}.press(${literal(key.replace(/^ctrl\+/i, 'Control+'))});`,
+      `await ${selector ? code.one() : 'page.keyboard'}.press(${literal(standardChord(key))});`,
   },
   async run(context, input): Promise<Report> {
     const { key, selector } = input;

@@ -1,10 +1,14 @@
 import type { Protocol } from 'devtools-protocol';
 import { TabwrightError } from '../errors.js';
 import type { PersonInput } from '../protocol/viewer.js';
+import { macCommands } from './mac-commands.js';
 import type { Turn } from './turn.js';
 
 export const MODIFIERS = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 export type Modifier = keyof typeof MODIFIERS;
+/** `ControlOrMeta` has a bit of its own until the keys are sent, when the browser's system decides. */
+const CONTROL_OR_META = 16;
+const HELD_BITS: Record<string, number> = { ...MODIFIERS, ControlOrMeta: CONTROL_OR_META };
 
 interface Key {
   key: string;
@@ -35,6 +39,7 @@ const NAMED: Record<string, number> = {
   Insert: 45,
   Delete: 46,
   Meta: 91,
+  ControlOrMeta: 17,
   ContextMenu: 93,
   ...Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`F${index + 1}`, 112 + index])),
 };
@@ -54,7 +59,6 @@ const ALIASES = new Map(
     right: 'ArrowRight',
     space: ' ',
     numpadenter: 'Enter',
-    controlormeta: process.platform === 'darwin' ? 'Meta' : 'Control',
   }),
 );
 
@@ -74,9 +78,6 @@ const PUNCTUATION: [string, string, number][] = [
   ['\'"', 'Quote', 222],
   ...[...')!@#$%^&*('].map((sign, digit): [string, string, number] => [`${digit}${sign}`, `Digit${digit}`, 48 + digit]),
 ];
-
-/** On macOS these shortcuts belong to the menu bar, which synthetic keys do not reach. */
-const COMMANDS = new Map(Object.entries({ a: 'selectAll', c: 'copy', v: 'paste', x: 'cut', z: 'undo' }));
 
 function characterKey(char: string): Key {
   const upper = char.toUpperCase();
@@ -106,23 +107,32 @@ type KeyEvent = Protocol.Input.DispatchKeyEventRequest;
 function stroke({ key, code, keyCode, text, shifted }: Key, held: number): [down: KeyEvent, up: KeyEvent] {
   const modifiers = held | (shifted && !held ? MODIFIERS.Shift : 0);
   const typed = modifiers & ~MODIFIERS.Shift ? undefined : text;
-  const command = held === MODIFIERS.Meta ? COMMANDS.get(key.toLowerCase()) : undefined;
   const event = { key, code, windowsVirtualKeyCode: keyCode, modifiers };
   return [
-    { ...event, type: typed ? 'keyDown' : 'rawKeyDown', text: typed, commands: command ? [command] : undefined },
+    { ...event, type: typed ? 'keyDown' : 'rawKeyDown', text: typed },
     { ...event, type: 'keyUp' },
   ];
 }
 
+function keysOf(source: string): Key[] {
+  return source.split(/(?<=[^+])\+/).map((name) => keyNamed(name.trim() || name));
+}
+
+/** A chord in the standard names of its keys, which other tools know too. */
+export function standardChord(source: string): string {
+  return keysOf(source)
+    .map(({ key }) => key)
+    .join('+');
+}
+
 /** The events of a key or a chord such as `Control+Shift+a`. */
 export function chord(source: string): KeyEvent[] {
-  const keys = source.split(/(?<=[^+])\+/).map((name) => keyNamed(name.trim() || name));
   const downs: KeyEvent[] = [];
   const ups: KeyEvent[] = [];
   let held = 0;
-  for (const key of keys) {
+  for (const key of keysOf(source)) {
     const before = held;
-    held |= MODIFIERS[key.key as Modifier] ?? 0;
+    held |= HELD_BITS[key.key] ?? 0;
     const isShiftedLetter = held & MODIFIERS.Shift && key.code.startsWith('Key');
     const [down, up] = stroke(isShiftedLetter ? characterKey(key.key.toUpperCase()) : key, held);
     downs.push(down);
@@ -138,7 +148,8 @@ export function keyEvent({ action, key, code, keyCode, modifiers = 0 }: PersonIn
   // AltGr and Option are reported as Alt, with or without Control, and make characters rather than shortcuts.
   const isComposed = isCharacter && modifiers & MODIFIERS.Alt && !/[a-z\d]/i.test(key);
   const pressed = { ...known, code: code ?? known.code, keyCode: keyCode || known.keyCode, shifted: false };
-  return stroke(pressed, isComposed ? modifiers & MODIFIERS.Shift : modifiers)[action === 'down' ? 0 : 1];
+  const [down, up] = stroke(pressed, isComposed ? modifiers & MODIFIERS.Shift : modifiers);
+  return action === 'down' ? forSystem(down, false) : up;
 }
 
 /** Any character of any script can be a key's text, so all of them travel in one ordered queue. */
@@ -148,18 +159,41 @@ export function keystrokes(text: string): KeyEvent[] {
 
 /** Editors that draw only part of their text need the command, since a DOM selection would miss the rest. */
 export function selectAll(): KeyEvent[] {
-  const [down, up] = stroke(characterKey('a'), process.platform === 'darwin' ? MODIFIERS.Meta : MODIFIERS.Control);
+  const [down, up] = stroke(characterKey('a'), CONTROL_OR_META);
   return [{ ...down, commands: ['selectAll'] }, up];
 }
 
 /** Such editors must also be told to go to their end, or they would not draw it. */
-export function goToEnd(): KeyEvent[] {
-  const isMac = process.platform === 'darwin';
-  const [down, up] = stroke(keyNamed(isMac ? 'ArrowDown' : 'End'), isMac ? MODIFIERS.Meta : MODIFIERS.Control);
+export async function goToEnd(turn: Turn): Promise<KeyEvent[]> {
+  const [down, up] = stroke(keyNamed((await isOnMac(turn)) ? 'ArrowDown' : 'End'), CONTROL_OR_META);
   return [{ ...down, commands: ['moveToEndOfDocument'] }, up];
+}
+
+/** The browser may run on another system than this process, and pages bind their shortcuts by what it reports. */
+export async function isOnMac(turn: Turn): Promise<boolean> {
+  const { platform } = await turn.call(turn.tab.frames.main, 'surroundings');
+  return /^(Mac|iP)/.test(platform);
+}
+
+function forSystem(given: KeyEvent, isMac: boolean): KeyEvent {
+  const primary = isMac ? 'Meta' : 'Control';
+  const event = { ...given };
+  const held = given.modifiers ?? 0;
+  const modifiers = held & CONTROL_OR_META ? (held & ~CONTROL_OR_META) | MODIFIERS[primary] : held;
+  event.modifiers = modifiers;
+  if (given.key === 'ControlOrMeta')
+    Object.assign(event, { key: primary, code: `${primary}Left`, windowsVirtualKeyCode: NAMED[primary] });
+  // Other systems give Meta no meaning in a field, so there it may as well do what it does on a Mac.
+  if (event.type !== 'keyUp' && (isMac || modifiers & MODIFIERS.Meta)) {
+    const names = Object.entries(MODIFIERS).flatMap(([name, bit]) => (modifiers & bit ? name : []));
+    event.commands ??= macCommands(names, event.key ?? '');
+  }
+  return event;
 }
 
 /** Sends the events without waiting in between; the browser keeps their order. */
 export async function sendKeys(turn: Turn, events: KeyEvent[]): Promise<void> {
-  await Promise.all(events.map((event) => turn.send('Input.dispatchKeyEvent', event)));
+  const hasShortcut = events.some(({ modifiers = 0 }) => modifiers & ~MODIFIERS.Shift);
+  const isMac = hasShortcut && (await isOnMac(turn));
+  await Promise.all(events.map((event) => turn.send('Input.dispatchKeyEvent', forSystem(event, isMac))));
 }

@@ -192,7 +192,21 @@ export class PageAgent implements Api.PageApi {
     this.#fields.setValue(this.target() as HTMLInputElement, value);
   }
 
-  typed(): Api.Typed {
+  pickFocused(): { label: string } | { frameId: string } {
+    const focused = this.dom.focused() ?? document.documentElement;
+    const frameId = this.dom.frameIds.get(focused);
+    if (frameId) return { frameId };
+    this.#target = focused;
+    const isPage = focused.matches('html, body') && !takesText(focused);
+    return { label: isPage ? 'the page' : this.#finder.label(focused) };
+  }
+
+  paste(text: string): boolean {
+    return this.#fields.paste(this.target(), text);
+  }
+
+  typed(goesOn = false): Api.Typed {
+    if (goesOn && !this.target().matches('input')) this.#valueIsTold = false;
     return this.#fields.typed(this.target());
   }
 

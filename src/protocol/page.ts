@@ -114,20 +114,29 @@ export type Place = 'all' | 'end' | 'caret';
 export interface Field {
   /**
    * `keys` takes keystrokes. `text` has nobody listening, so keystrokes and one insertion cannot be told apart.
-   * `picker` has no text form to type, so its value is set.
+   * `picker` has no text form to type, so its value is set. `drawn` is the hidden field of an editor that draws its own
+   * text. A `terminal` takes keys and has no value to replace. `none` is no field at all.
    */
-  entry: 'keys' | 'text' | 'picker';
+  entry: 'keys' | 'text' | 'picker' | 'drawn' | 'terminal' | 'none';
   multiline: boolean;
   editor: boolean;
   secret: boolean;
   empty: boolean;
   /** One box of several, which hands the focus on as it fills. */
   narrow: boolean;
+  /** An editor may start to listen only when it is pressed. */
+  needsPress: boolean;
 }
 
 export interface Typed {
   /** What the field, or a copy that took its place, holds now; undefined if it has left the page. */
   value: string | undefined;
+  /** The start of what it held before. */
+  before: string;
+  /** If it is empty, the text that the page drew as the keys came. */
+  echo: string;
+  /** Whether its text is only pixels. */
+  unreadable: boolean;
   /** What each field that received input held after it, joined in order. */
   received: string;
   /** Whether more than one field received it. */
@@ -206,7 +215,12 @@ export interface PageApi {
   locate(selector: string | undefined): Omit<Locator, 'frames'>[];
   focusField(place: Place): Field;
   setValue(value: string): void;
-  typed(): Typed;
+  /** Says whether the target, an editor, took the text as a paste. */
+  paste(text: string): boolean;
+  /** @param goesOn whether more input follows, whose effect on an editor the change report must then give */
+  typed(goesOn?: boolean): Typed;
+  /** Makes what has the focus the target and returns its label, unless that is a frame. */
+  pickFocused(): { label: string } | { frameId: string };
   choose(wanted: string): string | undefined;
   /** The labels of the target's chosen options, unless it has left the page. */
   chosen(): string[] | undefined;

@@ -33,6 +33,7 @@ export function assertionCode({ type, expected, attribute }: Asserted, code: Pla
     case 'textEquals': {
       const field = code.inputType();
       if (field === 'password') return { none: "a password field's value is not read" };
+      if (field === 'drawn' || field === 'terminal') return { none: 'the text is drawn apart from its field' };
       const isWhole = type === 'textEquals';
       if (!field) return onElement(isWhole ? 'toHaveText' : 'toContainText', [text], { useInnerText: true });
       const read = field.startsWith('select') ? `evaluate(${CHOSEN_LABELS})` : 'inputValue()';

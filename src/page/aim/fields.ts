@@ -3,9 +3,10 @@ import type { Field, Place, Typed } from '../../protocol/page.js';
 import { quote, tidy } from '../../protocol/text.js';
 import { type Dom, isEditor, isTextControl } from '../dom.js';
 import { Refusal } from '../refusal.js';
+import { drawnEditorOf, fieldDrawnBy, isTerminal } from '../see/drawn-editors.js';
 import { aroundCaret } from '../see/excerpts.js';
 import { optionsOf, type Values } from '../see/values.js';
-import { sheetOf } from '../see/writing.js';
+import { Echo } from './echo.js';
 
 const PICKERS = new Map(
   Object.entries({
@@ -19,6 +20,7 @@ const PICKERS = new Map(
   }),
 );
 const EXCERPT_CHARS = 120;
+const BEFORE_CHARS = 10_000;
 const KEY_HANDLERS = '[onkeydown], [onkeypress], [onkeyup], [onbeforeinput], [oninput]';
 const NOT_TYPED = 'input:is([type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset])';
 
@@ -26,11 +28,36 @@ export function takesText(element: Element): boolean {
   return (isTextControl(element) && !element.matches(NOT_TYPED)) || isEditor(element);
 }
 
+const NO_FIELD: Field = {
+  entry: 'none',
+  multiline: false,
+  editor: false,
+  secret: false,
+  empty: true,
+  narrow: false,
+  needsPress: false,
+};
+
+/** For a field that does not take text as an ordinary one does. */
+function ownEntry(field: Element): 'picker' | 'terminal' | 'drawn' | undefined {
+  if (field instanceof HTMLInputElement) return PICKERS.has(field.type) ? 'picker' : undefined;
+  if (isTerminal(field)) return 'terminal';
+  return drawnEditorOf(field) && 'drawn';
+}
+
+/** The kind of field, as an exported test needs to know it. */
+export function inputTypeOf(element: Element): string | undefined {
+  if (element instanceof HTMLInputElement || element instanceof HTMLSelectElement) return element.type;
+  return ownEntry(element) ?? (element instanceof HTMLTextAreaElement ? element.type : undefined);
+}
+
 export class Fields {
   /** What each field held after its last input, in the order that they first received any. */
   readonly #received = new Map<Element, string>();
+  readonly #echo = new Echo();
   #watching = false;
   #place: Place = 'all';
+  #textBefore = '';
   #before = '';
   #corner = '';
 
@@ -53,6 +80,8 @@ export class Fields {
     if (fits(element)) return element;
     const control = element.closest('label')?.control ?? this.dom.lineage(element).find(isEditor);
     if (control && fits(control)) return control;
+    const hidden = purpose === 'type' && fieldDrawnBy(this.dom, element);
+    if (hidden) return hidden;
     const captioned = element.nextElementSibling;
     if (
       captioned &&
@@ -66,44 +95,49 @@ export class Fields {
   }
 
   focus(element: Element, label: string, place: Place, hearsKeysOn: (targets: EventTarget[]) => boolean): Field {
+    const isSecret = this.values.isSecret(element);
     const isCustom = element.matches('[role=textbox], [role=searchbox], [role=spinbutton]');
-    if (!takesText(element) && !isCustom) {
-      throw new Refusal(
-        'NOT_INTERACTABLE',
-        `${label} does not take text.`,
-        'Use browser_click, browser_select_option or browser_upload.',
-      );
-    }
-    (element as HTMLElement).focus({ preventScroll: true });
-    if (element.hasAttribute('readonly')) throw new Refusal('NOT_INTERACTABLE', `${label} is read-only.`);
-    const focused = this.dom.focused();
-    if (!focused || !(this.dom.contains(element, focused) || takesText(focused))) {
-      throw new Refusal('NOT_INTERACTABLE', `${label} does not take the focus.`, 'Click it first.');
-    }
-    const isPicker = element instanceof HTMLInputElement && PICKERS.has(element.type);
-    if (place !== 'caret') selectContent(element);
-    if (place === 'end') getSelection()?.modify('move', 'forward', 'documentboundary');
+    if (!takesText(element) && !isCustom) return { ...NO_FIELD, secret: isSecret };
+    const hadFocus = this.dom.focused() === element;
+    const focused = this.#takeFocus(element, label);
+    const drawn = drawnEditorOf(element);
+    if (place !== 'caret' && !drawn) selectContent(element);
+    if (place === 'end' && !drawn) getSelection()?.modify('move', 'forward', 'documentboundary');
     this.#place = place;
+    this.#textBefore = isSecret ? '' : this.values.raw(element);
     this.#before = this.#stateOf(element);
     this.#corner = cornerOf(element);
     this.#received.clear();
     this.#watching = true;
-    const isBare = sheetOf(element) !== undefined;
     const path = this.dom.lineage(focused);
     const roots = new Set(path.map((each) => Node.prototype.getRootNode.call(each)));
     const isHeard =
       !isTextControl(element) ||
       hearsKeysOn([window, ...roots, ...path]) ||
       path.some((each) => each.matches(KEY_HANDLERS));
+    if (isHeard) this.#echo.watch(element.getRootNode());
     return {
-      entry: isPicker ? 'picker' : isHeard ? 'keys' : 'text',
+      entry: ownEntry(element) ?? (isHeard ? 'keys' : 'text'),
       // In one part of a date, the keys that select all would select the other parts too.
       multiline: !element.matches('input, [role=spinbutton]'),
-      editor: isEditor(element),
+      editor: isEditor(element) || drawn !== undefined,
       secret: this.values.isSecret(element),
-      empty: !isBare && !this.values.raw(element).replace(/\n$/, ''),
-      narrow: element.getAttribute('maxlength') === '1' || (!isBare && element.getBoundingClientRect().width < 64),
+      empty: !drawn && !this.values.raw(element).replace(/\n$/, ''),
+      narrow: element.getAttribute('maxlength') === '1' || (!drawn && element.getBoundingClientRect().width < 64),
+      // A press would move the caret, and must not land on a button that floats over the text.
+      needsPress: drawn !== undefined && !hadFocus && place !== 'caret' && !showsButton(drawn.sheet),
     };
+  }
+
+  /** Returns the element that has the focus then, which may lie inside the field. */
+  #takeFocus(field: Element, label: string): Element {
+    (field as HTMLElement).focus({ preventScroll: true });
+    if (field.hasAttribute('readonly')) throw new Refusal('NOT_INTERACTABLE', `${label} is read-only.`);
+    if (field.matches(':disabled'))
+      throw new Refusal('NOT_INTERACTABLE', `${label} was disabled as it took the focus.`, 'Take a snapshot.');
+    const focused = this.dom.focused();
+    if (focused && (this.dom.contains(field, focused) || takesText(focused))) return focused;
+    throw new Refusal('NOT_INTERACTABLE', `${label} does not take the focus.`, 'Click it first.');
   }
 
   setValue(input: HTMLInputElement, value: string): void {
@@ -124,6 +158,14 @@ export class Fields {
     announce(input);
   }
 
+  /** Hands an editor the text as a paste, with no use of the real clipboard. Says whether the editor took it. */
+  paste(field: Element, text: string): boolean {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', text);
+    const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
+    return !field.dispatchEvent(event);
+  }
+
   typed(field: Element): Typed {
     this.#watching = false;
     const focused = this.dom.focused();
@@ -132,14 +174,19 @@ export class Fields {
     const received = [...this.#received.values()].join('');
     const spread = element === field && this.#received.size > 1;
     const writing = this.values.written(element);
+    const value = element.checkVisibility() ? this.values.raw(element) : undefined;
+    const echo = this.#echo.take();
     return {
-      value: element.checkVisibility() ? this.values.raw(element) : undefined,
+      value,
       received,
       spread,
       secret: this.values.isSecret(element),
+      before: this.#textBefore.slice(0, BEFORE_CHARS),
+      echo: value === '' ? echo : '',
+      unreadable: drawnEditorOf(element)?.lines.querySelector('canvas') != null,
       unchanged: this.#stateOf(element) === this.#before,
       excerpt: writing && aroundCaret(writing, EXCERPT_CHARS),
-      partial: writing?.isPartial ?? sheetOf(element) !== undefined,
+      partial: writing?.isPartial ?? false,
     };
   }
 
@@ -175,6 +222,7 @@ export class Fields {
   #stateOf(field: Element): string {
     const text = this.values.raw(field);
     if (this.#place !== 'caret') return text;
+    if (drawnEditorOf(field)) return `${cornerOf(field)} ${text}`;
     if (isTextControl(field)) return `${field.selectionStart} ${field.selectionEnd} ${text}`;
     const writing = this.values.written(field);
     return `${writing?.caret} ${writing?.selected} ${text}`;
@@ -183,6 +231,11 @@ export class Fields {
   #left(target: EventTarget | null): void {
     if (target instanceof Element && takesText(target)) this.#received.set(target, this.values.raw(target));
   }
+}
+
+function showsButton(sheet: Element): boolean {
+  const shown = { opacityProperty: true, visibilityProperty: true };
+  return [...sheet.querySelectorAll('a, button, [role=button]')].some((each) => each.checkVisibility(shown));
 }
 
 function cornerOf(field: Element): string {

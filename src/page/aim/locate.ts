@@ -7,6 +7,7 @@ import { Names } from '../see/names.js';
 import { Records } from '../see/records.js';
 import { CELLS, CONTROLS, roleOf } from '../see/roles.js';
 import { wrapperOf } from '../see/stand-ins.js';
+import { inputTypeOf } from './fields.js';
 import type { Finder } from './finder.js';
 import { checkedStateOf } from './toggles.js';
 
@@ -35,13 +36,9 @@ export function locate(dom: Dom, finder: Finder, given: Element): Omit<Locator, 
     const isSame = match === element || (steps.at(-1)?.by === 'text' && match && element.contains(match));
     if (matches.length === 1 && isSame && found.push(steps) === LOCATORS_OFFERED) break;
   }
-  const isField =
-    element instanceof HTMLInputElement ||
-    element instanceof HTMLTextAreaElement ||
-    element instanceof HTMLSelectElement;
   return found.map((steps) => ({
     steps,
-    inputType: isField ? element.type : undefined,
+    inputType: inputTypeOf(element),
     checked: checkedStateOf(dom, given),
   }));
 }

@@ -1,5 +1,6 @@
 import { tidy } from '../../protocol/text.js';
 import { type Dom, isTextControl, type Pseudo } from '../dom.js';
+import { DrawnEditors } from './drawn-editors.js';
 import { GeneratedContent, runsOn } from './generated.js';
 import { Looks } from './looks.js';
 import { headingLevel, roleOf } from './roles.js';
@@ -28,12 +29,14 @@ export class Markdown {
   readonly #page = pageClip();
   readonly #looks = new Looks();
   readonly #generated: GeneratedContent;
+  readonly #editors: DrawnEditors;
 
   constructor(
     private readonly dom: Dom,
     private readonly values: Values,
   ) {
     this.#generated = new GeneratedContent(dom);
+    this.#editors = new DrawnEditors(dom);
   }
 
   of(root: Element): string {
@@ -79,6 +82,8 @@ export class Markdown {
   }
 
   #element(element: Element, verbatim: boolean): string {
+    const hidden = this.#editors.fields.get(this.#editors.sheetFor(element) ?? element);
+    if (hidden) return `\n\n${this.values.written(hidden)?.text ?? ''}\n\n`;
     const style = getComputedStyle(element);
     if (this.#isHidden(element, style)) return '';
     const tag = element.localName;

@@ -1,6 +1,7 @@
 import { shorten, tidy } from '../../protocol/text.js';
 import { isEditor, isTextControl } from '../dom.js';
-import { sheetOf, type Writing, writingIn } from './writing.js';
+import { drawnEditorOf, drawnWriting } from './drawn-editors.js';
+import { type Writing, writingIn } from './writing.js';
 
 const NO_VALUE = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
 const OPTIONS_SHOWN = 12;
@@ -18,8 +19,10 @@ export class Values {
   }
 
   raw(element: Element): string {
+    const drawn = drawnEditorOf(element);
+    if (drawn) return drawnWriting(element, drawn).text;
     if (isTextControl(element) || element instanceof HTMLSelectElement) return element.value;
-    return element instanceof HTMLElement ? (sheetOf(element) ?? element).innerText : element.textContent;
+    return element instanceof HTMLElement ? element.innerText : element.textContent;
   }
 
   written(element: Element): Writing | undefined {
@@ -32,7 +35,7 @@ export class Values {
     if (element instanceof HTMLInputElement && element.files)
       return [...element.files].map(({ name }) => name).join(', ');
     if (element instanceof HTMLInputElement && NO_VALUE.has(element.type)) return '';
-    if (isTextControl(element) || (isEditor(element) && !sheetOf(element))) {
+    if (isTextControl(element) || isEditor(element)) {
       const secret = this.isSecret(element);
       const value = this.raw(element);
       return secret && value ? '••••' : tidy(value);

@@ -1,6 +1,7 @@
 /** One pass over the flat tree that turns what a person can perceive into items. */
 import { tidy } from '../../protocol/text.js';
 import { type Dom, isToggle, PseudoText, shadowsDom } from '../dom.js';
+import { DrawnEditors } from './drawn-editors.js';
 import { Flow } from './flow.js';
 import { runsOn } from './generated.js';
 import { type Item, newItem } from './item.js';
@@ -14,7 +15,6 @@ import { type Allowance, Spending } from './spending.js';
 import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './stand-ins.js';
 import { optionsOf, type Values } from './values.js';
 import { isOutside, isShut, NOWHERE, pageClip } from './visibility.js';
-import { sheetOf } from './writing.js';
 
 export interface WalkLimits extends Allowance {
   /** Skip all that comes before this node. */
@@ -40,6 +40,7 @@ export class Walk {
   stoppedAt: Node | undefined;
   readonly #looks = new Looks();
   readonly #spending: Spending;
+  readonly #editors: DrawnEditors;
   readonly #deeper: (() => void)[] = [];
   #depth = 0;
   #seeking: Set<Node> | undefined;
@@ -55,6 +56,7 @@ export class Walk {
   ) {
     this.names = new Names(dom);
     this.#spending = new Spending(limits);
+    this.#editors = new DrawnEditors(dom);
     if (limits.from) this.#seeking = new Set([limits.from, ...dom.lineage(limits.from)]);
   }
 
@@ -62,7 +64,7 @@ export class Walk {
     const whole = { top: -Infinity, bottom: Infinity, left: -Infinity, right: Infinity };
     const clip = root === document.documentElement ? pageClip() : whole;
     const flow = this.#flow(root, 0);
-    this.#visit(root, outermostScope(clip), flow);
+    this.#visit(this.#editors.sheetFor(root) ?? root, outermostScope(clip), flow);
     for (const walkOn of this.#deeper) walkOn();
     return flow.end();
   }
@@ -73,7 +75,7 @@ export class Walk {
 
   #visit(element: Element, outer: Scope, flow: Flow, parent?: Look): void {
     const tag = element.localName;
-    if (SKIPPED.has(tag)) return;
+    if (SKIPPED.has(tag) || this.#editors.parts.has(element)) return;
     if (tag === 'br') return flow.addSpace();
     const look = this.#looks.of(element, tag, this.limits.budget === Infinity ? parent : undefined, outer.clip);
     const isWording = look.isWording && (outer.claimed || !signOfUse(this.dom, element, look, outer));
@@ -105,13 +107,15 @@ export class Walk {
       const inner = isRoot ? outer : scopeWithin(outer, look);
       if (!inner) return;
       scope = inner;
-      if (isShut(scope.clip) && !sheetOf(element))
-        return this.#content(element, look, { ...scope, clip: NOWHERE, named: true }, flow);
+      if (isShut(scope.clip)) return this.#content(element, look, { ...scope, clip: NOWHERE, named: true }, flow);
     } else if (!look.isShared && rect.height > 0 && !isRoot && isOutside(rect, outer.clip)) return;
 
     if (tag === 'form' && shadowsDom(element)) return this.#content(element, look, scope, flow);
     const role = roleOf(element);
     const self = itemFor(element, role, look, scope);
+    const hidden = this.#editors.fields.get(element);
+    if (hidden) flow.add([this.#describe({ ...self, node: hidden, element: hidden, role: roleOf(hidden) })]);
+    if (hidden) return this.#content(element, look, { ...scope, claimed: true }, flow);
     if (CONTROLS.has(role)) return this.#control(self, look, scope, flow);
     if (tag === 'label' && element instanceof HTMLLabelElement && element.control)
       return this.#label(self, element.control, look, scope, flow);
@@ -236,7 +240,7 @@ export class Walk {
     const { element, role } = self;
     if (element.localName === 'input' && (look.rect.width <= 1 || look.isTransparent)) this.#noteUnseen(element);
     const isFlat = !element.firstElementChild && (look.rect.width === 0 || look.rect.height === 0);
-    if (!look.isVisible || (isFlat && !sheetOf(element))) return;
+    if (!look.isVisible || isFlat) return;
     // A toggle with a label is listed where the label is, because either may be the one that is drawn.
     if (isToggle(element) && this.names.labelsOf(element).some(isDrawn)) return;
     const isUnread =

@@ -1,5 +1,6 @@
 /** The text of a text area or an editor as it is laid out: its lines, their formatting, and where the caret is. */
 import { isEditor } from '../dom.js';
+import { drawnEditorOf, drawnWriting } from './drawn-editors.js';
 import { hidesContent, Ink } from './visibility.js';
 
 export interface Writing {
@@ -16,20 +17,21 @@ export const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em:
 /** An empty block this tall holds the place of lines that are not drawn. */
 const GAP_PX = 100;
 
-/** Some editors take input in an empty element with an `EditContext`. Their text is drawn in the element around it. */
-export function sheetOf(element: Element): HTMLElement | undefined {
-  const isBare = !element.firstChild && Boolean((element as { editContext?: unknown }).editContext);
-  return (isBare && element.parentElement) || undefined;
+/** For the hidden field of an editor that draws its own text: the box that a person sees. */
+export function sheetOf(element: Element): Element | undefined {
+  return drawnEditorOf(element)?.sheet;
 }
 
 export function writingIn(element: Element): Writing | undefined {
+  const drawn = drawnEditorOf(element);
+  if (drawn) return drawnWriting(element, drawn);
   if (element instanceof HTMLTextAreaElement) {
     const { value, selectionStart, selectionEnd } = element;
     const hasFocus = element.matches(':focus');
     const selected = hasFocus ? value.slice(selectionStart, selectionEnd) : '';
     return { text: value, caret: hasFocus ? selectionEnd : 0, selected, isPartial: false };
   }
-  return isEditor(element) && !sheetOf(element) ? new Writer().of(element) : undefined;
+  return isEditor(element) ? new Writer().of(element) : undefined;
 }
 
 /** Some lists draw their own markers, so the tag does not tell. */
