@@ -5,8 +5,9 @@ import type { Tab } from '../browser/tab.js';
 import { type Turn, unstick } from '../browser/turn.js';
 import { TabwrightError } from '../errors.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
-import { args } from './playwright.js';
+import { addressCode, args } from './playwright.js';
 import { arrival, changeLines } from './report.js';
+import { addressWithSecrets } from './secrets.js';
 
 export interface Arrival extends Outcome {
   /** False if the page stayed, because a dialog asks first or the address was a download. */
@@ -68,7 +69,7 @@ export function goTo(turn: Turn, url: string, until?: LoadState): Promise<Arriva
 
 /** Checks an address against the policy and the rate limit. */
 export function admit({ session }: ActionContext, address: string): string {
-  const url = session.policy.openable(address);
+  const url = session.policy.openable(addressWithSecrets(session, address));
   session.navigations.take();
   return url;
 }
@@ -93,7 +94,8 @@ export const navigate = defineAction({
   replay: {
     as: 'input',
     capsule: 'logged',
-    playwright: ({ url, waitUntil }, code) => `await page.goto(${args(code.text(url), code.options({ waitUntil }))});`,
+    playwright: ({ url, waitUntil }, code) =>
+      `await page.goto(${args(addressCode(url, code), code.options({ waitUntil }))});`,
   },
   async run(context, input) {
     const url = admit(context, input.url);

@@ -56,11 +56,16 @@ export const SECRETS: Support = {
 }`,
 };
 
-export function textCode(text: string, code: Pick<PlaywrightCode, 'needs'>): string {
+export function textCode(text: string, code: Pick<PlaywrightCode, 'needs'>, wrap = (call: string) => call): string {
   const pieces = text.split(SECRET_PLACEHOLDER);
   if (pieces.length > 1) code.needs(SECRETS);
   const parts = pieces.flatMap((piece, index) =>
-    index % 2 ? `secret(${literal(piece)})` : piece ? literal(piece) : [],
+    index % 2 ? wrap(`secret(${literal(piece)})`) : piece ? literal(piece) : [],
   );
   return parts.join(' + ') || '""';
+}
+
+/** Like `textCode`, for a URL, in which a secret must be escaped. */
+export function addressCode(url: string, code: Pick<PlaywrightCode, 'needs'>): string {
+  return textCode(url, code, (call) => `encodeURIComponent(${call})`);
 }

@@ -156,6 +156,7 @@ export class Runner {
 
     try {
       stop.signal.throwIfAborted();
+      if (typeof call.input.url === 'string') session.redactor.addAddress(call.input.url, 'input');
       if (call.onProgress) session.onProgress = call.onProgress;
       const paced = { action: action.name, leftOut: whyLeftOut(action), record: callRecord };
       const data = await (session.pacer?.act(paced, work) ?? work(REAL_TIME));

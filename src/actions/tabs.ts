@@ -7,6 +7,7 @@ import { quote, shorten } from '../protocol/text.js';
 import { defineAction, NOT_REPLAYED } from './action.js';
 import { admit, goTo } from './navigation.js';
 import type { PlaywrightCode, Support } from './playwright.js';
+import { addressCode } from './playwright.js';
 import { changeLines, titleLine } from './report.js';
 
 function tabNamed(session: Session, id: string): Tab {
@@ -36,7 +37,7 @@ export const tabNew = defineAction({
     capsule: 'observed',
     playwright: ({ url }, code) => [
       'page = await context.newPage();',
-      ...(url ? [`await page.goto(${code.text(url)});`] : []),
+      ...(url ? [`await page.goto(${addressCode(url, code)});`] : []),
     ],
   },
   async run(context, input) {

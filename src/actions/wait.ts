@@ -3,19 +3,29 @@ import { inspect, showsText } from '../browser/inspect.js';
 import { arm, settle } from '../browser/settle.js';
 import { poll } from '../browser/waiting.js';
 import { TabwrightError } from '../errors.js';
+import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import { glob } from '../policy/url-pattern.js';
 import { quote } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
 import { args, literal, type PlaywrightCode } from './playwright.js';
 import { type Report, renderEffect } from './report.js';
+import { expectedWithSecrets } from './secrets.js';
 
-export function urlMatches(url: string, pattern: string): boolean {
+/** A token in a recorded pattern has become a placeholder, and is another in each run. */
+function withoutSecrets(pattern: string): string {
+  const loose = pattern.replace(SECRET_PLACEHOLDER, '*');
+  return loose === pattern || pattern.includes('*') ? loose : `*${loose}*`;
+}
+
+export function urlMatches(url: string, given: string): boolean {
+  const pattern = withoutSecrets(given);
   return pattern.includes('*') ? glob(pattern).test(url) : url.includes(pattern);
 }
 
 /** `urlMatches` as a regular expression in a Playwright test. */
-export function urlPatternCode(pattern: string): string {
+export function urlPatternCode(given: string): string {
+  const pattern = withoutSecrets(given);
   const pieces = (pattern.includes('*') ? pattern : `*${pattern}*`).replace(/[.+?^${}()|[\]\\/]/g, '\\$&');
   return `new RegExp(${literal(`^${pieces.replace(/\*+/g, '.*')}$`)})`;
 }
@@ -64,7 +74,7 @@ export const wait = defineAction({
   async run(context, { text, selector, url = '', gone = false }): Promise<Report> {
     const turn = await context.turn();
     const isThere = async (): Promise<boolean> => {
-      if (text) return showsText(turn, text);
+      if (text) return showsText(turn, expectedWithSecrets(turn.session, text));
       return selector ? (await inspect(turn, selector, 0)).visible > 0 : urlMatches(turn.tab.url, url);
     };
     const subject = `${text ? 'text' : selector ? 'selector' : 'URL'} ${quote(text ?? selector ?? url)}`;

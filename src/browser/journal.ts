@@ -26,7 +26,12 @@ export class Journal {
   }
 
   add(event: JournalEvent): void {
-    const entry = { ...this.redactor.data(event), kind: event.kind, seq: ++this.#seq, at: Date.now() } as JournalEntry;
+    const entry = {
+      ...this.redactor.stored(event),
+      kind: event.kind,
+      seq: ++this.#seq,
+      at: Date.now(),
+    } as JournalEntry;
     const entries = this.#byKind.get(event.kind) ?? [];
     this.#byKind.set(event.kind, entries);
     if (entries.push(entry) > KEPT_OF_EACH_KIND) entries.splice(leastMissed(entries), 1);
@@ -37,6 +42,12 @@ export class Journal {
     const lists = kinds.length ? kinds.map((kind) => this.#byKind.get(kind) ?? []) : [...this.#byKind.values()];
     const entries = lists.flatMap((list) => list.slice(list.findLastIndex((entry) => entry.seq <= seq) + 1));
     return entries.sort((a, b) => a.seq - b.seq) as (JournalEntry & { kind: Wanted })[];
+  }
+
+  /** The replies and addresses that the session has shown. A call that is still running has shown nothing yet. */
+  shownText(): string {
+    const texts = this.since(0, 'action').flatMap(({ reply, target = '' }) => [reply, target]);
+    return [...texts, ...this.since(0, 'navigation').map(({ url }) => url)].join('\n');
   }
 
   /** Returns the function that stops listening. */

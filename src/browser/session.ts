@@ -37,7 +37,7 @@ export class Session {
   readonly config: Config;
   readonly policy: Policy;
   readonly scripts: PageScripts;
-  readonly redactor = new Redactor();
+  readonly redactor: Redactor = new Redactor(() => `${this.config.dataDir}\n${this.journal.shownText()}`);
   readonly journal = new Journal(this.redactor);
   readonly helm = new Helm((holder) => {
     // A request of the person's that ends later would still be journaled, with its URL.
@@ -81,7 +81,7 @@ export class Session {
     setMaxListeners(0, this.closed);
     this.gate = new RequestGate(policy);
     this.navigations = new RateLimit(config.rateLimit ?? policy.rateLimit, 'navigations', 'BROWSER_RATE_LIMIT');
-    for (const [name, { value }] of config.secrets) this.redactor.add(value, `{{secret:${name}}}`);
+    for (const [name, { value }] of config.secrets) this.redactor.addStored(name, value);
   }
 
   /** Aborts when the session closes. */
@@ -193,6 +193,7 @@ export class Session {
   };
 
   readonly #emit = (event: PageEvent): void => {
+    if (event.kind === 'navigation') this.redactor.addAddress(event.url, 'page');
     // Any event with words or a URL in it may echo what a person types.
     if (this.helm.isAgents || event.kind === 'tab') this.journal.add(event);
     this.#changed();

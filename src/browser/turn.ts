@@ -136,7 +136,7 @@ export class Turn {
   }
 
   /** Like `call`, for a method that gives out no ref and changes nothing that the agent is told. */
-  async peek<Method extends 'refBoxes' | 'boxesThrough' | 'password' | 'dropdown'>(
+  async peek<Method extends 'refBoxes' | 'boxesThrough' | 'password' | 'refuseKeys' | 'dropdown'>(
     frame: Frame,
     method: Method,
     ...args: Parameters<PageApi[Method]>

@@ -2,11 +2,14 @@
 import type { Action } from '../actions/action.js';
 import { mapSelectors } from '../actions/selector-fields.js';
 import { TabwrightError } from '../errors.js';
-import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
+import { SECRET_KEY, SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import type { CallRecord, JournalEntry } from '../protocol/journal.js';
 import { selectorOf } from '../protocol/locator.js';
 import { refNumber } from '../protocol/text.js';
 import type { ActEntry, Manifest } from './format.js';
+
+/** The fields of an action in which a placeholder stands for a secret. */
+const SECRET_FIELDS = ['value', 'text', 'url'];
 
 /** The input with a selector for each ref, or undefined if a ref found no element. */
 export function durableInput(action: Action, { input, locators }: CallRecord): ActEntry['input'] | undefined {
@@ -21,15 +24,19 @@ export function durableInput(action: Action, { input, locators }: CallRecord): A
 }
 
 /** The input with a stand-in for each secret. A replay never reads a real one. */
-export function replayedInput({ action, input }: ActEntry, { standIns }: Manifest): ActEntry['input'] {
-  if (action !== 'browser_type') return input;
-  const { text, value = text, ...rest } = input;
-  const standIn = (placeholder: string, name: string): string =>
-    Object.hasOwn(standIns, name) ? String(standIns[name]) : placeholder;
-  const typed = String(value).replace(SECRET_PLACEHOLDER, standIn);
-  const [missing] = typed.match(SECRET_PLACEHOLDER) ?? [];
-  if (missing) throw new TabwrightError('MISSING_SECRET', `The capsule has no stand-in for ${missing}.`);
-  return { ...rest, value: typed };
+export function replayedInput({ input }: ActEntry, { standIns }: Manifest): ActEntry['input'] {
+  const standIn = (name: string): string | undefined => (Object.hasOwn(standIns, name) ? standIns[name] : undefined);
+  const filled = (text: string): string =>
+    text.replace(SECRET_PLACEHOLDER, (placeholder, name: string) => {
+      const value = standIn(name);
+      if (value) return value;
+      throw new TabwrightError('MISSING_SECRET', `The capsule has no stand-in for ${placeholder}.`);
+    });
+  const [, name, place] = SECRET_KEY.exec(String(input.key)) ?? [];
+  // A key past the stand-in's end was erased again.
+  if (name) return { ...input, key: place === 'Backspace' ? place : (standIn(name)?.[Number(place)] ?? '0') };
+  const fields = SECRET_FIELDS.filter((field) => typeof input[field] === 'string');
+  return { ...input, ...Object.fromEntries(fields.map((field) => [field, filled(String(input[field]))])) };
 }
 
 /** The warning for something that happened during a capture and that a replay will not repeat. */

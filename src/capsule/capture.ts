@@ -5,7 +5,6 @@
 import { randomUUID } from 'node:crypto';
 import { browserActions } from '../actions/index.js';
 import { Runner } from '../actions/run.js';
-import { passwordNames } from '../actions/secrets.js';
 import type { Frame } from '../browser/frames.js';
 import { type Pace, type PacedCall, type Pacer, REAL_TIME } from '../browser/pacer.js';
 import type { Session } from '../browser/session.js';
@@ -201,7 +200,7 @@ export class Capture implements Pacer {
       throw error;
     } finally {
       isOver = true;
-      for (const [value, name] of this.#session.state(passwordNames)) this.noteSecret(name, value);
+      for (const [name, value] of this.#session.redactor.named) this.noteSecret(name, value);
       const input = durableInput(action, call.record());
       if (input) act.input = input;
       else for (const part of parts) log[log.lastIndexOf(part)] = { kind: 'tick', at: part.at };

@@ -28,10 +28,10 @@ function isServedBefore({ requests }: Draft, value: string, at: number): boolean
 
 /** Longest first, since one may hold another. */
 export function secretsOf(draft: Draft): Secret[] {
-  const typings = draft.log.flatMap((entry) => (entry.kind === 'act' && entry.action === 'browser_type' ? entry : []));
+  const typings = draft.log.flatMap((entry) => (entry.kind === 'act' ? entry : []));
   const standIns = new Map([...draft.secrets.values()].map((value) => [value, standInFor(value)]));
   const secrets = [...draft.secrets].map(([name, value]): Secret => {
-    const typing = typings.find(({ input }) => String(input.value ?? input.text).includes(`{{secret:${name}}}`));
+    const typing = typings.find(({ input }) => JSON.stringify(input).includes(`{{secret:${name}}}`));
     // With no typing to tell the app's own words from an echo, only a plain word is taken for one.
     const mayBeOwn = Boolean(typing) || /^[a-z]+$/i.test(value);
     const isWeak = value.length < STRONG_CHARS || (mayBeOwn && isServedBefore(draft, value, typing?.at ?? Infinity));

@@ -1,6 +1,7 @@
 /** Takes credentials out of a capture in such a way that it still replays. The draft itself is not changed. */
+import type { Rewrite } from '../policy/echoes.js';
 import { CREDENTIAL_HEADER, type Secret, secretsOf, tokensOf } from './credentials.js';
-import { inTurn, type Rewrite, tokenToWildcards, toStandIn, wordToWildcard } from './echoes.js';
+import { inTurn, tokenToWildcards, toStandIn, wordToWildcard } from './echoes.js';
 import { type Entry, type Manifest, REDACTED } from './format.js';
 import type { Recorded } from './record-traffic.js';
 import type { Draft } from './seal.js';

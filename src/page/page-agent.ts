@@ -7,6 +7,7 @@ import { isConsequential } from './aim/consequence.js';
 import { Fields, takesText } from './aim/fields.js';
 import { Finder } from './aim/finder.js';
 import { Guard } from './aim/guard.js';
+import { KeyBlock } from './aim/key-block.js';
 import { frameCss, locate } from './aim/locate.js';
 import { scrollPane } from './aim/scroll.js';
 import { checkedStateOf } from './aim/toggles.js';
@@ -35,6 +36,7 @@ export class PageAgent implements Api.PageApi {
   readonly told = new Told(this.dom, this.sight);
   readonly #finder = new Finder(this.dom, this.sight);
   readonly #aim = new Aim(this.dom, this.#finder);
+  readonly #keyBlock = new KeyBlock();
   readonly #guard = new Guard();
   readonly #fields = new Fields(this.dom, this.sight.values);
   readonly #mutations = new Mutations(this.dom);
@@ -52,18 +54,18 @@ export class PageAgent implements Api.PageApi {
     const look = this.sight.look(request, root);
     const view = this.sight.show(look, request.extent === 'full' ? FULL_LINE_CHARS : undefined);
     if (!root && !request.find && !request.cursor) this.told.stage(look.lines);
-    return view;
+    return this.sight.values.secrets.hide(view);
   }
 
   changes(budget: number): Api.Changes {
     if (this.#valueIsTold && this.#target) this.told.assumeOf(this.#target);
     const cameAndWent = this.#mutations.cameAndWent((element, text) => this.told.showed(element, text));
-    return { ...this.told.changes(budget, this.#mutations.touched()), cameAndWent };
+    return this.sight.values.secrets.hide({ ...this.told.changes(budget, this.#mutations.touched()), cameAndWent });
   }
 
   read(selector: string | undefined): string {
     const root = selector ? this.#finder.one({ selector }) : document.documentElement;
-    return new Markdown(this.dom, this.sight.values).of(root);
+    return this.sight.values.secrets.hide(new Markdown(this.dom, this.sight.values).of(root));
   }
 
   list(kind: Api.ListKind, limit: number): Api.Listing {
@@ -73,6 +75,7 @@ export class PageAgent implements Api.PageApi {
   arm(): void {
     this.#valueIsTold = false;
     this.#waits++;
+    this.sight.values.secrets.noteAll();
     this.#guard.expect(undefined);
     this.#settler.arm();
   }
@@ -182,6 +185,7 @@ export class PageAgent implements Api.PageApi {
   }
 
   focusField(place: Api.Place): Api.Field {
+    this.sight.values.secrets.noteEntry(this.target());
     this.#valueIsTold = true;
     return this.#fields.focus(this.target(), this.#finder.label(this.target()), place, (targets) =>
       this.#settler.hearsKeysOn(targets),
@@ -308,10 +312,20 @@ export class PageAgent implements Api.PageApi {
 
   password(): string | undefined {
     const { values } = this.sight;
-    // Asking marks each as a password for good.
-    for (const field of document.querySelectorAll('input[type=password]')) values.isSecret(field);
     const focused = this.dom.focused();
-    return focused && values.isSecret(focused) ? values.raw(focused) : undefined;
+    if (focused) values.secrets.noteEntry(focused);
+    values.secrets.noteAll();
+    return focused && values.secretText(focused);
+  }
+
+  focusedSecret(): Api.FocusedSecret | undefined {
+    const text = this.password();
+    const focused = this.dom.focused();
+    return focused && text !== undefined ? { label: this.#finder.label(focused), text } : undefined;
+  }
+
+  refuseKeys(isOn: boolean): void {
+    this.#keyBlock.isOn = isOn;
   }
 
   dropdown(): Dropdown | undefined {

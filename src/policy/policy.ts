@@ -114,9 +114,16 @@ export class Policy {
     const secret = this.config.secrets.get(name);
     if (!secret)
       throw new TabwrightError('MISSING_SECRET', `${variable} is not set.`, 'Set it where Tabwright starts.');
-    const url = URL.parse(pageUrl);
-    if (url && (isLoopback(url) || this.#secretOrigins.get(name)?.some((matches) => matches(url)))) return secret.value;
+    if (this.allowsSecret(name, pageUrl)) return secret.value;
+    const place = URL.parse(pageUrl)?.origin ?? pageUrl;
     const hint = `Add the origin to ${variable}_ORIGINS.`;
-    throw new TabwrightError('BLOCKED', `The secret ${name} may not be entered on ${url?.origin ?? pageUrl}.`, hint);
+    throw new TabwrightError('BLOCKED', `The secret ${name} may not be entered on ${place}.`, hint);
+  }
+
+  /** A secret goes to its listed origins only. One that lists none goes to loopback. */
+  allowsSecret(name: string, pageUrl: string): boolean {
+    const url = URL.parse(pageUrl);
+    const origins = this.#secretOrigins.get(name) ?? [];
+    return url !== null && (origins.length ? origins.some((matches) => matches(url)) : isLoopback(url));
   }
 }

@@ -128,6 +128,12 @@ export interface Field {
   needsPress: boolean;
 }
 
+/** The field that has the focus, if it is for a password, a card or a code. */
+export interface FocusedSecret {
+  label: string;
+  text: string;
+}
+
 export interface Typed {
   /** What the field, or a copy that took its place, holds now; undefined if it has left the page. */
   value: string | undefined;
@@ -255,6 +261,9 @@ export interface PageApi {
   boxesThrough(frameId: string, boxes: RefBox[]): RefBox[];
   /** What the focused field holds, if that is a password. */
   password(): string | undefined;
+  focusedSecret(): FocusedSecret | undefined;
+  /** While on, no key or text reaches this document. */
+  refuseKeys(isOn: boolean): void;
   dropdown(): Dropdown | undefined;
 }
 

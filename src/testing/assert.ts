@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { defineAction } from '../actions/action.js';
 import { selector } from '../actions/input.js';
 import { clearedUpTo } from '../actions/logs.js';
+import { expectedWithSecrets } from '../actions/secrets.js';
 import { type Inspection, inspect } from '../browser/inspect.js';
 import type { Turn } from '../browser/turn.js';
 import { poll } from '../browser/waiting.js';
@@ -204,14 +205,16 @@ export const assert = defineAction({
     const given = String(input.expected ?? '');
     const expected = type === 'textEquals' || type === 'hasClass' ? given.trim() : given;
     // A stored step holds a secret's placeholder where the page holds its value.
-    const forms = (text: string): string[] => (expected.includes('{{secret:') ? [text, redactor.text(text)] : [text]);
+    const filled = expectedWithSecrets(context.session, expected);
+    const holds = (actual: string, fits: (text: string, wanted: string) => boolean): boolean =>
+      fits(actual, filled) || (expected.includes('{{secret:') && fits(redactor.text(actual), expected));
     const question: Question = {
       turn: await context.turn(),
       selector,
       expected,
       attribute: attribute.toLowerCase(),
-      equals: (actual) => ({ pass: input.expected === undefined || forms(actual).includes(expected), actual }),
-      contains: (actual) => ({ pass: forms(actual).some((form) => form.includes(expected)), actual }),
+      equals: (actual) => ({ pass: input.expected === undefined || holds(actual, Object.is), actual }),
+      contains: (actual) => ({ pass: holds(actual, (text, wanted) => text.includes(wanted)), actual }),
     };
     const rule = RULES[type];
     // An error that has been logged stays logged, so waiting could not help.

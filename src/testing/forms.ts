@@ -4,6 +4,7 @@ import { selector } from '../actions/input.js';
 import { type Inspection, inspect } from '../browser/inspect.js';
 import { poll } from '../browser/waiting.js';
 import { hasCode, TabwrightError, toTabwrightError } from '../errors.js';
+import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import { quote } from '../protocol/text.js';
 import { pictureOf } from './page-faults.js';
 
@@ -82,6 +83,8 @@ async function signIn(context: ActionContext, input: z.output<typeof SignIn>): P
   const timeout = context.timeoutMs ?? SIGN_IN_MS;
   await context.run('browser_navigate', { url: input.url });
   await context.run('browser_type', { selector: input.usernameSelector, value: input.usernameValue, timeout });
+  // Its field may not be marked as a password's. The user name has gone first, since it may be the same word.
+  if (!input.passwordValue.match(SECRET_PLACEHOLDER)) context.session.redactor.add(input.passwordValue);
   await context.run('browser_type', { selector: passwordSelector, value: input.passwordValue, timeout });
   await context.run('browser_click', { selector: input.submitSelector, timeout });
   // A quiet network would also follow a wrong password, so by default the form itself has to go.
@@ -114,7 +117,6 @@ export const authFlow = defineAction({
     const { session } = context;
     const isPlaceholder = /^\{\{secret:\w+\}\}$/.test(input.passwordValue);
     if (!isPlaceholder) {
-      session.redactor.add(input.passwordValue);
       context.journalAs({ ...input, passwordValue: '••••' });
     }
     let message = '';

@@ -145,11 +145,11 @@ export const scenarioRun = defineAction({
           continue;
         }
         state.now = { name, done: stepIndex, total: steps.length, step: stepName };
-        context.progress(redactor.text(stepName), stepIndex, steps.length);
+        context.progress(redactor.stored(stepName), stepIndex, steps.length);
         const call = callOf(context.actions, step, baseUrl);
         const outcome = await perform(run, stepIndex, step, updateBaselines ? asBaseline(call) : call);
         results.push({ ...skipped, ...outcome });
-        await session.state(stepHook).after?.(redactor.text(stepName));
+        await session.state(stepHook).after?.(redactor.stored(stepName));
         // A check leaves the page as it was, so the later steps still mean something.
         hasStopped = outcome.status === 'fail' && call.action.replay.as !== 'check';
       }
@@ -159,14 +159,14 @@ export const scenarioRun = defineAction({
     const count = (wanted: StepResult['status']): number => results.filter(({ status }) => status === wanted).length;
     const result: ScenarioResult = {
       version: 1,
-      scenarioName: redactor.text(name),
+      scenarioName: redactor.stored(name),
       status: count('fail') ? 'fail' : 'pass',
       totalSteps: steps.length,
       passedSteps: count('pass'),
       failedSteps: count('fail'),
       skippedSteps: count('skip'),
       duration: Math.round(performance.now() - startedAt),
-      steps: redactor.data(results),
+      steps: redactor.stored(results),
     };
     await writeAtomically(join(dir, 'result.json'), `${JSON.stringify(result, null, 2)}\n`);
     const picture = run.evidence ?? (await pictureOf(context));

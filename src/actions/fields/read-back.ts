@@ -65,7 +65,9 @@ export function readBackRemark(typed: Typed, field: Field, text: string, place: 
     const isExact = tidy(value) === tidy(text) && (!field.multiline || indents(value) === indents(text));
     if (isExact && (place !== 'end' || field.empty)) return '';
     const isTaken = took(value, text) || (adds && !tidy(text));
-    if (isTaken && (adds || !field.secret)) return `; it now holds ${shown(value)}`;
+    // A card's field may group its digits, whereas a password must stay as it was typed.
+    const mayDiffer = adds || !field.secret || /^[\d -]+$/.test(text);
+    if (isTaken && mayDiffer) return `; it now holds ${shown(value)}`;
     if (typed.partial && !typed.unchanged && drewEnd(value, text))
       return `; only its end could be read back: ${shown(value)}`;
   }

@@ -63,7 +63,7 @@ async function connect(
   closing: AbortSignal,
 ): Promise<Connected> {
   const redactor = new Redactor();
-  redactor.add(apiKey, MASK);
+  redactor.add(apiKey, { shown: MASK });
   const masked = (error: unknown): string => redactor.text(messageOf(error)).replace(/\.$/, '');
   // With this value the SDK prints its headers and `connectUrl` to stdout, and it has no option against that.
   if (process.env.DEBUG === 'true') delete process.env.DEBUG;
@@ -87,7 +87,7 @@ async function connect(
   };
 
   try {
-    redactor.add(connectUrl, MASK);
+    redactor.add(connectUrl, { shown: MASK });
     closing.throwIfAborted();
     const connection = new CdpConnection(
       withoutUploads(await abortable(socketTransport(connectUrl), closing)),

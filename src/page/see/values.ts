@@ -1,21 +1,25 @@
 import { shorten, tidy } from '../../protocol/text.js';
 import { isEditor, isTextControl } from '../dom.js';
 import { drawnEditorOf, drawnWriting } from './drawn-editors.js';
+import { boxesOf, SecretFields } from './secret-fields.js';
 import { type Writing, writingIn } from './writing.js';
 
 const NO_VALUE = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
 const OPTIONS_SHOWN = 12;
 
-/** Reads what fields hold. A field once seen as a password stays one, whatever "show password" does to it. */
+/** Reads what fields hold, and masks those that hold a secret. */
 export class Values {
-  readonly #passwords = new WeakSet<Element>();
+  readonly secrets = new SecretFields();
 
   isSecret(element: Element): boolean {
-    const secret =
-      element.matches('input[type=password], input[autocomplete$=password]') ||
-      !['none', ''].includes(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
-    if (secret) this.#passwords.add(element);
-    return this.#passwords.has(element);
+    return this.secrets.has(element);
+  }
+
+  /** The whole of the secret that a field holds, or holds one character of. */
+  secretText(element: Element): string | undefined {
+    if (!this.isSecret(element)) return undefined;
+    const parts = element instanceof HTMLInputElement ? boxesOf(element) : [element];
+    return parts.map((part) => this.raw(part)).join('');
   }
 
   raw(element: Element): string {

@@ -72,8 +72,11 @@ export const keypress = relayAction({
   manual: { key: 'The key', modifiers: 'Keys to hold' },
   input: z.object({ key: z.string().min(1), modifiers: z.array(z.enum(['alt', 'ctrl', 'meta', 'shift'])).optional() }),
   effect: 'act',
-  run: (context, { key, modifiers = [] }) =>
-    perform(context, 'browser_press_key', { key: [...new Set(modifiers), key].join('+') }),
+  run(context, { key, modifiers = [] }) {
+    // Only the inner action learns whether the key is part of a password.
+    context.journalAs({ key: '••••' });
+    return perform(context, 'browser_press_key', { key: [...new Set(modifiers), key].join('+') });
+  },
 });
 
 export const dialog = relayAction({

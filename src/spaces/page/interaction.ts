@@ -64,7 +64,11 @@ export const press = operation('press', {
   description: 'Press a key such as ctrl+a, or several in turn.',
   input: z.strictObject({ target: target.optional(), ...fields.press }),
   effect: 'act',
-  run: async (context, input) => told(context, await pressEffect(context, input)),
+  async run(context, input) {
+    // Only the inner action learns whether a key is part of a password.
+    context.journalAs({ target: input.target, key: '••••' });
+    return told(context, await pressEffect(context, input));
+  },
 });
 
 export const scroll = operation('scroll', {

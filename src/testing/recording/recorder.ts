@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { passwordNames } from '../../actions/secrets.js';
 import type { Session } from '../../browser/session.js';
 import type { ActionFacts, JournalEntry } from '../../protocol/journal.js';
 import { shorten } from '../../protocol/text.js';
@@ -29,7 +28,8 @@ export class Recorder {
     name: string | undefined,
   ) {
     const { active } = session;
-    const startUrl = active?.url.startsWith('http') ? session.redactor.text(active.url) : undefined;
+    session.redactor.forgetNames();
+    const { startUrl } = session.redactor.stored({ startUrl: active?.url.startsWith('http') ? active.url : undefined });
     this.recording = {
       version: 1,
       id: randomUUID(),
@@ -44,7 +44,6 @@ export class Recorder {
     this.#startSeq = session.journal.seq;
     this.#unsubscribe = session.journal.subscribe((entry) => this.#note(entry));
     session.locating++;
-    session.state(passwordNames).clear();
   }
 
   async save(): Promise<void> {

@@ -1,4 +1,5 @@
 /** Boils a recording down to the steps that a test repeats. Both exports and the replay start from this. */
+
 import type { Action } from '../../actions/action.js';
 import { parseInput } from '../../actions/input.js';
 import type { ActionRegistry } from '../../actions/registry.js';
@@ -10,6 +11,7 @@ import { fail } from '../steps.js';
 import { relativeAddresses } from './addresses.js';
 import type { RecordedAction, Recording } from './recording.js';
 import { hasFailed, repeatedActions } from './repeated.js';
+import { joinSecretKeys } from './secret-keys.js';
 
 export interface ScriptStep {
   action: Action;
@@ -99,7 +101,11 @@ export function scriptOf(recording: Recording, actions: ActionRegistry): Script 
     steps.unshift(plain('browser_navigate', { url: recording.startUrl }, 'Open the first page'));
     warnings.push('The recording began on an open page. A test opens it without the sign-in or state that it had.');
   }
-  return { name: recording.name || `Recording ${recording.id.slice(0, 8)}`, ...relativeAddresses(steps), warnings };
+  return {
+    name: recording.name || `Recording ${recording.id.slice(0, 8)}`,
+    ...relativeAddresses(joinSecretKeys(steps, actions)),
+    warnings,
+  };
 }
 
 export function scenarioOf({ name, baseUrl, steps }: Script): Scenario {
