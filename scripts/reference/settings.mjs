@@ -5,6 +5,7 @@ import { Variables as browserbase } from '../../src/browser/sources/browserbase.
 import { Ports as dev } from '../../src/cli/dev.ts';
 import { Variables as replay } from '../../src/cli/replay.ts';
 import { Variables as shell } from '../../src/cli/shell/server.ts';
+import { unknownVariables } from '../../src/cli/variable-names.ts';
 import { Variables as engine } from '../../src/config.ts';
 import { Variables as controlLock } from '../../src/http/browser-control/locks.ts';
 import { Variables as control } from '../../src/http/browser-control/mount.ts';
@@ -41,6 +42,8 @@ const variablesOf = (schemas) =>
 /** Fails on a name in src/ that looks like a variable of ours and is in no section. */
 function checkAllDeclared() {
   const declared = new Set(variablesOf(Object.values(SECTIONS).flat()).map(([name]) => name));
+  const [unlisted] = unknownVariables(Object.fromEntries([...declared].map((name) => [name, ''])));
+  if (unlisted) throw new Error(`${unlisted} Add it to src/cli/variable-names.ts.`);
   for (const file of readdirSync('src', { recursive: true }).filter((name) => /\.tsx?$/.test(name))) {
     const source = readFileSync(join('src', file), 'utf8');
     const names = source.match(/\b(BROWSER(HAND|BASE)?|TABWRIGHT|DBAR|PARSE|MONGO)_(?!SECRET_)\w*[A-Z\d]\b/g) ?? [];
@@ -63,7 +66,7 @@ export function settingsPage() {
   checkAllDeclared();
   return page('Settings', [
     'Settings are environment variables. A bad value stops the program with an error that names the variable, and a ' +
-      'blank one counts as unset. A name that ends in `_MS` is a time in milliseconds.',
+      'blank one counts as unset. An unknown `TABWRIGHT_` variable is named on stderr. A name that ends in `_MS` is a time in milliseconds.',
     ...Object.entries(SECTIONS).map(([title, schemas]) => [
       `## ${title}`,
       table(['Variable', 'Default', 'Meaning'], variablesOf(schemas).map(row)),

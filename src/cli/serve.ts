@@ -12,7 +12,7 @@ import { loadSessionLimits, SessionRegistry } from '../http/v1/sessions.js';
 import { viewerPageMount } from '../http/viewer/page.js';
 import { toolsIn } from '../mcp/catalogue.js';
 import { loadAccess } from '../policy/address.js';
-import { loadRelaySettings, type RelaySettings } from '../relay/settings.js';
+import { loadRelaySettings } from '../relay/settings.js';
 import { createRuntime } from '../runtime.js';
 import { exitAfter } from './lifetime.js';
 import { readServeConfig } from './serve-config.js';
@@ -35,16 +35,6 @@ function refusingSource(): Source {
     open: () => Promise.reject(new TabwrightError('BLOCKED', reason, 'Start it with --allow-launch or --cdp.')),
     close: () => Promise.resolve(),
   };
-}
-
-function announce({ mode, jwt, token, isTokenGenerated }: RelaySettings): void {
-  if (isTokenGenerated) console.log(`Relay token: ${token} (set BROWSERHAND_TOKEN to keep one out of this output)`);
-  if (mode === 'multi' && !jwt) {
-    console.error(
-      "Warning: all users share one token, so any of them can pose as another or replace another's browser. " +
-        'Set TABWRIGHT_JWT_SECRET or TABWRIGHT_JWKS_URL to prevent that.',
-    );
-  }
 }
 
 export async function serve({ port, host, allowLaunch, cdp, profile, config, whileHeld }: ServeOptions): Promise<void> {
@@ -77,5 +67,6 @@ export async function serve({ port, host, allowLaunch, cdp, profile, config, whi
   if (whileHeld) holds.onRelease(exit);
   console.log(`Listening on ${server.url}`);
   console.log(`Viewer: ${server.url}/`);
-  announce(settings);
+  if (settings.isTokenGenerated)
+    console.log(`Relay token: ${settings.token} (set BROWSERHAND_TOKEN to keep one out of this output)`);
 }

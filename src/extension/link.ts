@@ -6,6 +6,7 @@ import {
   type RelayFrame,
   TOKEN_PROTOCOL_PREFIX,
 } from '../protocol/relay.js';
+import { Pairing, type RelayStanding } from './pairing.js';
 import type { Settings } from './settings.js';
 
 export interface LinkListener {
@@ -21,6 +22,7 @@ const PROBE_MS = 5000;
 /** Keeps one socket open to the relay, through restarts, sleep and changes of settings. */
 export class Link {
   state: PopupState['connection'] = 'connecting';
+  readonly pairing: Pairing;
   #socket: WebSocket | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #attempt = 0;
@@ -32,6 +34,7 @@ export class Link {
     private readonly settings: Settings,
     private readonly listener: LinkListener,
   ) {
+    this.pairing = new Pairing(settings);
     setInterval(() => this.#beat(), HEARTBEAT_MS);
   }
 
@@ -42,17 +45,19 @@ export class Link {
   /** Drops the present socket, if any, and connects with the settings as they are now. */
   async connect(): Promise<void> {
     const attempt = ++this.#attempt;
-    // Someone who is signed out stays so until a token turns up.
-    this.#drop(this.state === 'no-token' ? 'no-token' : 'connecting');
+    // Someone who is signed out stays so until a token turns up, and a question stays until it is answered.
+    this.#drop(this.state === 'no-token' || this.state === 'unpaired' ? this.state : 'connecting');
     const url = new URL(this.settings.relayUrl);
     const token = await this.#token();
     if (attempt !== this.#attempt) return;
     this.#sentToken = token;
     if (token === undefined) return this.#retry('no-token');
-    this.#show('connecting');
-    const isUp = await answers(url);
+    if (this.state === 'no-token') this.#show('connecting');
+    const origin = url.origin.replace(/^ws/, 'http');
+    const standing = await (this.settings.remote ? probe(origin) : this.pairing.check(origin));
     if (attempt !== this.#attempt) return;
-    if (!isUp) return this.#retry('connecting');
+    if (standing !== 'trusted') return this.#retry(standing === 'absent' ? 'connecting' : 'unpaired');
+    this.#show('connecting');
     const { userId } = this.settings.cloud;
     url.searchParams.set('profileId', this.settings.values.profileId);
     if (userId) url.searchParams.set('userId', userId);
@@ -121,11 +126,11 @@ export class Link {
 }
 
 /** Chrome delays each WebSocket by more the more have failed, so a plain request finds out first. */
-function answers(relay: URL): Promise<boolean> {
-  const url = `${relay.origin.replace(/^ws/, 'http')}/status`;
+function probe(origin: string): Promise<RelayStanding> {
+  const url = `${origin}/status`;
   return fetch(url, { mode: 'no-cors', credentials: 'omit', signal: AbortSignal.timeout(PROBE_MS) }).then(
-    () => true,
-    () => false,
+    () => 'trusted',
+    () => 'absent',
   );
 }
 

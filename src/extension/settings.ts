@@ -10,6 +10,8 @@ interface Stored {
   /** Sites granted to the remote relay that is set now. */
   grants: string[];
   unblocked: string[];
+  /** The public keys of the local relays that this browser is paired with. */
+  relayKeys: string[];
 }
 
 const BLANK: CloudSettings = { relayUrl: '', token: '', tokenCookieUrl: '', tokenCookieName: '', userId: '' };
@@ -31,6 +33,7 @@ export class Settings {
       stopped: false,
       grants: [],
       unblocked: [],
+      relayKeys: [],
     };
     const loaded = new Settings({ ...fresh, ...settings }, preset);
     if (!settings) await loaded.update({});

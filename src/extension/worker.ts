@@ -113,7 +113,8 @@ export class Worker {
 
   changed(): void {
     const { stopped } = this.settings.values;
-    void chrome.action.setBadgeText({ text: stopped ? 'off' : this.#rules.asks.size ? '?' : '' });
+    const isAsking = this.#rules.asks.size > 0 || this.link.state === 'unpaired';
+    void chrome.action.setBadgeText({ text: stopped ? 'off' : isAsking ? '?' : '' });
     if (!this.#ports.size) return;
     this.#showing = this.#showing.then(async () => {
       const state = await this.#state();
@@ -134,6 +135,9 @@ export class Worker {
     switch (request.type) {
       case 'stop':
         return this.stop(request.stopped);
+      case 'pair':
+        await this.link.pairing.allow();
+        return this.link.connect();
       case 'space':
       case 'space-notifications':
       case 'space-relink':

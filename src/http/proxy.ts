@@ -2,7 +2,7 @@ import { type ClientRequest, type IncomingMessage, request as send } from 'node:
 import { type Duplex, pipeline } from 'node:stream';
 import { Router } from 'express';
 import type { AccessSettings } from '../policy/address.js';
-import { checkHost, checkOrigin, type Denial, refuseUpgrade } from './access.js';
+import { checkPublic, refuseUpgrade } from './access.js';
 import type { Mount } from './mount.js';
 
 export interface ProxyOptions {
@@ -15,13 +15,12 @@ const NO_APP = { status: 502, message: 'No app is running behind this port. /bro
 
 /** Forwards all that reaches it. Host and Origin pass unchanged, so the app's links and redirects keep this port. */
 export function proxyMount({ access, target }: ProxyOptions): Mount {
-  const denialOf = (request: IncomingMessage): Denial | undefined => checkHost(access, request) ?? checkOrigin(request);
   const unreachable = (port: number): string => `The app does not answer on port ${port}. See /browser-control/ready.`;
 
   const router = Router().use((request, response) => {
     const refuse = ({ status, message }: typeof NO_APP): void =>
       void response.status(status).type('text').send(message);
-    const denial = denialOf(request);
+    const denial = checkPublic(access, request);
     const port = target();
     if (denial || port === undefined) return refuse(denial ?? NO_APP);
     const upstream = forward(request, port);
@@ -58,7 +57,7 @@ export function proxyMount({ access, target }: ProxyOptions): Mount {
   return {
     router,
     upgrade(request, socket, head) {
-      const denial = denialOf(request);
+      const denial = checkPublic(access, request);
       const port = target();
       if (denial || port === undefined) refuseUpgrade(socket, denial ?? NO_APP);
       else tunnel(request, socket, head, port);

@@ -6,18 +6,16 @@ import express, { Router } from 'express';
 import { messageOf, TabwrightError } from '../errors.js';
 import type { AccessSettings } from '../policy/address.js';
 import { refuseUpgrade } from './access.js';
+import { identifyCaller } from './caller.js';
 import { type Mount, TOO_LATE } from './mount.js';
 
 export interface ServerOptions {
   access: AccessSettings;
   mounts: Mount[];
-  /** A socket path, in place of the host and port of `access`. */
-  listen?: string | undefined;
 }
 
 export interface RunningServer {
   url: string;
-  /** 0 on a socket path. */
   port: number;
   /** The time that the mounts' drains may add to `close`. */
   drainMs: number;
@@ -31,7 +29,7 @@ const FLUSH_MS = 500;
 const LATE_MS = 1000;
 const LATE_UPGRADE = { status: 503, message: TOO_LATE };
 
-export async function startServer({ access, mounts, listen }: ServerOptions): Promise<RunningServer> {
+export async function startServer({ access, mounts }: ServerOptions): Promise<RunningServer> {
   const responses = new Set<ServerResponse>();
   /** With the bytes that each had been sent before its handshake. */
   const upgraded = new Map<Socket, number>();
@@ -42,25 +40,29 @@ export async function startServer({ access, mounts, listen }: ServerOptions): Pr
 
   // In any other environment, Express answers an unhandled error with its stack.
   const app = express().disable('x-powered-by').disable('etag').set('env', 'production');
-  app.use((request, response, next) => {
+  app.use(async (request, response, next) => {
     // A client should not send its next request down a connection that is about to be cut.
     if (closing) response.set('Connection', 'close');
     if (!isListening) return late(request, response, next);
     responses.add(response);
     response.once('close', () => responses.delete(response));
-    next();
+    if (!access.apiKey) await identifyCaller(request);
+    if (!request.socket.destroyed) next();
   });
   for (const { router } of mounts) app.use(router);
   app.use((_request, response) => void response.status(404).type('text').send('Not found'));
 
-  const server = createServer(app).on('upgrade', (request, socket, head) => {
+  const server = createServer(app).on('upgrade', async (request, socket, head) => {
     upgraded.set(request.socket, request.socket.bytesWritten);
     socket.once('close', () => upgraded.delete(request.socket));
+    socket.on('error', () => socket.destroy());
+    if (!access.apiKey) await identifyCaller(request);
+    if (socket.destroyed) return;
     if (!isListening) refuseUpgrade(socket, LATE_UPGRADE);
     else if (!mounts.some((mount) => mount.upgrade?.(request, socket, head)))
       refuseUpgrade(socket, { status: 404, message: 'Not found' });
   });
-  await bind(server, access, listen);
+  await bind(server, access);
 
   async function shutDown(): Promise<void> {
     for (const response of responses) if (!response.headersSent) response.setHeader('Connection', 'close');
@@ -98,7 +100,7 @@ export async function startServer({ access, mounts, listen }: ServerOptions): Pr
   const port = typeof address === 'object' && address ? address.port : 0;
   const host = access.host.includes(':') ? `[${access.host}]` : access.host;
   return {
-    url: listen ? `unix:${listen}` : `http://${host}:${port}`,
+    url: `http://${host}:${port}`,
     port,
     drainMs: Math.max(0, ...drains.map(({ limitMs }) => limitMs)),
     close: () => (closing ??= shutDown()),
@@ -116,13 +118,12 @@ function lateRoutes(mounts: Mount[]): Router {
   return routes.use((_request, response) => void response.type('text').send(TOO_LATE));
 }
 
-async function bind(server: Server, { host, port }: AccessSettings, path: string | undefined): Promise<void> {
+async function bind(server: Server, { host, port }: AccessSettings): Promise<void> {
   try {
-    await once(server.listen(path ? { path } : { host, port }), 'listening');
+    await once(server.listen({ host, port }), 'listening');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE')
-      throw new TabwrightError('BAD_CONFIG', `Cannot listen on ${path ?? `${host}:${port}`}: ${messageOf(error)}`);
-    if (path) throw new TabwrightError('BAD_CONFIG', `The socket ${path} is in use.`);
+      throw new TabwrightError('BAD_CONFIG', `Cannot listen on ${host}:${port}: ${messageOf(error)}`);
     throw new TabwrightError('BAD_CONFIG', `Port ${port} is in use on ${host}.`, 'Choose another with --port.');
   }
 }

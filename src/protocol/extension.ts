@@ -33,8 +33,11 @@ export interface AgentTabState {
 }
 
 export interface PopupState {
-  /** `no-token`: the cookie that should hold the token is missing. `replaced`: another browser took this one's place. */
-  connection: 'connected' | 'connecting' | 'no-token' | 'replaced';
+  /**
+   * `no-token`: the cookie that should hold the token is missing. `replaced`: another browser took this one's place.
+   * `unpaired`: the program on the local port is not a relay that this browser knows.
+   */
+  connection: 'connected' | 'connecting' | 'no-token' | 'replaced' | 'unpaired';
   relay: string;
   remote: boolean;
   stopped: boolean;
@@ -57,6 +60,7 @@ export type PopupSpaceRequest =
 export type PopupRequest =
   | PopupSpaceRequest
   | { type: 'stop'; stopped: boolean }
+  | { type: 'pair' }
   | { type: 'share'; tabId: number; shared: boolean }
   | { type: 'grant'; site: string; granted: boolean }
   | { type: 'unblock'; site: string; unblocked: boolean }

@@ -14,6 +14,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** One extension's socket, and the channels on it. A reply can only reach a channel of the socket that it came by. */
 export class Connection {
   readonly userId: string;
+  readonly isSelfNamed: boolean;
   readonly since = Date.now();
   readonly #channels = new Map<string, Transport>();
   readonly #closing = new AbortController();
@@ -22,10 +23,11 @@ export class Connection {
 
   constructor(
     private readonly socket: WebSocket,
-    { userId, expiresAt }: Identity,
+    { userId, expiresAt, isSelfNamed = false }: Identity,
     readonly profileId: string,
   ) {
     this.userId = userId;
+    this.isSelfNamed = isSelfNamed;
     setMaxListeners(0, this.closed);
     this.#timers = [setInterval(() => this.#beat(), HEARTBEAT_MS)];
     if (expiresAt !== undefined) {

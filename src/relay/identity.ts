@@ -6,7 +6,13 @@ export interface Identity {
   userId: string;
   /** In epoch milliseconds. */
   expiresAt?: number | undefined;
+  /** The browser has only the shared token, and chose the id itself. */
+  isSelfNamed?: boolean;
 }
+
+const DEFAULT_AUDIENCE = 'tabwright';
+/** How far an issuer's clock may be from ours. */
+const SKEW_SECONDS = 30;
 
 export type JwtVerifier = (token: string) => Promise<Identity>;
 
@@ -20,11 +26,15 @@ export function userOf({ mode }: RelaySettings, named: string | undefined): stri
 
 /** The verifier rejects any token that is not signed, current, meant for this relay and about one user. */
 export async function jwtVerifier({ key, issuer, audience }: JwtSettings): Promise<JwtVerifier> {
-  const { createRemoteJWKSet, jwtVerify } = await import('jose');
+  const { createRemoteJWKSet, errors, jwtVerify } = await import('jose');
   const keyFor: JWTVerifyGetKey = 'secret' in key ? () => Buffer.from(key.secret) : createRemoteJWKSet(key.jwksUrl);
-  const checks = { ...(issuer && { issuer }), ...(audience && { audience }) };
+  const checks = { clockTolerance: SKEW_SECONDS, requiredClaims: ['exp'], ...(issuer && { issuer }) };
   return async (token) => {
-    const { sub, exp } = (await jwtVerify(token, keyFor, checks)).payload;
-    return { userId: Id.parse(sub), expiresAt: exp === undefined ? undefined : exp * 1000 };
+    const { sub, aud, exp = 0 } = (await jwtVerify(token, keyFor, checks)).payload;
+    const isForUs = aud === undefined ? !audience : [aud].flat().includes(audience ?? DEFAULT_AUDIENCE);
+    if (!isForUs) throw new errors.JWTClaimValidationFailed('The token is for another audience.', {}, 'aud');
+    // Closed at `exp`, a token that was let in by the skew would reconnect without end.
+    const seconds = exp * 1000 > Date.now() ? exp : exp + SKEW_SECONDS;
+    return { userId: Id.parse(sub), expiresAt: seconds * 1000 };
   };
 }

@@ -1,4 +1,6 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
 import { tmpdir } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Transport } from '../browser/cdp.js';
@@ -7,6 +9,9 @@ import type { Env } from '../config.js';
 import { messageOf, TabwrightError } from '../errors.js';
 import { packageFile } from '../package.js';
 import { loadAccess } from '../policy/address.js';
+import { provenKey } from '../protocol/pairing.js';
+import { UserKey } from '../user/key.js';
+import { peerUser } from '../user/peer.js';
 
 const START_MS = 15_000;
 const START_POLL_MS = 100;
@@ -26,7 +31,9 @@ function isAbsent(error: unknown): boolean {
 export class LocalRelay {
   readonly port: number;
   readonly #address: string;
-  readonly #headers: Record<string, string>;
+  readonly #apiKey: string | undefined;
+  readonly #userKey = new UserKey();
+  #headers: Record<string, string> = {};
   #hold: Promise<Transport> | undefined;
 
   constructor(private readonly env: Env) {
@@ -34,7 +41,7 @@ export class LocalRelay {
     const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
     this.port = port;
     this.#address = `${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
-    this.#headers = apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+    this.#apiKey = apiKey;
   }
 
   async hold(): Promise<void> {
@@ -89,10 +96,27 @@ export class LocalRelay {
     if (this.#hold === hold) this.#hold = undefined;
   }
 
+  /** With no API key, the relay must be this OS user's or root's: whoever runs it sees all that the agent types. */
+  async #credentials(): Promise<Record<string, string>> {
+    if (this.#apiKey) return { authorization: `Bearer ${this.#apiKey}` };
+    const origin = `http://${this.#address}`;
+    const request = get(`${origin}/healthz`, { agent: false, headers: { connection: 'keep-alive' } });
+    request.setTimeout(START_MS, () => request.destroy(new Error('it does not answer')));
+    // Once it has answered, the listener has accepted the connection, and the system knows whose it is.
+    const [{ socket }] = (await once(request, 'response')) as [IncomingMessage];
+    const user = await peerUser(socket);
+    request.destroy();
+    if (user === 'own') return {};
+    if ((await provenKey(origin)) !== (await this.#userKey.publicKey()))
+      throw new Error("the program on that port is not this OS user's");
+    return { authorization: `Bearer ${await this.#userKey.secret()}` };
+  }
+
   async #reach(): Promise<Transport> {
     const deadline = Date.now() + START_MS;
     for (let attempt = 0; ; attempt++) {
       try {
+        this.#headers = await this.#credentials();
         return await socketTransport(`ws://${this.#address}/agent/hold`, this.#headers);
       } catch (error) {
         if (!isAbsent(error) || Date.now() > deadline) {

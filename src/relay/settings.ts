@@ -57,7 +57,10 @@ export const Variables = z.object({
     .optional()
     .describe('The same, by the keys at a URL that is https or on loopback'),
   TABWRIGHT_JWT_ISSUER: z.string().optional().describe('The required `iss` (default: unchecked)'),
-  TABWRIGHT_JWT_AUDIENCE: z.string().optional().describe('The required `aud` (default: unchecked)'),
+  TABWRIGHT_JWT_AUDIENCE: z
+    .string()
+    .optional()
+    .describe('The required `aud`. Unless it is set, a token may also have none (default: tabwright)'),
   TABWRIGHT_RELAY_IDLE_MS: whole(1, 86_400_000)
     .default(600_000)
     .describe("How long a browser's session outlives its last command"),

@@ -72,7 +72,7 @@ test.each([
   ['a channel', (relay: LocalRelay) => relay.openChannel().then((channel) => channel.close()), undefined],
   ['the profiles', (relay: LocalRelay) => relay.profiles(), [{ profileId: expect.any(String) }]],
 ])('asking a dead relay for %s starts another, although the first still looks held', async (_, ask, answer) => {
-  const dying = createServer();
+  const dying = createServer((_request, response) => response.end());
   new WebSocketServer({ server: dying });
   await once(dying.listen(0, '127.0.0.1'), 'listening');
   const { port } = dying.address() as AddressInfo;
@@ -108,6 +108,10 @@ test('over a link with 50 ms of delay, a click costs three round trips', async (
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   const person = await startPerson({ preset: { localPort: (proxy.address() as AddressInfo).port } });
   onTestFinished(() => person.close().then(() => void proxy.close()));
+  // A forwarded port proves no key.
+  const popup = await person.popup();
+  await popup.click('Allow this relay');
+  await popup.close();
 
   const view = await agent.call('browser_navigate', {
     url: site.page(`<button onclick="this.after('Rung')">Ring</button>`),

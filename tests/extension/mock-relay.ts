@@ -9,6 +9,7 @@ import type { Transport } from '../../src/browser/cdp.js';
 import { extensionSource } from '../../src/browser/sources/extension.js';
 import { type CdpMessage, type RelayFrame, TOKEN_PROTOCOL_PREFIX } from '../../src/protocol/relay.js';
 import { createRuntime } from '../../src/runtime.js';
+import { UserKey } from '../../src/user/key.js';
 import { testFolder } from '../support/folders.js';
 
 export const PATIENCE = { timeout: 15_000, interval: 25 };
@@ -25,7 +26,12 @@ export class MockRelay {
   /** Every frame that the extension has sent: replies and events. */
   readonly heard: string[] = [];
   readonly #channels = new Map<string, (message: CdpMessage) => void>();
-  readonly #server = createServer((_, response) => response.end());
+  /** What it proves to be its own. */
+  key: UserKey | undefined = new UserKey();
+  readonly #server = createServer(async ({ url = '' }, response) => {
+    const challenge = new URL(url, this.url).searchParams.get('challenge');
+    response.end(challenge ? JSON.stringify(await this.key?.prove(challenge, this.port)) : undefined);
+  });
   port = 0;
 
   get url(): string {

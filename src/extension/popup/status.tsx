@@ -11,6 +11,7 @@ const CONNECTIONS: Record<PopupState['connection'], string> = {
   connecting: 'Not connected',
   'no-token': 'Signed out',
   replaced: 'Replaced',
+  unpaired: 'Not paired',
 };
 
 export function Header({ state }: { state: PopupState }): JSX.Element {
@@ -50,6 +51,11 @@ function wording(state: PopupState, isWorking: boolean): [headline: string, deta
       return ['Sign in to connect', `Sign in at ${URL.parse(state.settings.tokenCookieUrl)?.host} in this browser.`];
     case 'replaced':
       return ['Another browser took over', 'The relay now sends your commands there.'];
+    case 'unpaired':
+      return [
+        'Is this relay yours?',
+        'This browser does not know it. Allow it only if you started it: it can act as you.',
+      ];
     case 'connecting':
       return state.remote
         ? ['Looking for the relay', 'If this lasts, check the relay URL and the token.']
@@ -66,6 +72,11 @@ export function Status({ state, send }: SectionProps): JSX.Element {
         <strong>{headline}</strong>
         <small>{detail}</small>
       </div>
+      {connection === 'unpaired' && !stopped && (
+        <button type="button" aria-label="Allow this relay" onClick={() => send({ type: 'pair' })}>
+          Allow
+        </button>
+      )}
       {connection === 'replaced' && !stopped && (
         <button type="button" onClick={() => send({ type: 'settings', settings })}>
           Reconnect

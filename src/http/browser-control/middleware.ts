@@ -7,6 +7,7 @@ import { followVite, type ViteServer } from '../../stack/bundlers/vite.js';
 import { followWebpack, type WebpackCompiler } from '../../stack/bundlers/webpack.js';
 import { Readiness } from '../../stack/readiness.js';
 import { refuseUpgrade } from '../access.js';
+import { identifyCaller } from '../caller.js';
 import type { Mount } from '../mount.js';
 import { isBrowserControlEnabled, PREFIX } from './locks.js';
 
@@ -70,7 +71,11 @@ export function browserControl(options: BrowserControlOptions = {}): BrowserCont
     if (!server || attached.has(server)) return;
     attached.add(server);
     server.once('close', () => void close());
-    server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+    server.on('upgrade', async (request: IncomingMessage, socket: Duplex, head: Buffer) => {
+      if (OURS.test(request.url ?? '')) {
+        socket.on('error', () => socket.destroy());
+        await identifyCaller(request);
+      }
       if (mount.upgrade?.(request, socket, head) || server.listenerCount('upgrade') > 1) return;
       refuseUpgrade(socket, { status: 404, message: 'There is no WebSocket here.' });
     });
@@ -80,8 +85,9 @@ export function browserControl(options: BrowserControlOptions = {}): BrowserCont
     if (!OURS.test(request.url ?? '')) return next();
     loading ??= load();
     loading
-      .then(({ mount, handle }) => {
+      .then(async ({ mount, handle }) => {
         attach((request.socket as { server?: Server }).server, mount);
+        await identifyCaller(request);
         handle(request, response);
       })
       .catch(next);

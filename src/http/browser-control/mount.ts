@@ -56,7 +56,7 @@ export function browserControlMount(parts: BrowserControlParts): Mount {
   );
   const sockets = new WebSocketServer({ noServer: true, maxPayload: 64 * 1024 });
   const deny = (request: IncomingMessage): Denial | undefined =>
-    checkAccess(access, request) ?? checkPeer(access, request);
+    checkPeer(access, request) ?? checkAccess(access, request);
 
   const router = Router().use(
     PREFIX,

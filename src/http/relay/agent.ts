@@ -61,3 +61,12 @@ export function profilesRoute(parts: RelayParts): RequestHandler {
     else response.json({ profiles: parts.browsers.of(address.userId).map(({ profileId }) => ({ profileId })) });
   };
 }
+
+export function tokenRoute(parts: RelayParts): RequestHandler {
+  return async (request, response) => {
+    const address = await arrive(parts, request);
+    if ('status' in address) return void response.status(address.status).json({ error: address.message });
+    if (parts.settings.jwt) return void response.status(409).json({ error: 'This relay takes only JWTs.' });
+    response.set('Cache-Control', 'no-store').json({ token: await parts.userIds.tokenFor(address.userId) });
+  };
+}

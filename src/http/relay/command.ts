@@ -67,7 +67,8 @@ export function commandRoute({ access, settings, traffic }: RelayParts, dispatch
     const denial = checkAccess(access, request);
     if (denial?.status !== 403 && !/^application\/json/i.test(request.get('content-type') ?? ''))
       return { status: 415, message: 'Content-Type must be application/json' };
-    if (denial) return { status: denial.status, message: DENIALS[denial.cause] };
+    if (denial)
+      return { status: denial.status, message: denial.cause === 'user' ? denial.message : DENIALS[denial.cause] };
     const error = await new Promise<{ status?: number } | undefined>((resolve) => readText(request, response, resolve));
     if (error?.status !== 413) return error ? INVALID_JSON : parseBody(request.body ?? '');
     // Clients know this body word for word.

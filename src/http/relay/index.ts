@@ -1,9 +1,11 @@
 import type { IncomingMessage } from 'node:http';
+import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { WebSocketServer } from 'ws';
 import { toTabwrightError } from '../../errors.js';
 import type { AccessSettings } from '../../policy/address.js';
+import { PROOF_PATH } from '../../protocol/pairing.js';
 import { RELAY_PROTOCOL } from '../../protocol/relay.js';
 import { shorten } from '../../protocol/text.js';
 import { Browsers } from '../../relay/browsers.js';
@@ -13,16 +15,19 @@ import { MAX_FRAME_BYTES } from '../../relay/frames.js';
 import { jwtVerifier } from '../../relay/identity.js';
 import { LimitedDispatcher } from '../../relay/limits.js';
 import type { RelaySettings } from '../../relay/settings.js';
+import { UserIds } from '../../relay/user-ids.js';
 import type { Runtime } from '../../runtime.js';
+import { UserKey } from '../../user/key.js';
 import { checkAccess, refuseUpgrade } from '../access.js';
 import type { Mount } from '../mount.js';
-import { agentDoor, profilesRoute } from './agent.js';
+import { agentDoor, profilesRoute, tokenRoute } from './agent.js';
 import { commandRoute, LATE_COMMAND } from './command.js';
 import { extensionDoor } from './extension-door.js';
 import type { Holds } from './holds.js';
 import { createLog, Monitor } from './monitor.js';
 import type { Door } from './parts.js';
 import { LEAVING, probeRoutes } from './probes.js';
+import { proofRoute } from './proof.js';
 import { statusRoutes } from './status.js';
 import { Traffic } from './traffic.js';
 
@@ -61,7 +66,14 @@ export async function relayMount({ runtime, settings, holds, ...options }: Relay
     (await (
       await import('../../relay/cluster/index.js')
     ).joinCluster({ settings: settings.nats, browsers, local, onLink }));
-  const parts = { access, settings, browsers, traffic, cluster };
+  const userKey = new UserKey();
+  const userIds = new UserIds({
+    folder: join(runtime.config.dataDir, 'relay-users'),
+    secret: async () => options.access.apiKey ?? userKey.secret(),
+    browsers,
+    presence: cluster?.presence,
+  });
+  const parts = { access, settings, browsers, userIds, traffic, cluster };
   const forExtension = extensionDoor(parts, settings.jwt && (await jwtVerifier(settings.jwt)));
   const doors = new Map<string, Door>([
     ['/agent', agentDoor(parts)],
@@ -105,6 +117,8 @@ export async function relayMount({ runtime, settings, holds, ...options }: Relay
       .use(probeRoutes(parts, drain), await monitor.routes(parts))
       .post('/command', commandRoute(parts, monitor.ofCallers(cluster ? drain.ofCallers(cluster.dispatcher) : local)))
       .get('/agent/profiles', profilesRoute(parts))
+      .get('/agent/token', tokenRoute(parts))
+      .get(PROOF_PATH, proofRoute(parts, userKey))
       .options(/.*/, (_request, response) => void response.status(204).end()),
     upgrade(request, stream, head) {
       const [path = ''] = (request.url ?? '').split('?');

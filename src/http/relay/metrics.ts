@@ -26,7 +26,8 @@ export function createMetrics({ browsers, traffic, cluster }: RelayParts): Metri
   collectDefaultMetrics({ register: registry });
   gauge('connections', "Extensions' sockets on this node.", () => browsers.all.length);
   gauge('commands_pending', "Commands of this node's callers that have no answer yet.", () => traffic.pending);
-  if (cluster) gauge('nats_up', 'Whether the link to NATS is up.', () => Number(cluster.bus.isUp));
+  if (cluster)
+    gauge('nats_up', 'Whether the link to NATS is up.', () => Number(cluster.bus.isUp && !cluster.bus.refusal));
   return {
     registry,
     commands: new Counter({

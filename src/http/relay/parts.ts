@@ -4,6 +4,7 @@ import type { AccessSettings } from '../../policy/address.js';
 import type { Browsers } from '../../relay/browsers.js';
 import type { Cluster } from '../../relay/cluster/index.js';
 import type { RelaySettings } from '../../relay/settings.js';
+import type { UserIds } from '../../relay/user-ids.js';
 import type { Traffic } from './traffic.js';
 
 /** What the relay's routes share. */
@@ -12,6 +13,7 @@ export interface RelayParts {
   access: AccessSettings;
   settings: RelaySettings;
   browsers: Browsers;
+  userIds: UserIds;
   traffic: Traffic;
   cluster: Cluster | undefined;
 }

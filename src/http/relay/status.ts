@@ -1,5 +1,5 @@
 import { Router } from 'express';
-import { bearerOf, checkHost, checkKey, checkOrigin, isSameSecret } from '../access.js';
+import { bearerOf, checkHost, checkKey, checkOrigin, checkPublic, isSameSecret } from '../access.js';
 import { queryOf, type RelayParts } from './parts.js';
 
 export function statusRoutes({ access, settings, browsers, traffic, cluster }: RelayParts): Router {
@@ -11,6 +11,8 @@ export function statusRoutes({ access, settings, browsers, traffic, cluster }: R
       else next();
     })
     .get('/status', async (request, response) => {
+      const denial = checkPublic(access, request);
+      if (denial) return void response.status(denial.status).json({ error: denial.message });
       // The ids in JWTs are a platform's real accounts, and often e-mail addresses.
       const isListed = mode === 'multi' && !(jwt && checkKey(access, request));
       const census = await cluster?.presence.census(isListed ? 'all' : 'one');

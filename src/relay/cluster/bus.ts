@@ -1,11 +1,12 @@
 /** One node's link to NATS. It exists, and keeps its subscriptions, whether or not NATS can be reached. */
 import { randomUUID } from 'node:crypto';
-import { setTimeout as delay } from 'node:timers/promises';
+import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promises';
 import {
   connect,
   type Msg,
   type NatsConnection,
   type NodeConnectionOptions,
+  PermissionViolationError,
   RequestError,
   type Subscription,
 } from '@nats-io/transport-node';
@@ -22,11 +23,17 @@ export interface BusEvents {
 
 const ANSWER_MS = 3000;
 const RETRY_MS = 500;
+const RECHECK_MS = 2000;
 const GATHER_GAP_MS = 250;
 
 export class Bus {
   readonly node = randomUUID();
   isUp = false;
+  /** What NATS refuses this node. Past a limit on subscriptions the link stays up, for the users who have one. */
+  refusal: string | undefined;
+  /** Counts the refusals and the drops of the link, so that a check can tell whether any came during it. */
+  #faults = 0;
+  #recheck: NodeJS.Timeout | undefined;
   #nats: NatsConnection | undefined;
   readonly #listeners = new Map<string, { hear(message: Msg): void; subscription?: Subscription | undefined }>();
   #isClosed = false;
@@ -56,7 +63,7 @@ export class Bus {
       noAsyncTraces: true,
     };
     try {
-      this.#adopt(await connect(options));
+      await this.#adopt(await connect(options));
     } catch (error) {
       const refusal = refusalOf(error, this.settings);
       if (refusal) throw refusal;
@@ -99,6 +106,7 @@ export class Bus {
 
   async close(): Promise<void> {
     this.#isClosed = true;
+    clearTimeout(this.#recheck);
     // A flush fails if the link drops, and then there is nothing left to send.
     if (this.isUp) await Promise.race([this.#nats?.flush().catch(() => undefined), delay(RETRY_MS)]);
     this.isUp = false;
@@ -126,7 +134,7 @@ export class Bus {
     while (!this.#nats && !this.#isClosed) {
       await delay(RETRY_MS, undefined, { ref: false });
       try {
-        this.#adopt(await connect(options));
+        await this.#adopt(await connect(options));
       } catch (error) {
         const latest = causeOf(error, this.settings);
         if (latest !== cause) this.events.onDown(latest);
@@ -135,21 +143,61 @@ export class Bus {
     }
   }
 
-  #adopt(nats: NatsConnection): void {
+  async #adopt(nats: NatsConnection): Promise<void> {
     if (this.#isClosed) return void nats.close();
     this.#nats = nats;
-    for (const [subject, listener] of this.#listeners) listener.subscription = this.#subscribe(subject, listener.hear);
+    void this.#follow(nats);
+    await this.#check(nats);
+  }
+
+  /** Subscribes afresh, and tries each kind of subject. NATS confirms nothing, but any refusal precedes a flush's end. */
+  async #check(nats: NatsConnection): Promise<void> {
+    if (nats.isClosed()) return;
+    const faultsBefore = this.#faults;
+    for (const [subject, listener] of this.#listeners) {
+      listener.subscription?.unsubscribe();
+      listener.subscription = this.#subscribe(subject, listener.hear);
+    }
+    for (const subject of [this.#named(`user.${this.node}`), `_INBOX.${this.node}.check`]) {
+      nats.subscribe(subject, { callback: () => undefined }).unsubscribe();
+      nats.publish(subject);
+    }
+    nats.publish(this.#named('node.check'));
+    try {
+      await nats.flush();
+    } catch {
+      // The link has dropped, and is checked again when it returns.
+      return;
+    }
+    await nextTurn();
+    if (this.#faults !== faultsBefore || this.#isClosed) return;
+    this.refusal = undefined;
     this.isUp = true;
     this.events.onUp();
-    void this.#follow(nats);
+  }
+
+  #noteRefusal(nats: NatsConnection, error: Error): void {
+    const isForbidden = error instanceof PermissionViolationError;
+    if (!isForbidden && !/maximum subscriptions/i.test(error.message)) return;
+    this.#faults++;
+    this.isUp = !isForbidden;
+    if (!this.refusal) this.events.onDown(`it refuses this node: ${error.message}`);
+    this.refusal = error.message;
+    clearTimeout(this.#recheck);
+    this.#recheck = setTimeout(() => this.#check(nats), RECHECK_MS).unref();
   }
 
   async #follow(nats: NatsConnection): Promise<void> {
-    for await (const { type } of nats.status()) {
-      if (this.#isClosed || (type !== 'disconnect' && type !== 'reconnect')) continue;
-      this.isUp = type === 'reconnect';
-      if (this.isUp) this.events.onUp();
-      else this.events.onDown('the connection was lost');
+    for await (const status of nats.status()) {
+      if (this.#isClosed) continue;
+      if (status.type === 'error') this.#noteRefusal(nats, status.error);
+      if (status.type === 'reconnect') void this.#check(nats);
+      if (status.type !== 'disconnect') continue;
+      this.#faults++;
+      clearTimeout(this.#recheck);
+      this.isUp = false;
+      this.refusal = undefined;
+      this.events.onDown('the connection was lost');
     }
   }
 }

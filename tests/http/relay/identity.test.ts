@@ -1,5 +1,6 @@
-import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
+import { exportJWK, generateKeyPair, type JWTPayload, SignJWT, UnsecuredJWT } from 'jose';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { testFolder } from '../../support/folders.js';
 import { startPerson } from '../../support/person.js';
 import { type Served, startServe, testServe } from '../../support/serve.js';
 import { useSite } from '../../support/site.js';
@@ -7,6 +8,9 @@ import { connect, EXTENSION, jwtFor, SECRET } from './peers.js';
 
 const site = useSite();
 const KEY = { authorization: 'Bearer key' };
+const inSeconds = (seconds: number) => Math.floor(Date.now() / 1000) + seconds;
+const signed = (claims: JWTPayload) =>
+  new SignJWT(claims).setProtectedHeader({ alg: 'HS256' }).sign(Buffer.from(SECRET));
 
 describe('with JWTs', () => {
   let served: Served;
@@ -19,7 +23,9 @@ describe('with JWTs', () => {
   test.each<[string, () => Promise<string> | string]>([
     ['forged', () => jwtFor('ann', { secret: 'another' })],
     ['unsigned', () => new UnsecuredJWT({ sub: 'ann', aud: 'relay' }).encode()],
-    ['expired', () => jwtFor('ann', { seconds: -1 })],
+    ['expired', () => jwtFor('ann', { seconds: -60 })],
+    ['endless', () => signed({ sub: 'ann', aud: 'relay' })],
+    ['unaddressed', () => signed({ sub: 'ann', exp: inSeconds(60) })],
     ['swapped', () => jwtFor('bob')],
     ['misaddressed', () => jwtFor('ann', { aud: 'other' })],
     ['shared', () => 'shared'],
@@ -76,7 +82,8 @@ test('a JWKS and an issuer decide who the user is', async () => {
   const { publicKey, privateKey } = await generateKeyPair('ES256');
   const jwks = site.file(JSON.stringify({ keys: [await exportJWK(publicKey)] }), {});
   const served = await testServe({ env: { TABWRIGHT_JWKS_URL: jwks, TABWRIGHT_JWT_ISSUER: 'us' } });
-  const from = (iss: string) => new SignJWT({ sub: 'eve', iss }).setProtectedHeader({ alg: 'ES256' }).sign(privateKey);
+  const from = (iss: string) =>
+    new SignJWT({ sub: 'eve', iss, exp: inSeconds(60) }).setProtectedHeader({ alg: 'ES256' }).sign(privateKey);
   await expect(connect(served, `/?token=${await from('them')}`)).rejects.toThrow('401');
   await connect(served, `/?token=${await from('us')}`);
   expect(await served.get('/status')).toEqual({ connected: true, users: ['eve'] });
@@ -99,4 +106,57 @@ test('a local relay can be limited to one extension and to agents with the token
   await connect(served, '/', { origin });
   expect((await served.post('/command', { action: 'nothing' })).status).toBe(401);
   expect((await served.post('/command', { action: 'nothing' }, KEY)).body.data.error).toContain('Unknown action');
+});
+
+test('with no audience set, a JWT for another service is refused, and a little clock skew is not', async () => {
+  const served = await testServe({ env: { TABWRIGHT_JWT_SECRET: SECRET, BROWSERHAND_TOKEN: 'debug' } });
+  const enter = async (claims: JWTPayload) =>
+    connect(served, `/?token=${await signed({ sub: 'ann', exp: inSeconds(60), ...claims })}`);
+  await expect(enter({ aud: 'billing' })).rejects.toThrow('401');
+  expect(JSON.stringify(await served.get('/debug?token=debug'))).toContain('TABWRIGHT_JWT_AUDIENCE');
+  await enter({ aud: ['billing', 'tabwright'] });
+  await enter({ nbf: inSeconds(10) });
+  await enter({ sub: 'late', exp: inSeconds(-5) });
+  expect((await served.get('/status')).users).toContain('late');
+});
+
+describe('with the shared token', () => {
+  const multi = () => ({
+    env: { BROWSERHAND_MODE: 'multi', BROWSERHAND_TOKEN: 'shared', BROWSER_SESSIONS_DIR: testFolder() },
+  });
+  const asAnn = (served: Served, profileId: string, token = 'shared') =>
+    connect(served, `/?userId=ann&profileId=${profileId}&token=${token}`, EXTENSION);
+
+  test('an id stays with its first browser, also while that is away and after a restart', async () => {
+    const options = multi();
+    const served = await testServe(options);
+    const first = await asAnn(served, 'anns');
+    for (const profileId of ['bobs', '']) await expect(asAnn(served, profileId)).rejects.toThrow('401');
+    await asAnn(served, 'anns');
+    expect(await first.closed).toBe(4000);
+    await served.stop();
+    const restarted = await testServe(options);
+    for (const profileId of ['bobs', '']) await expect(asAnn(restarted, profileId)).rejects.toThrow('401');
+    await asAnn(restarted, 'anns');
+  });
+
+  test('a client that names no profile is not replaced while it is connected', async () => {
+    const served = await testServe(multi());
+    await asAnn(served, '');
+    for (const profileId of ['bobs', '']) await expect(asAnn(served, profileId)).rejects.toThrow('401');
+  });
+
+  test("a user token takes an id back, serves several browsers, and opens nobody else's", async () => {
+    const served = await testServe(multi());
+    const squatter = await asAnn(served, 'bobs');
+    const { token } = await served.get('/agent/token?userId=ann');
+    await asAnn(served, 'laptop', token);
+    await connect(served, `/?profileId=desktop&token=${token}`);
+    expect(await squatter.closed).toBe(4000);
+    expect((await served.get('/agent/profiles?userId=ann')).profiles).toHaveLength(2);
+    await expect(asAnn(served, 'bobs')).rejects.toThrow('401');
+    const altered = token.replace(/\.[\w-]+\./, `.${Buffer.from('cat').toString('base64url')}.`);
+    for (const each of [token, altered])
+      await expect(connect(served, `/?userId=cat&token=${each}`)).rejects.toThrow('401');
+  });
 });
