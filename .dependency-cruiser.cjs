@@ -17,9 +17,6 @@ const GROUND = ['config.ts', 'errors.ts', 'files.ts', 'package.ts', 'protocol/',
 // Code that runs in a browser, and the code it shares with Node.
 const IN_BROWSER = ['page/', 'extension/', 'viewer/'];
 const SHARED = ['protocol/', 'policy/'];
-// Development dependencies that the build puts into dist/.
-const BUNDLED = 'node_modules/(@modelcontextprotocol/server|@nats-io/transport-node|commander|tldts)/';
-
 const anyOf = (parts) => `^src/(${parts.join('|').replaceAll('.', '\\.')})`;
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const importsOnly = (part, allowed) =>
@@ -40,11 +37,6 @@ module.exports = {
     rule('no-node-in-browser', { path: anyOf(IN_BROWSER) }, { dependencyTypes: ['core'] }),
     rule('no-runtime-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
     rule('no-unresolved', {}, { couldNotResolve: true, dependencyTypesNot: ['type-only'] }),
-    rule(
-      'no-dev-dependency-at-runtime',
-      { path: '^src/', pathNot: anyOf(IN_BROWSER) },
-      { dependencyTypes: ['npm-dev'], dependencyTypesNot: ['type-only'], pathNot: BUNDLED },
-    ),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

@@ -2,10 +2,11 @@
 // Files are replaced atomically, so a build never breaks a process that is running from dist/.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { dirname, extname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { printedBy } from './printed-by.mjs';
@@ -14,17 +15,19 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 const SHEBANG = '#!/usr/bin/env node\n';
 
-const manifest = JSON.parse(await readFile(join(root, 'package.json'), 'utf8'));
-/**
- * Development dependencies are bundled: those that load at every start, which as a few files takes a third of the
- * time, and NATS's client, part of which tells npm that it needs Node 22. So is zod, which is installed for its types.
- */
-const EXTERNAL = Object.keys(manifest.dependencies).filter((name) => name !== 'zod');
+const readJson = async (path) => JSON.parse(await readFile(path, 'utf8'));
+const manifest = await readJson(join(root, 'package.json'));
 /** The folders of the packages that have gone into a bundle, by name. */
 const bundled = new Map();
 
+/** The package's licence file, or else the name of its licence. */
+async function licenceOf(folder) {
+  const file = (await readdir(folder)).find((name) => /^licen[cs]e/i.test(name));
+  return file ? readFile(join(folder, file), 'utf8') : (await readJson(join(folder, 'package.json'))).license;
+}
+
 async function licences() {
-  const read = async (name) => `${name}\n\n${await readFile(join(root, bundled.get(name), 'LICENSE'), 'utf8')}`;
+  const read = async (name) => `${name}\n\n${await licenceOf(join(root, bundled.get(name)))}`;
   return {
     path: join(dist, 'THIRD-PARTY-LICENSES.txt'),
     text: (await Promise.all([...bundled.keys()].sort().map(read))).join('\n\n'),
@@ -52,7 +55,8 @@ async function nodeCode() {
     // Less to read at each start. Names stay, for stack traces.
     minifyWhitespace: true,
     lineLimit: 200,
-    external: EXTERNAL,
+    // Every package is bundled, so that an install brings no others. ws uses these two only if they are there.
+    external: ['bufferutil', 'utf-8-validate'],
     alias: { '@modelcontextprotocol/server/_shims': './scripts/mcp-shims.mjs' },
     // Bundled CommonJS code requires Node's own modules.
     banner: {
@@ -78,7 +82,7 @@ function browserCode(folder, entries) {
 /** The extension carries its own copies of the page scripts, since it lets no others run in every page. */
 async function extension() {
   const folder = join(dist, 'extension');
-  const source = JSON.parse(await readFile(join(root, 'src/extension/manifest.json'), 'utf8'));
+  const source = await readJson(join(root, 'src/extension/manifest.json'));
   const pageScripts = await browserCode('page', ['agent.ts', 'tracker.ts']);
   return [
     ...(await browserCode('extension', ['background.ts', 'popup/popup.tsx', 'popup/popup.css'])),
@@ -113,7 +117,20 @@ async function toolCatalogue() {
   return { path: join(dist, 'tools.json'), text: printed };
 }
 
-/** Only those that the library's entries reach. */
+/** The devices of the pinned Playwright, and the Chromium that it downloads. Loading it is slow, so that is done once. */
+async function playwrightData(isFast) {
+  const folder = 'node_modules/playwright-core';
+  bundled.set('playwright-core', folder);
+  const path = join(dist, 'playwright.json');
+  const { version } = await readJson(join(root, folder, 'package.json'));
+  if (isFast && existsSync(path) && (await readJson(path)).version === version) return [];
+  const { browsers } = await readJson(join(root, folder, 'browsers.json'));
+  const { revision, browserVersion } = browsers.find(({ name }) => name === 'chromium');
+  const { devices } = await import('playwright-core');
+  return { path, text: JSON.stringify({ version, chromium: { revision, browserVersion }, devices }) };
+}
+
+/** Only those that the library's entries reach, with zod's, from which some are inferred. */
 async function declarations() {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
   const staging = await mkdtemp(join(tmpdir(), 'tabwright-types-'));
@@ -121,11 +138,14 @@ async function declarations() {
     // Types are checked by `npm run typecheck`; here they are only written out.
     const args = [tsc, '--project', join(root, 'tsconfig.build.json'), '--noCheck', '--outDir', staging];
     execFileSync(process.execPath, args, { stdio: 'inherit' });
+    const isDeclaration = (path) => !extname(path) || path.endsWith('.d.ts');
+    await cp(join(root, 'node_modules/zod'), join(staging, 'zod'), { recursive: true, filter: isDeclaration });
     const { preProcessFile } = createRequire(import.meta.url)('typescript');
     const reached = new Set(['index.d.ts', 'sdk/index.d.ts'].map((entry) => join(staging, entry)));
     const outputs = [];
     for (const file of reached) {
-      const text = await readFile(file, 'utf8');
+      const zod = `./${relative(dirname(file), join(staging, 'zod/index.js')).replaceAll('\\', '/')}`;
+      const text = (await readFile(file, 'utf8')).replace(/(from |import\()(['"])zod\2/g, `$1'${zod}'`);
       outputs.push({ path: join(dist, 'types', relative(staging, file)), text });
       for (const { fileName } of preProcessFile(text).importedFiles)
         if (fileName.startsWith('.')) reached.add(join(dirname(file), fileName.replace(/\.js$/, '.d.ts')));
@@ -164,6 +184,7 @@ const outputs = (
     scenarioSchema(),
     shellManifest(),
     toolCatalogue(),
+    playwrightData(fast),
     extension(),
     fast ? [] : declarations(),
   ])

@@ -31,14 +31,32 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      - name: Let Chromium start its sandbox, whose user namespaces AppArmor forbids
-        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Update apt's lists, which the tests need to unpack nats-server and cannot update themselves
-        run: sudo apt-get update -qq
-      - name: Get Chromium, since the runner's Google Chrome ignores --load-extension
-        run: |
-          npm ci
-          sudo "$(command -v node)" node_modules/playwright-core/cli.js install-deps chromium
-          installed=$(node dist/bin.js install-browser)
-          echo "BROWSER_EXECUTABLE=${installed#Chromium is installed at }" >> "$GITHUB_ENV"
+      - uses: ./.github/actions/chromium
       - run: ${{ matrix.command }}
+
+  other-systems:
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15, windows-2025]
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          cache: npm
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false
+      - name: Get nats-server
+        run: go install github.com/nats-io/nats-server/v2@v2.11.6
+      - uses: ./.github/actions/chromium
+      - run: npm test

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { emulate as apply, type Emulation } from '../browser/emulation.js';
+import { playwrightData } from '../browser/playwright-data.js';
 import { arm, settle } from '../browser/settle.js';
 import { TabwrightError } from '../errors.js';
 import { defineAction } from './action.js';
@@ -17,8 +18,8 @@ function isAccepted(attempt: () => unknown): boolean {
   }
 }
 
-async function deviceNamed(name: string): Promise<Emulation> {
-  const { devices } = await import('playwright-core');
+function deviceNamed(name: string): Emulation {
+  const { devices } = playwrightData();
   const names = Object.keys(devices);
   const device = devices[names.find((each) => each.toLowerCase() === name.trim().toLowerCase()) ?? ''];
   if (!device) {
@@ -86,7 +87,7 @@ export const emulate = defineAction({
   async run(context, input): Promise<Report> {
     const { session } = context;
     const { width, height, device, ...rest } = input;
-    const emulation = { ...session.emulation, ...rest, ...(device && (await deviceNamed(device))) };
+    const emulation = { ...session.emulation, ...rest, ...(device && deviceNamed(device)) };
     if (width || height) {
       const screen = emulation.screen ?? { ...session.config.viewport, deviceScaleFactor: 1, mobile: false };
       emulation.screen = { ...screen, width: width ?? screen.width, height: height ?? screen.height };

@@ -1,7 +1,6 @@
 /** A capsule as a file or as text. What is read is untrusted. */
 import { readFile, stat } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import type * as Fflate from 'fflate';
+import { zipSync } from 'fflate';
 import { messageOf, TabwrightError } from '../errors.js';
 import { writeAtomically } from '../files.js';
 import { quote } from '../protocol/text.js';
@@ -56,8 +55,6 @@ export function packCapsule({ manifest, files }: CapsuleArchive): Buffer {
   const all = [...new Map(files).set(MANIFEST_PATH, json).set(CHECKSUM_PATH, checksum)];
   checkSizes(all.map(([path, { length }]) => ({ path, size: length })));
   checkValues(json);
-  // The serializer is synchronous, and importing the package must not load fflate.
-  const { zipSync }: typeof Fflate = createRequire(import.meta.url)('fflate');
   const entries = all.map(([path, content]) => [path, [content, { level: path.endsWith('.png') ? 0 : 6 }]]);
   const zip = zipSync(Object.fromEntries(entries), { mtime: PACKED_AT });
   checkLimit('bytes', zip.length, MAX_FILE_BYTES);

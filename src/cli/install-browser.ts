@@ -1,4 +1,4 @@
-import { downloadBrowser } from '../browser/sources/executable.js';
+import { downloadBrowser } from '../browser/sources/download.js';
 import { TabwrightError } from '../errors.js';
 
 /** Downloads Playwright's Chromium. Progress goes to stderr. Returns the exit code. */

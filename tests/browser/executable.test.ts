@@ -7,7 +7,8 @@ import { dirname, join, relative } from 'node:path';
 import { zipSync } from 'fflate';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { channelPaths } from '../../src/browser/sources/channels.js';
-import { downloadBrowser, findBrowser } from '../../src/browser/sources/executable.js';
+import { downloadBrowser } from '../../src/browser/sources/download.js';
+import { findBrowser } from '../../src/browser/sources/executable.js';
 
 const home = mkdtempSync(join(tmpdir(), 'tabwright-executable-'));
 const bin = join(home, 'bin');

@@ -1,13 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
-import { findBrowser } from '../../src/browser/sources/executable.js';
-import { putFile, testFolder } from '../support/folders.js';
-import { type Agent, BIN, refOf, serverEnv, testAgent } from '../support/mcp.js';
+import { refOf, testAgent } from '../support/mcp.js';
 import { testChromium } from '../support/processes.js';
 import { useSite } from '../support/site.js';
 
@@ -33,34 +28,6 @@ async function countedChromium(): Promise<{ url: string; sent: string[] }> {
   });
   await Promise.all([once(browser, 'open'), once(proxy, 'listening')]);
   return { url: `ws://127.0.0.1:${(proxy.address() as AddressInfo).port}`, sent };
-}
-
-/** Settings that make a process write down, as it exits, every CommonJS file that it loaded. */
-function watchModules(): { env: Record<string, string>; loadedPlaywright(): boolean } {
-  const folder = testFolder();
-  const list = join(folder, 'modules.txt');
-  const preload = putFile(
-    folder,
-    'preload.cjs',
-    `process.on('exit', () => require('node:fs').writeFileSync(${JSON.stringify(list)}, Object.keys(require.cache).join()));`,
-  );
-  return {
-    env: { NODE_OPTIONS: `--require ${JSON.stringify(preload)}` },
-    loadedPlaywright: () => readFileSync(list, 'utf8').includes('playwright-core'),
-  };
-}
-
-async function loadsPlaywright(use: (agent: Agent) => Promise<unknown>): Promise<boolean> {
-  const { env, loadedPlaywright } = watchModules();
-  // Named, since only playwright-core knows where its own download is.
-  const executable = await findBrowser({
-    executable: process.env.BROWSER_EXECUTABLE,
-    channel: process.env.BROWSER_CHANNEL,
-  });
-  const agent = await testAgent({ env: { ...env, BROWSER_EXECUTABLE: executable } });
-  await use(agent);
-  await agent.close();
-  return loadedPlaywright();
 }
 
 test('a plain click by ref sends at most five CDP messages, with its settle and report', async () => {
@@ -90,26 +57,4 @@ test('typing into a field that nothing listens to sends three CDP messages, with
   expect(await agent.call('browser_type', { selector, text: 'tern' })).toContain('Typed "tern"');
   expect(sent).toEqual(['Runtime.callFunctionOn', 'Input.insertText', 'Runtime.callFunctionOn']);
   expect(await agent.fail('browser_type', { selector, text: 'kittiwake' })).toContain('it holds "kittiw"');
-});
-
-test('--help does not load playwright-core', () => {
-  const { env, loadedPlaywright } = watchModules();
-  expect(execFileSync(process.execPath, [BIN, '--help'], { env: serverEnv(env), encoding: 'utf8' })).toContain('mcp');
-  expect(loadedPlaywright()).toBe(false);
-});
-
-test('initialize, tools/list and a navigation do not load playwright-core', async () => {
-  const loaded = await loadsPlaywright(async (agent) => {
-    await agent.client.listTools();
-    await agent.call('browser_navigate', { url: site.page('<h1>Light</h1>') });
-  });
-  expect(loaded).toBe(false);
-});
-
-test('emulating a device does load playwright-core, so the tests above would see it', async () => {
-  const loaded = await loadsPlaywright(async (agent) => {
-    await agent.call('browser_navigate', { url: site.page('<h1>Heavy</h1>') });
-    await agent.call('browser_emulate', { device: 'Pixel 7' });
-  });
-  expect(loaded).toBe(true);
 });

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -58,8 +58,11 @@ describe.each(['tarball', 'gitUrl'] as const)('installed from the %s', (source) 
     ({ folder, printed } = await installs.project(`my ${source} app`, installs[source]));
   });
 
-  test('no dependency asks for a newer Node, and what is bundled is not installed again but credited', () => {
+  test('it is one package of under 12 MB, and what is bundled is credited', () => {
     expect(printed).not.toContain('EBADENGINE');
+    expect(readdirSync(join(folder, 'node_modules')).filter((name) => !name.startsWith('.'))).toEqual(['tabwright']);
+    const files = readdirSync(shipped(''), { recursive: true, encoding: 'utf8' });
+    expect(files.reduce((sum, name) => sum + statSync(shipped(name)).size, 0)).toBeLessThan(12_000_000);
     const licences = readFileSync(shipped('dist/THIRD-PARTY-LICENSES.txt'), 'utf8').split('\n');
     for (const name of ['@modelcontextprotocol/core', '@nats-io/nuid', 'commander', 'preact', 'tldts']) {
       expect(existsSync(join(folder, 'node_modules', name)), name).toBe(false);

@@ -1,12 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { access, constants, stat } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { basename, dirname, join, resolve } from 'node:path';
-import { createInterface } from 'node:readline';
-import { stripVTControlCharacters } from 'node:util';
+import { basename, resolve } from 'node:path';
 import { TabwrightError } from '../../errors.js';
 import { CHANNELS, channelPaths, commandPaths, isChannel } from './channels.js';
+import { downloadPlace } from './download-place.js';
 
 /**
  * The browser to launch: the named executable, the named channel, one on the system, or Playwright's download.
@@ -19,36 +15,6 @@ export async function findBrowser(choice: {
   if (choice.executable) return namedExecutable(choice.executable);
   if (choice.channel) return namedChannel(choice.channel);
   return (await firstExecutable(CHANNELS.flatMap((channel) => channelPaths(channel, process)))) ?? findDownload();
-}
-
-/** Downloads Playwright's Chromium, unless it is already there, and returns its path. Writes nothing to stdout. */
-export async function downloadBrowser(onProgress: (line: string) => void): Promise<string> {
-  const cli = join(dirname(createRequire(import.meta.url).resolve('playwright-core/package.json')), 'cli.js');
-  // --no-remove keeps the browsers of the user's other Playwright projects.
-  const args = [cli, 'install', '--no-shell', '--no-remove', 'chromium'];
-  const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
-  const stop = () => child.kill();
-  process.once('exit', stop);
-
-  let firstError: string | undefined;
-  for (const input of [child.stdout, child.stderr]) {
-    createInterface({ input }).on('line', (raw) => {
-      const line = stripVTControlCharacters(raw).trim();
-      if (!line || line.startsWith('at ')) return;
-      firstError ??= /^Error: (.+)/.exec(line)?.[1];
-      onProgress(line);
-    });
-  }
-  await once(child, 'close').finally(() => process.off('exit', stop));
-
-  // The exit code is not the test: Playwright also fetches ffmpeg, which the browser does not need.
-  const executable = await findDownload();
-  if (executable) return executable;
-  throw new TabwrightError(
-    'NO_BROWSER',
-    `Chromium could not be downloaded: ${firstError ?? 'the installer left no browser behind'}`,
-    'Install Chrome, Chromium or Edge, or set BROWSER_EXECUTABLE. Behind a proxy, set HTTPS_PROXY or PLAYWRIGHT_DOWNLOAD_HOST.',
-  );
 }
 
 async function namedExecutable(name: string): Promise<string> {
@@ -77,8 +43,8 @@ async function namedChannel(name: string): Promise<string> {
 }
 
 async function findDownload(): Promise<string | undefined> {
-  const { chromium } = await import('playwright-core');
-  return firstExecutable([chromium.executablePath()]);
+  const place = downloadPlace();
+  return place && firstExecutable([place.executable]);
 }
 
 async function firstExecutable(paths: string[]): Promise<string | undefined> {

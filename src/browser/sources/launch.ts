@@ -9,7 +9,7 @@ import type { Policy } from '../../policy/policy.js';
 import { CdpConnection, ignoreGone } from '../cdp.js';
 import type { Source } from '../source.js';
 import { ChromiumSource, type Connected } from './chromium.js';
-import { downloadBrowser, findBrowser } from './executable.js';
+import { findBrowser } from './executable.js';
 import { launchRemedy } from './remedies.js';
 import { pipeTransport } from './transports.js';
 
@@ -122,7 +122,12 @@ export function launchedSource(config: Config, policy: Policy, options: LaunchOp
     borrowed: false,
     downloadDir: join(config.dataDir, 'downloads'),
     connect: async (onProgress) =>
-      launch((await findBrowser(config)) ?? (await downloadBrowser(onProgress)), config, policy, options),
+      launch(
+        (await findBrowser(config)) ?? (await (await import('./download.js')).downloadBrowser(onProgress)),
+        config,
+        policy,
+        options,
+      ),
   });
 }
 

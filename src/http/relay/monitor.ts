@@ -12,7 +12,7 @@ const SANE_ID = /^[\w.:=+/-]{1,128}$/;
 const ACTION_CHARS = 40;
 
 export async function createLog(level: string): Promise<Logger> {
-  const { pino } = await import('pino');
+  const { default: pino } = await import('pino');
   const formatters = { level: (label: string) => ({ level: label }) };
   return pino({ level, formatters, timestamp: pino.stdTimeFunctions.isoTime });
 }

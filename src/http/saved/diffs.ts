@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { PNG } from 'pngjs';
 import { hasCode, messageOf, TabwrightError } from '../../errors.js';
 import type { SavedSummary } from '../../protocol/saved.js';
 import { comparisonOf } from '../../testing/suite/html.js';
@@ -48,7 +49,6 @@ async function replacementOf(path: string, reach: Reach): Promise<Replacement> {
 
 export async function acceptDiff(path: string, reach: Reach): Promise<void> {
   const { png, sidecar } = await replacementOf(path, reach);
-  const { PNG } = await import('pngjs');
   try {
     PNG.sync.read(png);
   } catch (error) {
