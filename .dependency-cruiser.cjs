@@ -13,7 +13,7 @@ const LAYERS = [
   ['policy/'],
 ];
 // The bottom layer, whose parts may also import each other.
-const GROUND = ['config.ts', 'errors.ts', 'files.ts', 'package.ts', 'protocol/', 'user/'];
+const GROUND = ['config.ts', 'errors.ts', 'files.ts', 'files/', 'package.ts', 'protocol/', 'user/'];
 // Code that runs in a browser, and the code it shares with Node.
 const IN_BROWSER = ['page/', 'extension/', 'viewer/'];
 const SHARED = ['protocol/', 'policy/'];

@@ -1,8 +1,9 @@
-import { accessSync, constants, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { TabwrightError } from './errors.js';
+import { defaultDataDir } from './files/data-directory.js';
+import { type FileRoots, projectRoots } from './files/roots.js';
 
 export type Env = Record<string, string | undefined>;
 
@@ -20,7 +21,7 @@ export interface Config {
   deny: string[];
   dataDir: string;
   screenshotOnAction: 'manual' | 'always' | 'on-change';
-  fileRoots: string[];
+  fileRoots: FileRoots;
   secrets: Map<string, { value: string; origins: string[] }>;
 }
 
@@ -54,7 +55,7 @@ export const Variables = z.object({
     .string()
     .optional()
     .describe(
-      "The data directory. If the default cannot be written, the user's cache directory (default: .browser-sessions)",
+      "The [data directory](../files.md#the-data-directory). If the default cannot be written, the user's cache directory (default: .browser-sessions)",
     ),
   BROWSER_SCREENSHOT_ON_ACTION: z
     .enum(['manual', 'always', 'on-change'])
@@ -65,7 +66,7 @@ export const Variables = z.object({
   BROWSER_FILE_ROOTS: z
     .string()
     .default('')
-    .describe('Folders besides the working directory to upload from, separated as in `PATH`'),
+    .describe('More [folders and files to upload from](../files.md#file-roots), separated as in `PATH`'),
 });
 
 /** Reads variables by a schema. A blank one counts as unset, and a bad one is an error that names it. */
@@ -82,7 +83,6 @@ export function readVariables<Schema extends z.ZodType>(schema: Schema, env: Env
 
 export function loadConfig(env: Env, cwd: string): Config {
   const variables = readVariables(Variables, env);
-  const extraRoots = variables.BROWSER_FILE_ROOTS.split(delimiter).filter(Boolean);
   return {
     headless: variables.BROWSER_HEADLESS,
     // Chromium refuses to start its sandbox as root.
@@ -95,9 +95,8 @@ export function loadConfig(env: Env, cwd: string): Config {
     rateLimit: variables.BROWSER_RATE_LIMIT,
     allow: variables.BROWSER_ALLOW,
     deny: variables.BROWSER_DENY,
-    dataDir: resolve(cwd, variables.BROWSER_SESSIONS_DIR ?? defaultDataDir(env, cwd)),
     screenshotOnAction: variables.BROWSER_SCREENSHOT_ON_ACTION,
-    fileRoots: [cwd, ...extraRoots.map((root) => resolve(cwd, root))],
+    ...filePlaces(env, cwd),
     secrets: secretsIn(env),
   };
 }
@@ -112,15 +111,16 @@ function secretsIn(env: Env): Config['secrets'] {
   return secrets;
 }
 
-function defaultDataDir(env: Env, cwd: string): string {
-  const local = join(cwd, '.browser-sessions');
-  try {
-    accessSync(existsSync(local) ? local : cwd, constants.W_OK);
-    return local;
-  } catch {
-    // The folder is read-only, as when an editor starts its servers in `/`.
-    return join(cacheDir(env), 'sessions');
-  }
+/** @param clientRoots the folders that an MCP client works in */
+export function filePlaces(env: Env, cwd: string, clientRoots?: string[]): Pick<Config, 'dataDir' | 'fileRoots'> {
+  const variables = readVariables(Variables, env);
+  const named = variables.BROWSER_FILE_ROOTS.split(delimiter).filter(Boolean);
+  const { base, project } = projectRoots(cwd, clientRoots);
+  const dataDir = variables.BROWSER_SESSIONS_DIR ?? defaultDataDir(base, cwd, join(cacheDir(env), 'sessions'));
+  return {
+    dataDir: resolve(cwd, dataDir),
+    fileRoots: { base, project, named: named.map((root) => resolve(cwd, root)) },
+  };
 }
 
 export function cacheDir(env: Env, platform = process.platform): string {

@@ -9,6 +9,7 @@ import type { Source } from './browser/source.js';
 import { within } from './browser/waiting.js';
 import { capsuleActions } from './capsule/actions.js';
 import type { Config, Env } from './config.js';
+import { Pruner } from './files/prune.js';
 import type { Policy } from './policy/policy.js';
 import { testingActions } from './testing/index.js';
 import { stepActions } from './testing/steps.js';
@@ -39,6 +40,7 @@ export class Engine {
   /** Read with the first session, since the build lists the actions before it has written these. */
   #scripts: PageScripts | undefined;
   readonly #sessions = new Set<Session>();
+  readonly #pruner = new Pruner();
 
   constructor(
     private readonly browsers: Browsers,
@@ -69,6 +71,7 @@ export class Engine {
   }
 
   run(session: Session, action: string, input?: unknown, options?: RunOptions): Promise<Reply> {
+    this.#pruner.runIfDue(this.config.dataDir);
     return this.runner.run(session, action, input, options);
   }
 
@@ -76,5 +79,6 @@ export class Engine {
     // A browser that has stopped answering must still be ended, or released.
     await within(SESSIONS_CLOSE_MS, Promise.all([...this.#sessions].map((session) => session.close())));
     await this.browsers.close();
+    await within(SESSIONS_CLOSE_MS, this.#pruner.finished());
   }
 }

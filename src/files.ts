@@ -1,28 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { access, constants, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { access, constants, link, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf, TabwrightError } from './errors.js';
 
 const BUSY_WAITS_MS = [10, 30, 100, 300, 600, 1000];
-
-/** Windows takes these names for devices, whatever the extension. They are avoided everywhere, since files travel. */
-export function notADevice(name: string): string {
-  return name.replace(/^(con|prn|aux|nul|(com|lpt)[\d¹²³])(?=\.|$)/i, '$1_');
-}
-
-/** A caller's or a page's name for a file, reduced to one that cannot leave its folder. */
-export function safeFileName(name: string): string {
-  const last = name.split(/[\\/]/).findLast(Boolean) ?? '';
-  const plain = last.replace(/[^\p{L}\p{N}._-]/gu, '_').slice(-80);
-  // A first dot would hide the file, and Windows drops a last one.
-  return notADevice(plain.replace(/^\.|\.$/g, '_')) || 'file';
-}
-
-/** The time now, fit for a file's name. */
-export function timestamp(): string {
-  return new Date().toISOString().replace(/[:.]/g, '-');
-}
 
 /** A run must not be made only to be lost. */
 export async function checkWritable(path: string): Promise<void> {
@@ -51,14 +34,29 @@ export async function onceFree(move: () => Promise<void>, platform = process.pla
 
 /** A kill at any moment leaves the old file or the new one. */
 export async function writeAtomically(path: string, data: string | Uint8Array): Promise<void> {
-  const temporary = `${path}.${randomUUID()}.tmp`;
-  await mkdir(dirname(path), { recursive: true });
+  await writeTogether([{ path, data }]);
+}
+
+/**
+ * Replaces files in order, and only once all are written, so that a full disk changes none. Resolves to the paths that
+ * held a file before.
+ */
+export async function writeTogether(files: { path: string; data: string | Uint8Array }[]): Promise<string[]> {
+  const staged = files.map((file) => ({ ...file, temporary: join(dirname(file.path), `.${randomUUID()}.tmp`) }));
+  const replaced: string[] = [];
+  for (const { path } of files) await mkdir(dirname(path), { recursive: true });
   try {
-    await writeFile(temporary, data);
-    await onceFree(() => rename(temporary, path));
-  } catch (error) {
-    await rm(temporary, { force: true });
-    throw error;
+    for (const { temporary, data } of staged) await writeFile(temporary, data);
+    for (const { temporary, path } of staged) {
+      // Of several writers, only one can make the link. Some file systems have no links.
+      await link(temporary, path).catch(() => {
+        if (existsSync(path)) replaced.push(path);
+        return onceFree(() => rename(temporary, path));
+      });
+    }
+    return replaced;
+  } finally {
+    await Promise.all(staged.map(({ temporary }) => rm(temporary, { force: true })));
   }
 }
 

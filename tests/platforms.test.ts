@@ -1,13 +1,12 @@
 /** What differs on macOS and Windows, as far as it can be tried from any system. */
-import { copyFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { newAddress } from '../src/cli/shell/registry.js';
 import { cacheDir } from '../src/config.js';
-import { onceFree, safeFileName, timestamp } from '../src/files.js';
+import { suggestedName } from '../src/files/names.js';
+import { onceFree } from '../src/files.js';
 import { shellWord } from '../src/http/saved/shell-word.js';
-import { fileStem, loadBaseline, saveBaseline } from '../src/testing/visual/baselines.js';
 import { testFolder } from './support/folders.js';
 
 test.each([
@@ -17,24 +16,9 @@ test.each([
   ['console.png', 'console.png'],
   ['12:30 <a|b>?.txt', '12_30__a_b__.txt'],
   ['report.', 'report_'],
-  [`a.${'b'.repeat(79)}`, `_${'b'.repeat(79)}`],
+  [`${'語'.repeat(200)}.txt`, `${'語'.repeat(33)}.txt`],
 ])('the file name %s becomes one that Windows can hold', (given, safe) => {
-  expect(safeFileName(given)).toBe(safe);
-});
-
-test('Windows can hold the names of baselines and of dated files', () => {
-  expect(fileStem('aux')).toBe('aux_');
-  expect(timestamp()).toMatch(/^[\w-]+$/);
-});
-
-test('a baseline does not answer to its name in another case', async () => {
-  const folder = testFolder();
-  await saveBaseline(folder, Buffer.from('picture'), { name: 'Home', capture: {}, maskBoxes: [] });
-  // Where case is ignored, this copies each file onto itself.
-  for (const type of ['png', 'json'])
-    copyFileSync(join(folder, `baselines/Home.${type}`), join(folder, `baselines/home.${type}`));
-  await expect(loadBaseline(folder, 'home')).rejects.toThrow('is that of "Home"');
-  expect((await loadBaseline(folder, 'Home')).name).toBe('Home');
+  expect(suggestedName(given, 1)).toBe(safe);
 });
 
 test.each([

@@ -93,8 +93,8 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Data = unknown>
   /** What the reference adds, at no cost in tokens: more `about` the action, and each field's meaning. */
   manual?: Record<string, string>;
   input: Input;
-  /** `read` changes nothing; `act` may change the page or anything behind it. */
-  effect: 'read' | 'act';
+  /** `read` changes nothing; `save` changes only saved work; `act` may change the page or anything behind it. */
+  effect: 'read' | 'save' | 'act';
   /** `none` for an action that can fail only with an error. */
   verdict: 'none' | { of(data: Data): Verdict };
   /** The fields that hold selectors. A path such as `fields.selector` passes through lists. */

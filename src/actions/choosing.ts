@@ -1,11 +1,11 @@
-import { realpath, stat } from 'node:fs/promises';
-import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
+import { basename } from 'node:path';
 import * as z from 'zod';
 import { aim, patiently, pick } from '../browser/aim.js';
 import { CdpError, ignoreGone } from '../browser/cdp.js';
 import { arm, settle } from '../browser/settle.js';
 import type { Turn } from '../browser/turn.js';
 import { TabwrightError } from '../errors.js';
+import { readableFile } from '../files/roots.js';
 import { quote } from '../protocol/text.js';
 import { type ActionContext, defineAction } from './action.js';
 import { selector } from './input.js';
@@ -59,22 +59,6 @@ export const selectOption = defineAction({
   render: renderEffect,
 });
 
-/** Links are followed first, so that one inside a root cannot lead out of it. */
-export async function readableFile(path: string, roots: string[]): Promise<string> {
-  const real = (each: string): Promise<string> => realpath(each).catch(() => each);
-  const file = await real(resolve(roots[0] ?? '', path));
-  const steps = (await Promise.all(roots.map(real))).map((root) => relative(root, file));
-  if (steps.every((step) => step.split(sep)[0] === '..' || isAbsolute(step))) {
-    throw new TabwrightError(
-      'BLOCKED',
-      `${quote(path)} is outside the working directory.`,
-      'Add its folder to BROWSER_FILE_ROOTS.',
-    );
-  }
-  if ((await stat(file).catch(() => undefined))?.isFile()) return file;
-  throw new TabwrightError('NOT_FOUND', `There is no file ${quote(path)}.`, 'Give a path from the working directory.');
-}
-
 /** Clicks the element, and takes the file chooser that it opens. */
 async function chooserBehind(
   context: ActionContext,
@@ -116,7 +100,7 @@ export const upload = defineAction({
   description: 'Give files to a file input or its button.',
   manual: {
     selector: 'A file input, or a button that opens a chooser',
-    paths: 'Files in the working directory or `BROWSER_FILE_ROOTS`',
+    paths: 'Files within the [file roots](../files.md#file-roots)',
   },
   input: z.strictObject({ selector, paths: z.array(z.string().min(1)).min(1).max(100) }),
   effect: 'act',
@@ -133,7 +117,7 @@ export const upload = defineAction({
   },
   timing: 'waits',
   async run(context, { selector, paths }): Promise<Report> {
-    const files = await Promise.all(paths.map((path) => readableFile(path, context.session.config.fileRoots)));
+    const files = await Promise.all(paths.map((path) => readableFile(path, context.session.config)));
     const turn = await context.turn();
     const { frame, label } = await pick(turn, { selector, first: context.first }, context.waitMs);
     const objectId = await turn.handle(frame, 'fileInput');

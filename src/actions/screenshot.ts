@@ -1,10 +1,10 @@
-import { join } from 'node:path';
 import * as z from 'zod';
 import { boxOf, pick } from '../browser/aim.js';
 import { capture, pngSize, type Shot } from '../browser/screenshot.js';
 import { steadily } from '../browser/see.js';
 import type { Turn } from '../browser/turn.js';
-import { safeFileName, writeAtomically } from '../files.js';
+import { savedLines, saveFile } from '../files/data-directory.js';
+import { fileName, generatedStem } from '../files/names.js';
 import { type ActionContext, defineAction } from './action.js';
 import { selector } from './input.js';
 
@@ -35,7 +35,7 @@ export const screenshot = defineAction({
     selector: selector.optional(),
     savePath: z.string().optional().describe('file name'),
   }),
-  effect: 'read',
+  effect: 'save',
   verdict: 'none',
   selectors: ['selector'],
   replay: { as: 'nothing' },
@@ -46,12 +46,11 @@ export const screenshot = defineAction({
     const png = await steadily(turn, () => capture(turn, { area }));
     const { width, height } = pngSize(png);
     const scale = Math.min(1, (MODEL_PIXELS - 1) / Math.max(width, height));
-    const name = safeFileName(input.savePath || `screenshot-${Date.now()}`).replace(/(\.png)?$/i, '.png');
-    const path = join(context.session.config.dataDir, 'screenshots', name);
-    await writeAtomically(path, png);
+    const name = input.savePath ? fileName(input.savePath, '.png') : `${generatedStem('screenshot')}.png`;
+    const { path, replaced } = await saveFile(context.session.config.dataDir, 'screenshots', name, png);
     context.attach({ data: scale < 1 ? await capture(turn, { area, scale }) : png, mimeType: 'image/png', path });
-    return { url: turn.tab.url, path, width, height, scale };
+    return { url: turn.tab.url, path, replaced, width, height, scale };
   },
-  render: ({ url, path, width, height, scale }) =>
-    `Screenshot captured${scale < 1 ? ` (${width}x${height}, shown at ${Math.round(scale * 100)}%)` : ''}\nURL: ${url}\nSaved: ${path}`,
+  render: ({ url, path, replaced, width, height, scale }) =>
+    `Screenshot captured${scale < 1 ? ` (${width}x${height}, shown at ${Math.round(scale * 100)}%)` : ''}\nURL: ${url}\n${savedLines({ path, replaced }).join('\n')}`,
 });

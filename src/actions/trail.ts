@@ -1,12 +1,12 @@
 /** The pictures that `BROWSER_SCREENSHOT_ON_ACTION` asks for. */
-import { createHash, randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { createHash } from 'node:crypto';
 import { capture } from '../browser/screenshot.js';
 import { steadily } from '../browser/see.js';
 import type { Session } from '../browser/session.js';
 import { Turn } from '../browser/turn.js';
 import { messageOf } from '../errors.js';
-import { writeAtomically } from '../files.js';
+import { saveFile } from '../files/data-directory.js';
+import { generatedStem } from '../files/names.js';
 import type { Action } from './action.js';
 
 const CAPTURE_MS = 5000;
@@ -24,8 +24,7 @@ export async function screenshotAfter(session: Session, action: Action): Promise
     const digest = createHash('sha256').update(png).digest('hex');
     const last = session.state(lastSaved);
     if (config.screenshotOnAction === 'on-change' && digest === last.digest) return {};
-    const path = join(config.dataDir, 'screenshots', `screenshot-${Date.now()}-${randomUUID().slice(0, 8)}.png`);
-    await writeAtomically(path, png);
+    const { path } = await saveFile(config.dataDir, 'screenshots', `${generatedStem('screenshot')}.png`, png);
     last.digest = digest;
     return { path, note: `Screenshot: ${path}` };
   } catch (error) {

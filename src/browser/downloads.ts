@@ -1,20 +1,46 @@
-import { link, unlink } from 'node:fs/promises';
-import { dirname, join, parse } from 'node:path';
-import { safeFileName } from '../files.js';
+import { existsSync } from 'node:fs';
+import { readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { dataFolder } from '../files/data-directory.js';
+import { folded, suggestedName } from '../files/names.js';
+import { onceFree } from '../files.js';
 
-/** Gives a finished download the name that the page suggested, without replacing an earlier file. */
-export async function nameDownload(file: string, suggested: string): Promise<string | undefined> {
-  const { name, ext } = parse(safeFileName(suggested));
+/** Takes the first free name by making an empty file, which only one of several processes can do. */
+async function reserveName(dataDir: string, suggested: string): Promise<string> {
+  const folder = await dataFolder(dataDir, 'downloads');
+  const taken = new Set((await readdir(folder)).map(folded));
   for (let copy = 1; ; copy++) {
-    const path = join(dirname(file), `${name}${copy > 1 ? `-${copy}` : ''}${ext}`);
+    const name = suggestedName(suggested, copy);
+    if (taken.has(folded(name))) continue;
     try {
-      await link(file, path);
-      await unlink(file);
-      return path;
+      await writeFile(join(folder, name), '', { flag: 'wx' });
+      return join(folder, name);
     } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      // A browser on another machine saved it there; a file system without links keeps the browser's name for it.
-      if (code !== 'EEXIST') return code === 'ENOENT' ? undefined : file;
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
     }
   }
+}
+
+/** Saves a download under the name that the page suggested, without replacing an earlier file. */
+async function keepDownload(
+  dataDir: string,
+  suggested: string,
+  write: (path: string) => Promise<void>,
+): Promise<string> {
+  const path = await reserveName(dataDir, suggested);
+  try {
+    await write(path);
+    return path;
+  } catch (error) {
+    await rm(path, { force: true });
+    throw error;
+  }
+}
+
+/** Names a file that the browser has saved in `downloads/`. There is none if the browser is on another machine. */
+export async function nameDownload(file: string, suggested: string): Promise<string | undefined> {
+  if (!existsSync(file)) return undefined;
+  const move = (path: string): Promise<void> => onceFree(() => rename(file, path));
+  // If it cannot be moved, it is still whole under the browser's name for it.
+  return keepDownload(dirname(dirname(file)), suggested, move).catch(() => file);
 }

@@ -1,8 +1,10 @@
 /** The `capsules` tool set. Its handlers load the capsule code when first called. */
+
 import * as z from 'zod';
 import { type Action, defineAction, NOT_REPLAYED } from '../actions/action.js';
 import { selector } from '../actions/input.js';
 import { TabwrightError } from '../errors.js';
+import { REPLACED } from '../files/data-directory.js';
 import { printable, quote } from '../protocol/text.js';
 
 interface Engine {
@@ -33,7 +35,7 @@ const step = defineAction({
   description: 'Keep the page as it is now as a step that a replay compares.',
   manual: { label: "The step's name in reports" },
   input: z.strictObject({ label: name.optional() }),
-  effect: 'read',
+  effect: 'save',
   ...NOT_REPLAYED,
   timing: 'open',
   run: async ({ session }, { label }) => (await handlers()).takeStep(session, label),
@@ -53,8 +55,8 @@ const finish = defineAction({
   ...NOT_REPLAYED,
   timing: 'open',
   run: async ({ session }, input) => (await handlers()).finishCapture(session, input.name),
-  render: ({ name: saved, path, steps, warnings }) =>
-    warned([`Saved capsule ${quote(saved)} (steps: ${steps}): ${path}`], warnings),
+  render: ({ name: saved, path, replaced, steps, warnings }) =>
+    warned([`Saved capsule ${quote(saved)} (steps: ${steps}): ${path}`, ...(replaced ? [REPLACED] : [])], warnings),
 });
 
 const replay = (engine: Engine): Action =>

@@ -2,10 +2,11 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { ActionContext } from '../actions/action.js';
-import { readableFile } from '../actions/choosing.js';
 import type { Session } from '../browser/session.js';
 import { messageOf, TabwrightError } from '../errors.js';
-import { safeFileName, timestamp } from '../files.js';
+import { dataFolder } from '../files/data-directory.js';
+import { datedStem, fileName, notADevice } from '../files/names.js';
+import { readableFile } from '../files/roots.js';
 import { quote } from '../protocol/text.js';
 import { saveCapsule } from './archive.js';
 import { Capture, type StepTaken } from './capture.js';
@@ -40,8 +41,11 @@ function runningIn(session: Session): Running {
   throw new TabwrightError('BAD_INPUT', 'No capture is running.', 'Call capsule_start first.');
 }
 
-function savedPath({ config }: Session, name: string): string {
-  return join(config.dataDir, 'capsules', safeFileName(basename(name, EXTENSION)) + EXTENSION);
+/** Version 0.1.0 stored capsules by this file name, which many names share. */
+function sharedFileName(name: string): string {
+  const last = basename(name, EXTENSION).split('\\').findLast(Boolean) ?? '';
+  const plain = last.replace(/[^\p{L}\p{N}._-]/gu, '_').slice(-80);
+  return notADevice(plain.replace(/^\.|\.$/g, '_')) + EXTENSION;
 }
 
 export async function startCapture(
@@ -73,27 +77,30 @@ export async function takeStep(session: Session, label: string | undefined): Pro
 
 export async function finishCapture(
   session: Session,
-  name = timestamp(),
-): Promise<{ name: string; path: string; steps: number; warnings: string[] }> {
+  name = datedStem(),
+): Promise<{ name: string; path: string; replaced: boolean; steps: number; warnings: string[] }> {
   const running = runningIn(session);
   const { capture } = running;
   if (running.isAhead && !running.archive)
     await capture.step('finish').catch((error) => capture.warn(`The last step was not taken: ${messageOf(error)}`));
   running.archive ??= await capture.finish();
   const { steps, warnings } = running.archive.manifest;
-  const path = savedPath(session, name);
+  const path = join(await dataFolder(session.config.dataDir, 'capsules'), fileName(name, EXTENSION));
+  const replaced = existsSync(path);
   if (steps.length) await saveCapsule(path, running.archive);
   session.state(slot).running = undefined;
   if (!steps.length) throw new TabwrightError('BAD_INPUT', `The capture has no step to save. ${warnings.join(' ')}`);
-  return { name: basename(path, EXTENSION), path, steps: steps.length, warnings };
+  return { name, path, replaced, steps: steps.length, warnings };
 }
 
 /** A saved capsule's name or path, or any file within the roots. */
 async function findCapsule(session: Session, given: string): Promise<string> {
-  const saved = savedPath(session, given);
   const isName = basename(given) === given;
-  if ((isName || given === saved) && existsSync(saved)) return saved;
-  if (!isName || given.includes('.')) return readableFile(given, session.config.fileRoots);
+  const listed = isName ? [basename(given, EXTENSION) + EXTENSION, sharedFileName(given)] : [];
+  const files = [fileName(given, EXTENSION), ...listed].map((file) => join(session.config.dataDir, 'capsules', file));
+  const saved = files.find(existsSync);
+  if (saved) return saved;
+  if (!isName || given.includes('.')) return readableFile(given, session.config, ['capsules', 'downloads']);
   throw new TabwrightError(
     'NOT_FOUND',
     `There is no capsule ${quote(given)}.`,

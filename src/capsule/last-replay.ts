@@ -1,5 +1,6 @@
 /** What a capsule's last replay found, as `replays/<hash>.json` under the data directory. */
 import { join, resolve } from 'node:path';
+import { dataFolder } from '../files/data-directory.js';
 import { writeAtomically } from '../files.js';
 import type { CapsuleReport } from '../protocol/report.js';
 import { type CapsuleArchive, sha256 } from './format.js';
@@ -9,6 +10,16 @@ export function lastReplayPath(dataDir: string, { manifest }: CapsuleArchive): s
   return join(dataDir, 'replays', `${sha256(Buffer.from(JSON.stringify(manifest))).slice(0, 32)}.json`);
 }
 
-export function saveLastReplay(path: string, capsule: string, live: string[], report: CapsuleReport): Promise<void> {
-  return writeAtomically(path, JSON.stringify({ version: 1, capsule: resolve(capsule), live, report }));
+export async function saveLastReplay(
+  dataDir: string,
+  archive: CapsuleArchive,
+  capsule: string,
+  live: string[],
+  report: CapsuleReport,
+): Promise<void> {
+  await dataFolder(dataDir, 'replays');
+  await writeAtomically(
+    lastReplayPath(dataDir, archive),
+    JSON.stringify({ version: 1, capsule: resolve(capsule), live, report }),
+  );
 }

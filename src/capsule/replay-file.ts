@@ -1,11 +1,13 @@
 /** Replays a capsule file and writes its report, for the command and the tool alike. */
 import { join, parse } from 'node:path';
 import { messageOf } from '../errors.js';
-import { safeFileName, timestamp, writeAtomically } from '../files.js';
+import { dataFolder } from '../files/data-directory.js';
+import { generatedStem } from '../files/names.js';
+import { writeAtomically } from '../files.js';
 import type { CapsuleReport } from '../protocol/report.js';
 import { reportPage } from '../testing/report-page.js';
 import { openCapsule } from './archive.js';
-import { lastReplayPath, saveLastReplay } from './last-replay.js';
+import { saveLastReplay } from './last-replay.js';
 import { parseLivePattern } from './live.js';
 import { runTrial } from './trial.js';
 import { type Verdict, verdictLines, verdictOf } from './verdict.js';
@@ -44,15 +46,16 @@ export async function replayFile(
   const diffs = diffImages(trial.steps);
   const data = capsuleReport(base, archive, trial, diffs);
   if (report || verdict.divergences.length) {
-    const file = report ?? join(host.config.dataDir, 'reports', `${safeFileName(name)}-${timestamp()}`, 'report.html');
+    const file = report ?? join(host.config.dataDir, 'reports', generatedStem(name), 'report.html');
     try {
+      if (!report) await dataFolder(host.config.dataDir, 'reports');
       verdict.diffs = await writeReport(file, data, diffs);
       verdict.report = file;
     } catch (error) {
       verdict.warnings.push(`The report could not be written to ${file}: ${messageOf(error)}.`);
     }
   }
-  await saveLastReplay(lastReplayPath(host.config.dataDir, archive), path, live, data).catch((error) =>
+  await saveLastReplay(host.config.dataDir, archive, path, live, data).catch((error) =>
     verdict.warnings.push(`The result could not be kept for the viewer: ${messageOf(error)}.`),
   );
   return { verdict, lines: verdictLines(verdict, archive) };

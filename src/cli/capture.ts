@@ -8,7 +8,9 @@ import { Capture } from '../capsule/capture.js';
 import type { CapsuleArchive } from '../capsule/format.js';
 import { loadConfig, readVariables, whole } from '../config.js';
 import { TabwrightError } from '../errors.js';
-import { checkWritable, timestamp } from '../files.js';
+import { dataFolder } from '../files/data-directory.js';
+import { datedStem } from '../files/names.js';
+import { checkWritable } from '../files.js';
 import type { ScenarioRun, StepResult } from '../protocol/scenario-result.js';
 import { printable } from '../protocol/text.js';
 import { createRuntime, type Runtime } from '../runtime.js';
@@ -74,11 +76,13 @@ async function chooseRecorder(runtime: Runtime, { url, steps, scenario, baseUrl 
 }
 
 async function outputPath(given: string | undefined, dataDir: string): Promise<string> {
-  const usual = join('capsules', `${timestamp()}.capsule`);
+  const name = `${datedStem()}.capsule`;
   const writable = (path: string): Promise<string> => checkWritable(path).then(() => path);
   if (given !== undefined) return writable(resolve(given));
   // The working directory may be read-only.
-  return writable(resolve(usual)).catch(() => writable(join(dataDir, usual)));
+  return writable(resolve('capsules', name)).catch(async () =>
+    writable(join(await dataFolder(dataDir, 'capsules'), name)),
+  );
 }
 
 export async function capture(flags: CaptureFlags): Promise<number> {

@@ -2,7 +2,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { Browsers } from '../browser/browsers.js';
 import type { Session } from '../browser/session.js';
 import type { Source } from '../browser/source.js';
-import { loadConfig } from '../config.js';
+import { filePlaces, loadConfig } from '../config.js';
 import type { Engine } from '../engine.js';
 import { messageOf, TabwrightError } from '../errors.js';
 import { toolsIn } from '../mcp/catalogue.js';
@@ -83,8 +83,8 @@ export async function serveMcp({ tools, cdp, profile, extension, browserbase, vi
   const browsers = new Browsers({ cdp, profile, source });
   const offered = toolsIn(tools);
   let running: Promise<Running> | undefined;
-  if (viewer) {
-    const viewed = await started(loadRuntime(browsers));
+  const viewed = viewer ? await started(loadRuntime(browsers)) : undefined;
+  if (viewed) {
     running = Promise.resolve(viewed);
     const { startViewer } = await import('../http/viewer/start.js');
     console.error(`Viewer: ${(await startViewer(viewed)).url}/`);
@@ -94,7 +94,18 @@ export async function serveMcp({ tools, cdp, profile, extension, browserbase, vi
     // Starting now gives the extension time to connect. The first call tries again, and reports a failure.
     relay.hold().catch(() => undefined);
   }
+  let isCalled = false;
+  const useRoots = (roots: string[]): void => {
+    const { dataDir, fileRoots } = filePlaces(process.env, process.cwd(), roots);
+    // Sessions share this object.
+    Object.assign(browsers.config.fileRoots, fileRoots);
+    // What the agent has saved must stay where it will look for it.
+    if (isCalled) return;
+    browsers.config.dataDir = dataDir;
+    if (viewed) viewed.session.config.dataDir = dataDir;
+  };
   const run: RunTool = async (name, input, options) => {
+    isCalled = true;
     if (!running && opensPage(browsers.policy, name, input))
       browsers.source().start?.((line) => options.onProgress?.(line));
     running ??= started((/relay|spaces/.test(tools) ? loadRuntime : loadEngine)(browsers));
@@ -104,5 +115,5 @@ export async function serveMcp({ tools, cdp, profile, extension, browserbase, vi
   const exit = exitAfter(async () => ((await running?.catch(() => undefined))?.runtime ?? browsers).close());
   process.stdin.once('end', () => exit()).once('close', () => exit());
   process.stdout.once('error', () => exit());
-  serveStdio(() => createMcpServer(offered, run), { transport: stdioTransport() });
+  serveStdio(() => createMcpServer(offered, run, useRoots), { transport: stdioTransport() });
 }

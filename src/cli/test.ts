@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { readVariables, whole } from '../config.js';
 import { messageOf, TabwrightError } from '../errors.js';
+import { dataFolder } from '../files/data-directory.js';
 import { writeAtomically } from '../files.js';
 import { durationText } from '../protocol/report.js';
 import type { ScenarioRun } from '../protocol/scenario-result.js';
@@ -74,6 +75,7 @@ export async function test(paths: string[], options: TestOptions): Promise<numbe
   const folder = resolve(options.reportDir ?? join(runtime.config.dataDir, 'reports'));
   const reportFiles = Object.keys(REPORTS).map((name) => join(folder, name));
   await clearReports(folder, reportFiles);
+  if (!options.reportDir) await dataFolder(runtime.config.dataDir, 'reports');
   const plan = await planSuite(paths, {
     config: runtime.config,
     baseUrl: flags['--base-url'],

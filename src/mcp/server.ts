@@ -1,9 +1,10 @@
-import { type CallToolResult, Server, type Tool } from '@modelcontextprotocol/server';
+import { type CallToolResult, type InputRequiredResult, Server, type Tool } from '@modelcontextprotocol/server';
 import type { Reply, RunOptions } from '../actions/action.js';
 import { errorText } from '../actions/error-text.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import { version } from '../package.js';
 import { quote } from '../protocol/text.js';
+import { ClientRoots } from './roots.js';
 
 const INSTRUCTIONS =
   'A selector is a ref (e12), CSS, a Playwright selector or visible text. Actions wait for the page and reply with ' +
@@ -11,41 +12,51 @@ const INSTRUCTIONS =
 
 export type RunTool = (name: string, input: unknown, options: RunOptions) => Promise<Reply>;
 
-/** Offers actions as MCP tools. */
-export function createMcpServer(tools: Tool[], run: RunTool): Server {
+/**
+ * Offers actions as MCP tools.
+ *
+ * @param onRoots is given the client's roots ahead of a call. Only a client that started this process may name any.
+ */
+export function createMcpServer(tools: Tool[], run: RunTool, onRoots?: (paths: string[]) => void): Server {
   const server = new Server(
     { name: 'tabwright', version },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
+  const roots = onRoots && new ClientRoots(server, onRoots);
   server.setRequestHandler('tools/list', () => ({ tools }));
-  server.setRequestHandler('tools/call', async ({ params }, { mcpReq }): Promise<CallToolResult> => {
-    const progressToken = mcpReq._meta?.progressToken;
-    let count = 0;
-    const onProgress: RunOptions['onProgress'] = (message, done, total) => {
-      if (progressToken === undefined) return;
-      count = done ?? count + 1;
-      // A client that has gone no longer needs progress.
-      mcpReq
-        .notify({ method: 'notifications/progress', params: { progressToken, progress: count, total, message } })
-        .catch(() => undefined);
-    };
-    try {
-      if (!tools.some(({ name }) => name === params.name))
-        throw new TabwrightError(
-          'BAD_INPUT',
-          `There is no tool ${quote(params.name)}.`,
-          'List the tools; `tabwright mcp --tools` chooses their sets.',
-        );
-      const { text, images } = await run(params.name, params.arguments, { signal: mcpReq.signal, onProgress });
-      const pictures = images.map(({ data, mimeType }) => ({
-        type: 'image' as const,
-        data: data.toString('base64'),
-        mimeType,
-      }));
-      return { content: [{ type: 'text', text }, ...pictures] };
-    } catch (error) {
-      return { isError: true, content: [{ type: 'text', text: errorText(params.name, toTabwrightError(error)) }] };
-    }
-  });
+  server.setRequestHandler(
+    'tools/call',
+    async ({ params }, { mcpReq }): Promise<CallToolResult | InputRequiredResult> => {
+      const question = await roots?.learn(mcpReq);
+      if (question) return question;
+      const progressToken = mcpReq._meta?.progressToken;
+      let count = 0;
+      const onProgress: RunOptions['onProgress'] = (message, done, total) => {
+        if (progressToken === undefined) return;
+        count = done ?? count + 1;
+        // A client that has gone no longer needs progress.
+        mcpReq
+          .notify({ method: 'notifications/progress', params: { progressToken, progress: count, total, message } })
+          .catch(() => undefined);
+      };
+      try {
+        if (!tools.some(({ name }) => name === params.name))
+          throw new TabwrightError(
+            'BAD_INPUT',
+            `There is no tool ${quote(params.name)}.`,
+            'List the tools; `tabwright mcp --tools` chooses their sets.',
+          );
+        const { text, images } = await run(params.name, params.arguments, { signal: mcpReq.signal, onProgress });
+        const pictures = images.map(({ data, mimeType }) => ({
+          type: 'image' as const,
+          data: data.toString('base64'),
+          mimeType,
+        }));
+        return { content: [{ type: 'text', text }, ...pictures] };
+      } catch (error) {
+        return { isError: true, content: [{ type: 'text', text: errorText(params.name, toTabwrightError(error)) }] };
+      }
+    },
+  );
   return server;
 }

@@ -22,6 +22,6 @@ export function toolOf({ name, description, input, effect }: Action): Tool {
     name,
     description,
     inputSchema: lean(z.toJSONSchema(input, { io: 'input' })) as Tool['inputSchema'],
-    annotations: { readOnlyHint: effect === 'read', destructiveHint: effect === 'act', openWorldHint: true },
+    annotations: { readOnlyHint: effect === 'read', destructiveHint: effect !== 'read', openWorldHint: true },
   };
 }

@@ -1,10 +1,10 @@
 /** Task spaces as one action, for MCP and the shell. Each calling session is an agent of its own. */
-import { join } from 'node:path';
 import * as z from 'zod';
 import { type Action, defineAction, type Reply } from '../actions/action.js';
 import type { Slot } from '../browser/session.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
-import { writeAtomically } from '../files.js';
+import { saveFile } from '../files/data-directory.js';
+import { generatedStem } from '../files/names.js';
 import { SpacesClient } from './client.js';
 import { pageOperations } from './page/index.js';
 import type { Engine } from './profile.js';
@@ -91,9 +91,8 @@ export function spacesAction(engine: Engine): Action {
       if (!image) return data;
       context.attach(image);
       // A shell shows no picture, so it needs the file.
-      const name = `screenshot-${Date.now()}.${image.mimeType.replace('image/', '')}`;
-      const path = join(session.config.dataDir, 'screenshots', name);
-      await writeAtomically(path, image.data);
+      const name = `${generatedStem('screenshot')}.${image.mimeType.replace('image/', '')}`;
+      const { path } = await saveFile(session.config.dataDir, 'screenshots', name, image.data);
       return { ...(data as object), path };
     },
     render,

@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type ActionContext, defineAction, NOT_REPLAYED } from '../actions/action.js';
 import { TabwrightError } from '../errors.js';
+import { dataFolder } from '../files/data-directory.js';
+import { uniqueId } from '../files/names.js';
 import { writeAtomically } from '../files.js';
 import type { ScenarioResult, ScenarioRun, StepResult } from '../protocol/scenario-result.js';
 import { estimateTokens, shorten, tidy, VIEW_BUDGET } from '../protocol/text.js';
@@ -36,13 +36,6 @@ interface Run {
 }
 
 const slug = (name: string): string => name.replace(/[^\w-]/g, '-').slice(0, 80);
-
-/** Two runs of one name may start in the same millisecond. */
-async function newFolder(parent: string, name: string): Promise<string> {
-  const dir = join(parent, `${slug(name)}-${Date.now()}`);
-  const isNew = await mkdir(dir, { recursive: true });
-  return isNew ? dir : `${dir}-${randomUUID().slice(0, 8)}`;
-}
 
 function plan(context: ActionContext, given: unknown[]): Step[] {
   const steps = checkedSteps(given, context.actions);
@@ -131,7 +124,7 @@ export const scenarioRun = defineAction({
     context.journalAs({ name, baseUrl, steps: given.length });
     const steps = plan(context, given);
     const startedAt = performance.now();
-    const dir = await newFolder(join(session.config.dataDir, 'scenarios'), name);
+    const dir = join(await dataFolder(session.config.dataDir, 'scenarios'), `${slug(name)}-${uniqueId()}`);
     const run: Run = { context, dir, seq: session.journal.seq };
     const state = session.state(running);
     const results: StepResult[] = [];

@@ -5,7 +5,7 @@ import type { ActionContext } from '../actions/action.js';
 import { toTabwrightError } from '../errors.js';
 import type { StepResult } from '../protocol/scenario-result.js';
 import type { StepCall } from './scenario.js';
-import { visualBaseline, visualCompare } from './visual/actions.js';
+import { visualCompare, visualUpdate } from './visual/actions.js';
 
 type Failure = Pick<StepResult, 'code' | 'expected' | 'actual' | 'diffPath'> & { error: string };
 
@@ -17,7 +17,7 @@ export interface StepOutcome {
 
 export function asBaseline(call: StepCall): StepCall {
   const { threshold: _, ...input } = call.input;
-  return call.action === visualCompare ? { action: visualBaseline, input } : call;
+  return call.action === visualCompare ? { action: visualUpdate, input } : call;
 }
 
 export async function runStep(context: ActionContext, { action, input }: StepCall): Promise<StepOutcome> {

@@ -49,6 +49,15 @@ describe('screenshots', () => {
     expect(basename((await screenshot({ savePath: 'pond.png' })).path)).toBe('pond.png');
   });
 
+  test('names that look alike get their own files, and a reply says when it replaced one', async () => {
+    await open('<p>Pond</p>');
+    const replies = [];
+    for (const savePath of ['wide/home.png', 'narrow/home.png', 'Home.png', 'home.png', 'wide/home.png'])
+      replies.push(await call('browser_screenshot', { savePath }));
+    expect(new Set(replies.map((reply) => pathAfter('Saved', reply).toLowerCase())).size).toBe(4);
+    expect(replies.map((reply) => reply.includes('It replaced'))).toEqual([false, false, false, false, true]);
+  });
+
   test('savePath cannot leave the data directory', async () => {
     await open('<p>Pond</p>');
     expect((await screenshot({ savePath: '../../pond.png' })).path).toContain(dataFolder());
@@ -111,6 +120,12 @@ describe('downloads', () => {
     const path = await download(name, 'plum,12');
     expect(path).toContain(dataFolder());
     expect(readFileSync(path, 'utf8')).toBe('plum,12');
+  });
+
+  test('a download and a screenshot can be uploaded', async () => {
+    const paths = [await download('.plums.csv', 'plum,12'), pathAfter('Saved', await call('browser_screenshot'))];
+    await open('<input type="file" multiple>');
+    expect(await call('browser_upload', { selector: 'input', paths })).toMatch(/^Uploaded/);
   });
 
   test('one that is slow to start is waited for', async () => {

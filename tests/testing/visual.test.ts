@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { captured, type Input, refOf, testAgent, textOf, useAgent } from '../support/mcp.js';
@@ -92,7 +92,7 @@ test('a ref is not carried into another session', async () => {
 
 test('a name stays inside the folder of baselines', async () => {
   await open('Hi');
-  expect(await baseline({ name: '../a b' })).toContain(join('baselines', '___a_b.png'));
+  expect(await baseline({ name: '../a b' })).toContain(join('baselines', '_._a_b.'));
 });
 
 test('a missing baseline is an error', async () => {
@@ -104,4 +104,48 @@ test.each(['png', 'json'])('a damaged %s file is named', async (extension) => {
   const path = captured(await baseline(), /Saved: (.*)png/) + extension;
   writeFileSync(path, '{"version":2}');
   expect(await fail('visual_compare', { name: 'page' })).toContain(`${path} cannot be read`);
+});
+
+test.each([
+  ['a digit', '<p>Total: 10.00', '<p>Total: 18.00'],
+  ['a point', '<p>Total: 10.00', '<p>Total: 10,00'],
+  ['pale words', '<p style="color:#eee">Draft', '<p style="color:#eee">Final'],
+  ['a shade of text', '<p style="color:#333">Total due today', '<p style="color:#444">Total due today'],
+  ['a shade of background', '<body style="background:#fff">', '<body style="background:#f8f8f8">'],
+])('by default %s is a change, which a threshold may allow', async (name, before, after) => {
+  await open(before);
+  await baseline({ name });
+  await open(before);
+  expect(await compare({ name })).toContain('MATCH');
+  await open(after);
+  expect(await compare({ name })).toContain('CHANGED');
+  expect(await compare({ name, threshold: 1 })).toContain('MATCH');
+});
+
+test('rounding and a few faint specks are noise', async () => {
+  await open('<body style="background:#808080">');
+  await baseline({ name: 'noise' });
+  await open('<body style="background:#827f80"><div style="width:3px;height:3px;background:#909090"></div>');
+  expect(await compare({ name: 'noise' })).toContain('MATCH');
+});
+
+test('an update keeps the options, whatever masks its step has', async () => {
+  const name = 'kept';
+  await open(`${button('navy', 900)}<h1>Shop</h1>`);
+  const path = captured(await baseline({ name, fullPage: true, masks: ['button'] }), /Saved: (.*)png/);
+  const options = () => JSON.parse(readFileSync(`${path}json`, 'utf8')).capture;
+  await open(`${button('red', 900)}<h1>Store</h1>`);
+  for (const given of [{}, { masks: ['h1'] }]) {
+    const steps = [{ action: 'visual_compare', name, ...given }];
+    expect(await call('test_scenario_run', { name, steps, updateBaselines: true })).toContain('Status: PASS');
+    expect(options()).toEqual({ fullPage: true, masks: ['button'] });
+    expect(await compare({ name })).toContain('MATCH');
+  }
+  expect(await baseline({ name })).toMatch(/It replaced .*\nOptions kept: fullPage; masks "button"/);
+  expect(options()).toEqual({ fullPage: true, masks: ['button'] });
+  expect(await compare({ name, masks: [] })).toContain('Not compared: where "button" was');
+  await open(`${button('red', 900)}<h1>Gone</h1>`);
+  expect(await compare({ name })).toContain('CHANGED');
+  expect(await baseline({ name, fullPage: false })).toContain('Options replaced: fullPage');
+  expect(options()).toEqual({ fullPage: false });
 });

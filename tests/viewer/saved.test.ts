@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { fileStem } from '../../src/files/names.js';
 import { tabwright } from '../capsule/shop.js';
 import { makeFolder, putFile, removeFolder, testFolder } from '../support/folders.js';
 import { BIN, type Input, serverEnv } from '../support/mcp.js';
@@ -167,7 +168,7 @@ test('a recording downloads as what the export command writes', async () => {
 });
 
 describe('a visual diff', () => {
-  const sidecar = () => JSON.parse(readFileSync(join(dataDir, 'baselines', 'The_basket.json'), 'utf8'));
+  const sidecar = () => JSON.parse(readFileSync(join(dataDir, 'baselines', `${fileStem(name)}.json`), 'utf8'));
   const name = 'The basket';
   beforeAll(async () => {
     await act('browser_navigate', { url: site.page(shop(12)) });
@@ -197,12 +198,14 @@ describe('a visual diff', () => {
     expect(await (await show(diffPath)).item()).toMatchObject({ isBaseline: true, images: { expected } });
   });
 
-  test('a picture of another part of the page, or a damaged one, is not accepted', async () => {
-    const baseline = () => readFileSync(join(dataDir, 'baselines', 'The_basket.png'), 'base64');
+  test('a picture of another part of the page, one with a further mask, or a damaged one, is not accepted', async () => {
+    const baseline = () => readFileSync(join(dataDir, 'baselines', `${fileStem(name)}.png`), 'base64');
     const before = baseline();
     const accept = ({ diffPath }: Input) => served.post(`/v1/saved/diffs/${basename(String(diffPath))}/accept`);
     const part = await act('visual_compare', { name, selector: 'h1' });
     expect((await accept(part)).body.error.message).toContain('another part of the page');
+    const masked = await act('visual_compare', { name, masks: ['time', 'h1'] });
+    expect((await accept(masked)).body.error.message).toContain('painted over at "h1"');
     const cut = await act('visual_compare', { name });
     writeFileSync(cut.currentPath, readFileSync(cut.currentPath).subarray(0, 100));
     expect((await accept(cut)).body.error.message).toContain('The picture is damaged');

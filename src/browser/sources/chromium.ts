@@ -13,7 +13,7 @@ export interface ChromiumOptions {
   /** Whether each session gets cookies and storage of its own, rather than the browser's profile. */
   isolated: boolean;
   borrowed: boolean;
-  /** Without one, downloads are declined. */
+  /** Without one, downloads are declined. It is read late, since an MCP client's roots may move it. */
   downloadDir: string | undefined;
   connect(onProgress: (line: string) => void): Promise<Connected>;
 }

@@ -120,7 +120,9 @@ export function launchedSource(config: Config, policy: Policy, options: LaunchOp
   return new ChromiumSource({
     isolated: !options.profileDir,
     borrowed: false,
-    downloadDir: join(config.dataDir, 'downloads'),
+    get downloadDir() {
+      return join(config.dataDir, 'downloads');
+    },
     connect: async (onProgress) =>
       launch(
         (await findBrowser(config)) ?? (await (await import('./download.js')).downloadBrowser(onProgress)),

@@ -15,7 +15,9 @@ export function remoteSource(config: Config, address: string): Source {
   return new ChromiumSource({
     isolated: false,
     borrowed: true,
-    downloadDir: join(config.dataDir, 'downloads'),
+    get downloadDir() {
+      return join(config.dataDir, 'downloads');
+    },
     async connect() {
       try {
         const connection = new CdpConnection(await socketTransport(await endpointOf(url)));

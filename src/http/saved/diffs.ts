@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { hasCode, messageOf, TabwrightError } from '../../errors.js';
 import type { SavedSummary } from '../../protocol/saved.js';
+import { quote } from '../../protocol/text.js';
 import { comparisonOf } from '../../testing/suite/html.js';
-import { fileStem, loadBaseline, type Sidecar, saveBaseline } from '../../testing/visual/baselines.js';
+import { findBaseline, saveBaseline } from '../../testing/visual/baselines.js';
 import { ComparisonFacts, comparisonFiles, DIFF_FILE } from '../../testing/visual/comparisons.js';
+import { isSameArea, type Sidecar } from '../../testing/visual/sidecar.js';
 import type { Reach } from './reach.js';
 import { type Reader, readAs } from './reader.js';
 
@@ -34,14 +35,16 @@ function refuse(reason: string): never {
 /** The baseline that a comparison's picture would make, with the options of the present one. */
 async function replacementOf(path: string, reach: Reach): Promise<Replacement> {
   const { dataDir, stem, current } = comparisonFiles(path);
-  if (!(await reach.allows(join(dataDir, 'baselines', `${stem}.png`)))) refuse('The baseline is gone.');
-  if (!(await reach.allows(current))) refuse('The picture that was compared with the baseline is gone.');
   const facts = await factsOf(path, reach);
-  const { path: _, png: baseline, ...stored } = await loadBaseline(dataDir, facts?.name ?? stem);
+  const found = await findBaseline(dataDir, facts?.name ?? stem);
+  if (!found || !(await reach.allows(found.path))) refuse('The baseline is gone.');
+  if (!(await reach.allows(current))) refuse('The picture that was compared with the baseline is gone.');
+  const { path: _, png: baseline, ...stored } = found;
   const { capture, maskBoxes } = facts ?? stored;
-  if (capture.selector !== stored.capture.selector || !capture.fullPage !== !stored.capture.fullPage)
+  if (!isSameArea(capture, stored.capture))
     refuse('This picture shows another part of the page than the baseline does.');
-  if (stem !== fileStem(stored.name)) refuse('The baseline is stored under another name.');
+  const extra = capture.masks?.find((mask) => !stored.capture.masks?.includes(mask));
+  if (extra) refuse(`This picture is painted over at ${quote(extra)}, which the baseline does not mask.`);
   const png = await readFile(current);
   // The masks are painted into the picture, so their places go with it.
   return { png, sidecar: { ...stored, maskBoxes }, isBaseline: png.equals(baseline) };

@@ -1,4 +1,4 @@
-import { safeFileName } from '../../files.js';
+import { readableStem } from '../../files/names.js';
 import type { StepView } from '../../protocol/report.js';
 import type { SavedExport } from '../../protocol/saved.js';
 import { shorten } from '../../protocol/text.js';
@@ -42,5 +42,5 @@ export const recordings: Reader = {
 export async function exportOf(path: string, format: ExportFormat): Promise<SavedExport> {
   const recording = await readRecording(path);
   const { text, extension, warnings } = exportRecording(recording, format, createRuntime({ env: {} }).runner.actions);
-  return { fileName: `${safeFileName(recording.name ?? 'recording')}.${extension}`, text, warnings };
+  return { fileName: `${readableStem(recording.name ?? 'recording')}.${extension}`, text, warnings };
 }

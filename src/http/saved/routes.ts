@@ -15,8 +15,8 @@ function kindOf(name: string): SavedKind {
 }
 
 /** The routes under `/v1/saved`. The code that reads files loads with the first request. */
-export function savedRoutes(dataDir: string, opened?: OpenedFile): Router {
-  const shelf = async (): Promise<Shelf> => new (await import('./shelf.js')).Shelf(dataDir, opened);
+export function savedRoutes(config: { dataDir: string }, opened?: OpenedFile): Router {
+  const shelf = async (): Promise<Shelf> => new (await import('./shelf.js')).Shelf(config.dataDir, opened);
   const routes = Router();
 
   routes.get('/', async (_request, response) => {

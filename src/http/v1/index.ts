@@ -93,7 +93,7 @@ export function v1Mount({
     const { since } = parseLeniently(JournalQuery, { ...query, ...(resumed && { since: resumed }) });
     streamJournal(sessions.get(params.id), since, response);
   });
-  routes.use('/saved', savedRoutes(runtime.config.dataDir, opened));
+  routes.use('/saved', savedRoutes(runtime.config, opened));
   routes.get('/openapi.json', (_request, response) => {
     response.json(openApiOf(actions));
   });

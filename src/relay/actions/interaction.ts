@@ -49,7 +49,7 @@ export const upload = relayAction({
   description: 'Give a file to a file input or its button.',
   manual: {
     about: 'The extension refuses it from a remote relay.',
-    filePath: 'A file in the working directory or `BROWSER_FILE_ROOTS`',
+    filePath: 'A file within the [file roots](../files.md#file-roots)',
   },
   input: Indexed.extend({ filePath: z.string().min(1) }),
   effect: 'act',

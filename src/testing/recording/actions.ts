@@ -2,7 +2,8 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { type Action, type ActionContext, defineAction, NOT_REPLAYED } from '../../actions/action.js';
 import { TabwrightError } from '../../errors.js';
-import { safeFileName, writeAtomically } from '../../files.js';
+import { readableStem } from '../../files/names.js';
+import { writeAtomically } from '../../files.js';
 import type { ScenarioRun } from '../../protocol/scenario-result.js';
 import { quote } from '../../protocol/text.js';
 import { EXPORT_FORMATS, exportRecording } from './export.js';
@@ -72,7 +73,7 @@ const end = defineAction({
     const exported: string[] = [];
     for (const format of EXPORT_FORMATS.filter((each) => input.export === each || input.export === 'both')) {
       const file = exportRecording(recording, format, actions);
-      const target = join(dirname(path), `${safeFileName(recording.name ?? 'recording')}.${file.extension}`);
+      const target = join(dirname(path), `${readableStem(recording.name ?? 'recording')}.${file.extension}`);
       await writeAtomically(target, file.text);
       exported.push(target);
       for (const warning of file.warnings) warnings.add(warning);

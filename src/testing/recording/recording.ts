@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { checkExtent } from '../../actions/extent.js';
 import { messageOf, TabwrightError } from '../../errors.js';
+import { dataFolder } from '../../files/data-directory.js';
 import { readJson, writeAtomically } from '../../files.js';
 import type { Locator } from '../../protocol/locator.js';
 import { quote, shorten } from '../../protocol/text.js';
@@ -74,8 +75,9 @@ export function recordingPath(dataDir: string, id: string): string {
   return join(dataDir, 'sessions', id, 'session.json');
 }
 
-export function saveRecording(dataDir: string, recording: Recording): Promise<void> {
-  return writeAtomically(recordingPath(dataDir, recording.id), `${JSON.stringify(recording, null, 2)}\n`);
+export async function saveRecording(dataDir: string, recording: Recording): Promise<void> {
+  await dataFolder(dataDir, 'sessions');
+  await writeAtomically(recordingPath(dataDir, recording.id), `${JSON.stringify(recording, null, 2)}\n`);
 }
 
 export async function readRecording(path: string): Promise<Recording> {

@@ -1,23 +1,20 @@
 import * as z from 'zod';
-import { defineAction } from '../../actions/action.js';
+import { type ActionContext, defineAction } from '../../actions/action.js';
 import { args, literal } from '../../actions/playwright.js';
 import { MODEL_PIXELS } from '../../actions/screenshot.js';
 import { pngSize } from '../../browser/screenshot.js';
-import { TabwrightError } from '../../errors.js';
+import { savedLines } from '../../files/data-directory.js';
 import type { Box } from '../../protocol/page.js';
-import { quote, refNumber } from '../../protocol/text.js';
-import { Capture, loadBaseline, saveBaseline, unreadable } from './baselines.js';
+import { findBaseline, loadBaseline, saveBaseline, unlessDamaged, unreadable } from './baselines.js';
 import { saveComparison } from './comparisons.js';
+import { blindSpots, optionsFor, optionsText, refsIn } from './options.js';
 import type { PngDiff, Size } from './pixels.js';
-import { captureStill, type StillOptions } from './still.js';
+import { Capture } from './sidecar.js';
+import { captureStill } from './still.js';
 
 const REGIONS_NAMED = 10;
 
 const BaselineInput = z.strictObject({ name: z.string().trim().min(1).max(120), ...Capture.shape });
-
-function refsIn({ selector = '', masks = [] }: StillOptions): string[] {
-  return [selector, ...masks].filter((each) => refNumber(each) !== undefined);
-}
 
 const sizeText = ({ width, height }: Size): string => `${width}x${height}`;
 const boxText = (box: Box): string => `${sizeText(box)} at ${box.x},${box.y}`;
@@ -35,30 +32,58 @@ function partToShow(size: Size, region: Box | undefined): Box | undefined {
   };
 }
 
+interface SavedBaseline extends Size {
+  name: string;
+  baselinePath: string;
+  replaced: boolean;
+  warnings: string[];
+}
+
+async function takeBaseline(context: ActionContext, name: string, capture: Capture): Promise<SavedBaseline> {
+  const { id, config } = context.session;
+  const { png, maskBoxes, warnings } = await captureStill(context, capture, (still) => still);
+  const session = refsIn(capture).length ? id : undefined;
+  const { path, replaced } = await saveBaseline(config.dataDir, png, { name, capture, maskBoxes, session });
+  return { name, baselinePath: path, replaced, ...pngSize(png), warnings };
+}
+
 export const visualBaseline = defineAction({
   name: 'visual_baseline',
   description: 'Save a picture for visual_compare.',
   manual: {
-    name: 'Up to 120 characters. In file names, those outside `A-Za-z0-9_-` become `_`',
+    about: 'Given only the name of a baseline that exists, it keeps the options of that one.',
+    name: 'Up to 120 characters',
     selector: 'One element instead of the viewport. It wins over `fullPage`',
     fullPage: 'The whole page, up to 16,384 px a side',
     masks: 'Up to 100 selectors. Every match, in any frame, is ignored both where it was and where it is',
   },
   input: BaselineInput,
-  effect: 'read',
+  effect: 'save',
   verdict: 'none',
   selectors: ['selector', 'masks'],
   replay: { as: 'nothing' },
   timing: 'waits',
-  async run(context, { name, ...capture }) {
-    const { id, config } = context.session;
-    const { png, maskBoxes, warnings } = await captureStill(context, capture, (still) => still);
-    const session = refsIn(capture).length ? id : undefined;
-    const baselinePath = await saveBaseline(config.dataDir, png, { name, capture, maskBoxes, session });
-    return { name, baselinePath, ...pngSize(png), warnings };
+  async run(context, { name, ...given }) {
+    const earlier = (await findBaseline(context.session.config.dataDir, name).catch(unlessDamaged))?.capture ?? {};
+    // A ref does not outlast its page, so it cannot be taken over.
+    const keeps = Object.values(given).every((option) => option === undefined) && !refsIn(earlier).length;
+    const saved = await takeBaseline(context, name, keeps ? earlier : given);
+    const before = optionsText(earlier);
+    const note = before && before !== optionsText(given) ? [`Options ${keeps ? 'kept' : 'replaced'}: ${before}`] : [];
+    return { ...saved, warnings: [...note, ...saved.warnings] };
   },
-  render: ({ name, baselinePath, warnings, ...size }) =>
-    [`Baseline saved: ${name}`, `Size: ${sizeText(size)}`, `Saved: ${baselinePath}`, ...warnings].join('\n'),
+  render: ({ name, baselinePath: path, replaced, warnings, ...size }) =>
+    [`Baseline saved: ${name}`, `Size: ${sizeText(size)}`, ...savedLines({ path, replaced }), ...warnings].join('\n'),
+});
+
+/** What a comparison step does when baselines are updated. Its own masks go on applying to that step alone. */
+export const visualUpdate = defineAction({
+  ...visualBaseline,
+  async run(context, { name, masks, ...area }) {
+    const { id, config } = context.session;
+    const baseline = await findBaseline(config.dataDir, name);
+    return takeBaseline(context, name, baseline ? optionsFor(baseline, area, id) : { ...area, masks });
+  },
 });
 
 export const visualCompare = defineAction({
@@ -69,19 +94,22 @@ export const visualCompare = defineAction({
     selector: "In place of the baseline's",
     fullPage: "In place of the baseline's",
     masks: "In place of the baseline's",
-    threshold: 'Pictures match if under this percentage of pixels differ; 0 allows none (default: 1)',
+    threshold:
+      'Pictures match if under this percentage of pixels differ to the eye. Without it, any change beyond [noise](../visual.md#what-counts-as-a-change) counts',
   },
-  input: BaselineInput.extend({ threshold: z.number().min(0).max(100).optional().describe('% of pixels, default 1') }),
-  effect: 'read',
+  input: BaselineInput.extend({ threshold: z.number().min(0).max(100).optional().describe('% of pixels to allow') }),
+  effect: 'save',
   selectors: ['selector', 'masks'],
   replay: {
     as: 'check',
     checks: () => 'text',
     title: ({ name }) => `Compare with ${name}`,
-    playwright({ name, selector, fullPage, masks = [], threshold = 1 }, code) {
+    playwright({ name, selector, fullPage, masks = [], threshold }, code) {
       const settings = args(
-        // Playwright's own tolerance of colour is twice ours.
-        `threshold: 0.1, maxDiffPixelRatio: ${threshold / 100}`,
+        // Playwright's `threshold` is its tolerance of colour, by default 0.2.
+        threshold === undefined
+          ? 'threshold: 0.02, maxDiffPixels: 0'
+          : `threshold: 0.1, maxDiffPixelRatio: ${threshold / 100}`,
         fullPage && !selector ? 'fullPage: true' : '',
         masks.length ? `mask: [${masks.map((_, index) => code.all(`masks.${index}`)).join(', ')}]` : '',
       );
@@ -92,15 +120,9 @@ export const visualCompare = defineAction({
   async run(context, { name, threshold, ...given }) {
     const { id, config } = context.session;
     const baseline = await loadBaseline(config.dataDir, name);
-    const { selector, fullPage } = given.selector || given.fullPage !== undefined ? given : baseline.capture;
-    const options = { selector, fullPage, masks: given.masks ?? baseline.capture.masks };
+    const options = optionsFor(baseline, given, id);
     // A test may have to save its own baseline, so the record spells out the options taken from this one.
     context.journalAs({ name, threshold, ...options });
-    const foreign = refsIn(options).find((ref) => baseline.session !== id && !refsIn(given).includes(ref));
-    if (foreign) {
-      const reason = `The baseline was taken with the ref ${quote(foreign)} of another session, which is stale.`;
-      throw new TabwrightError('STALE_REF', reason, 'Give selector and masks again.');
-    }
     const { cropPng, diffPngs } = await import('./pixels.js');
     return captureStill(context, options, async ({ png, maskBoxes, warnings, elementsIn }) => {
       let diff: PngDiff;
@@ -116,11 +138,12 @@ export const visualCompare = defineAction({
 
       const { match, percent, resized } = figures;
       const facts = { name: baseline.name, capture: options, maskBoxes, match, percent, resized };
-      const saved = await saveComparison(config.dataDir, { expected: baseline.png, current: png, diff: image }, facts);
+      const saved = await saveComparison(config.dataDir, baseline, { current: png, diff: image }, facts);
       const paths = { baselinePath: baseline.path, ...saved };
       const shown = partToShow(pngSize(image), named[0]);
       context.attach({ data: shown ? cropPng(image, shown) : image, mimeType: 'image/png' });
-      return { name, ...figures, ...paths, regions, regionCount: boxes.length, shown, warnings };
+      const gaps = [...warnings, ...blindSpots(baseline, options)];
+      return { name, ...figures, ...paths, regions, regionCount: boxes.length, shown, warnings: gaps };
     });
   },
   verdict: { of: ({ match, diffPath }) => ({ pass: match, diffPath }) },

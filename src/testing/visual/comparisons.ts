@@ -1,14 +1,16 @@
-/** A comparison on disk: `diffs/<name>-diff-<ms>.png`, and the files that go with it. */
+/** A comparison on disk: `diffs/<name>-diff-<id>.png`, and the files that go with it. */
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { writeAtomically } from '../../files.js';
-import { fileStem, Sidecar } from './baselines.js';
+import { dataFolder } from '../../files/data-directory.js';
+import { uniqueId } from '../../files/names.js';
+import { writeTogether } from '../../files.js';
+import { Sidecar } from './sidecar.js';
 
-export const DIFF_FILE = /^([\w-]+)-diff-(\d+)\.png$/;
+export const DIFF_FILE = /^(.+)-diff-(\d+(?:-[\da-f]{8})?)\.png$/;
 
 /** `capture` and `maskBoxes` are those of the current picture. */
-export const ComparisonFacts = Sidecar.omit({ session: true }).extend({
+export const ComparisonFacts = Sidecar.omit({ session: true, revision: true }).extend({
   match: z.boolean(),
   percent: z.number(),
   resized: z.boolean(),
@@ -27,33 +29,35 @@ export interface ComparisonFiles {
 }
 
 export function comparisonFiles(diffPath: string): ComparisonFiles {
-  const [, stem = '', time] = DIFF_FILE.exec(basename(diffPath)) ?? [];
+  const [, stem = '', id] = DIFF_FILE.exec(basename(diffPath)) ?? [];
   const folder = dirname(diffPath);
   const dataDir = join(folder, '..');
-  const kept = join(folder, `${stem}-expected-${time}.png`);
+  const kept = join(folder, `${stem}-expected-${id}.png`);
   return {
     stem,
     dataDir,
-    current: join(folder, `${stem}-current-${time}.png`),
+    current: join(folder, `${stem}-current-${id}.png`),
     kept,
     expected: existsSync(kept) ? kept : join(dataDir, 'baselines', `${stem}.png`),
-    facts: join(folder, `${stem}-facts-${time}.json`),
+    facts: join(folder, `${stem}-facts-${id}.json`),
   };
 }
 
 export async function saveComparison(
   dataDir: string,
-  pictures: Record<'expected' | 'current' | 'diff', Buffer>,
+  baseline: { path: string; png: Buffer },
+  pictures: Record<'current' | 'diff', Buffer>,
   facts: Omit<ComparisonFacts, 'version'>,
 ): Promise<{ currentPath: string; diffPath: string }> {
-  const diffPath = join(dataDir, 'diffs', `${fileStem(facts.name)}-diff-${Date.now()}.png`);
+  const name = `${basename(baseline.path, '.png')}-diff-${uniqueId()}.png`;
+  const diffPath = join(await dataFolder(dataDir, 'diffs'), name);
   const files = comparisonFiles(diffPath);
-  await Promise.all([
-    writeAtomically(files.current, pictures.current),
-    writeAtomically(files.facts, `${JSON.stringify({ version: 1, ...facts }, null, 2)}\n`),
-    facts.match || writeAtomically(files.kept, pictures.expected),
+  await writeTogether([
+    { path: files.current, data: pictures.current },
+    { path: files.facts, data: `${JSON.stringify({ version: 1, ...facts }, null, 2)}\n` },
+    ...(facts.match ? [] : [{ path: files.kept, data: baseline.png }]),
+    // Comparisons are listed by this file, so it comes last.
+    { path: diffPath, data: pictures.diff },
   ]);
-  // Comparisons are listed by this file, so it comes last.
-  await writeAtomically(diffPath, pictures.diff);
   return { currentPath: files.current, diffPath };
 }

@@ -21,6 +21,10 @@ export interface PngDiff {
 
 /** Changed pixels in touching cells of this size make one region. */
 const CELL = 16;
+/** Gradients, shadows and blending may round a colour differently, by this many of a channel's 255 levels. */
+const ROUNDING_LEVELS = 3;
+/** A curved edge that is drawn again may differ faintly in a few pixels. */
+const SPECKS = { pixels: 20, levels: 24 };
 const RED = Buffer.from([255, 0, 0, 255]);
 const MASK = Buffer.from([255, 0, 255, 255]);
 
@@ -55,23 +59,46 @@ export function cropPng(png: Buffer, box: Box): Buffer {
   return encode(framed(PNG.sync.read(png), box));
 }
 
+/** Draws what differs beyond rendering noise, and counts those pixels. */
+function drawChanges(before: Buffer, after: Buffer, diff: PNG): number {
+  // A picture compared with itself is drawn faded.
+  pixelmatch(before, before, diff.data, diff.width, diff.height);
+  if (before.equals(after)) return 0;
+  const changed = new Uint8Array(before.length / 4);
+  let count = 0;
+  let largest = 0;
+  for (let byte = 0; byte < before.length; byte++) {
+    const levels = Math.abs((before[byte] ?? 0) - (after[byte] ?? 0));
+    if (levels <= ROUNDING_LEVELS) continue;
+    largest = Math.max(largest, levels);
+    if (!changed[byte >> 2]) count++;
+    changed[byte >> 2] = 1;
+  }
+  if (count <= SPECKS.pixels && largest <= SPECKS.levels) return 0;
+  for (let pixel = 0; pixel < changed.length; pixel++) if (changed[pixel]) diff.data.set(RED, pixel * 4);
+  return count;
+}
+
 /**
- * Pictures match if they have one size and under `threshold` percent of their pixels differ, or none do.
- * Masks are in whole pixels, and are left out of both pictures. With `exact`, a faint or anti-aliased change counts too.
+ * Pictures match if they have one size and differ only by rendering noise. With `threshold`, they match if under that
+ * percentage of their pixels differ to the eye, or none do. With `exact`, every difference counts.
+ * Masks are in whole pixels, and are left out of both pictures.
  */
 export function diffPngs(
   baseline: Buffer,
   current: Buffer,
-  { threshold = 1, masks = [], exact = false }: { threshold?: number | undefined; masks?: Box[]; exact?: boolean } = {},
+  { threshold, masks = [], exact = false }: { threshold?: number | undefined; masks?: Box[]; exact?: boolean } = {},
 ): PngDiff {
   const [before, after] = [masked(baseline, masks), masked(current, masks)];
   const [width, height] = [Math.min(before.width, after.width), Math.min(before.height, after.height)];
   const shared = { x: 0, y: 0, width, height };
   const inner = new PNG({ width, height });
-  const differing = pixelmatch(framed(before, shared).data, framed(after, shared).data, inner.data, width, height, {
-    threshold: exact ? 0 : 0.1,
-    includeAA: exact,
-  });
+  const old = framed(before, shared).data;
+  const now = framed(after, shared).data;
+  const differing =
+    exact || threshold !== undefined
+      ? pixelmatch(old, now, inner.data, width, height, { threshold: exact ? 0 : 0.1, includeAA: exact })
+      : drawChanges(old, now, inner);
 
   const diff = new PNG({ width: Math.max(before.width, after.width), height: Math.max(before.height, after.height) });
   for (const picture of [before, after]) fill(diff, { ...shared, ...sizeOf(picture) }, RED);
@@ -81,7 +108,7 @@ export function diffPngs(
   const percent = (diffPixels / totalPixels) * 100;
   const resized = totalPixels !== area(shared);
   return {
-    match: !resized && (diffPixels === 0 || percent < threshold),
+    match: !resized && (diffPixels === 0 || percent < (threshold ?? 0)),
     diffPixels,
     totalPixels,
     percent,
