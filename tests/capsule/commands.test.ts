@@ -183,7 +183,7 @@ describe('the capsules tools', () => {
     await agent().call('browser_click', { selector: refOf(await agent().call('browser_snapshot'), 'button', 'Roll') });
     const saved = await agent().call('capsule_finish', { name: '../dice' });
     expect(saved).toContain(`(steps: 2): ${join(agent().cwd, '.browser-sessions/capsules/dice.capsule')}`);
-    expect(await agent().call('capsule_replay', { name: 'dice' })).toContain('PASS 2 of 2');
+    expect(await agent().call('capsule_replay', { name: '../dice' })).toContain('PASS 2 of 2');
     expect(site.hits(url)).toBe(1);
   });
 
