@@ -182,7 +182,7 @@ describe('the capsules tools', () => {
     expect(await agent().call('capsule_step', { label: 'Open' })).toContain('Captured step 0 "Open"');
     await agent().call('browser_click', { selector: refOf(await agent().call('browser_snapshot'), 'button', 'Roll') });
     const saved = await agent().call('capsule_finish', { name: '../dice' });
-    expect(saved).toContain(`(steps: 2): ${join(agent().cwd, '.browser-sessions/capsules/dice.capsule')}`);
+    expect(saved).toContain(`(steps: 2): ${join(agent().cwd, '.browser-sessions/capsules/_._dice.')}`);
     expect(await agent().call('capsule_replay', { name: '../dice' })).toContain('PASS 2 of 2');
     expect(site.hits(url)).toBe(1);
   });
