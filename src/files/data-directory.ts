@@ -10,6 +10,7 @@ export const FOLDERS = [
   'capsules',
   'diffs',
   'downloads',
+  'relay-users',
   'replays',
   'reports',
   'scenarios',
