@@ -9,4 +9,5 @@ describe('scenarios and recordings', () => import('../testing/file-properties.te
 describe('capsule files', () => import('../capsule/archive.test.js'));
 describe('secrets in capsules', () => import('../capsule/seal.test.js'));
 describe('selectors', () => import('../page/selector-properties.test.js'));
+describe('selectors beside Playwright', () => import('../page/selectors/playwright.test.js'));
 describe('relay messages', () => import('../cluster/message-properties.test.js'));

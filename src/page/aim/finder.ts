@@ -8,7 +8,7 @@ import { Records } from '../see/records.js';
 import { firstWords, keepsName, type Ref } from '../see/refs.js';
 import { CONTROLS, roleOf } from '../see/roles.js';
 import type { Sight } from '../see/sight.js';
-import { Selectors } from './selectors.js';
+import { Selectors } from '../selectors/selectors.js';
 
 const CANDIDATES_SHOWN = 8;
 
@@ -26,14 +26,14 @@ export class Finder {
   all(selector: string): Element[] {
     const id = refNumber(selector);
     if (id === undefined) return this.#selectors.all(selector);
-    const ref = this.sight.refs.get(id);
-    const element = ref && this.#stillMeant(ref);
-    return element ? [element] : [];
+    if (id < 1 || id >= this.sight.refs.next)
+      throw new Refusal('BAD_INPUT', `The ref e${id} is unknown: no reply has given it.`, 'Take a snapshot.');
+    return this.#ofRef(id);
   }
 
   one({ selector, first }: TargetRequest, prefer: (element: Element) => boolean = () => true): Element {
-    const all = this.all(selector);
     const id = refNumber(selector);
+    const all = id === undefined ? this.#targets(selector) : this.#ofRef(id);
     if (!all.length && id !== undefined) throw this.#stale(id);
     const narrow = (from: Element[], test: (element: Element) => boolean): Element[] =>
       from.length > 1 && from.some(test) ? from.filter(test) : from;
@@ -53,6 +53,18 @@ export class Finder {
 
   label(element: Element): string {
     return labelOf(this.#itemOf(element));
+  }
+
+  #ofRef(id: number): Element[] {
+    const ref = this.sight.refs.get(id);
+    const element = ref && this.#stillMeant(ref);
+    return element ? [element] : [];
+  }
+
+  /** Agents copy roles and names from snapshots, whose wording is not always the accessible one. */
+  #targets(selector: string): Element[] {
+    const found = this.#selectors.all(selector);
+    return found.length || !selector.includes('=') ? found : this.#selectors.all(selector, true);
   }
 
   #itemOf(element: Element): Item {

@@ -72,7 +72,7 @@ async function found(context: ActionContext, { role, name, nth, selector }: Find
     if (ref) return ref;
   }
   const words = name && `"${name.replace(/["\\]/g, '\\$&')}"i`;
-  const own = role ? `role=${role}${words ? `[name=${words}]` : ''}` : words && `text=${words}`;
+  const own = role ? `role=${role}${words ? `[name*=${words}]` : ''}` : words && `text=${words}`;
   return [selector && `css=${selector}`, own, nth !== undefined && `nth=${nth}`].filter(Boolean).join(' >> ');
 }
 

@@ -1,0 +1,54 @@
+/** Finds elements by the words that a person sees. */
+import type { Line } from '../see/item.js';
+import { Names } from '../see/names.js';
+import { CELLS, CONTROLS, roleOf } from '../see/roles.js';
+import type { Sight } from '../see/sight.js';
+import type { Search } from './search.js';
+import { containing, equalling, plainText, type TextTest } from './text.js';
+
+export class Words {
+  #lines: Line[] | undefined;
+
+  constructor(
+    private readonly sight: Sight,
+    private readonly search: Search,
+    private readonly words: string,
+  ) {}
+
+  exact(): Element[] {
+    return this.#shown(equalling(this.words));
+  }
+
+  partial(): Element[] {
+    return this.#shown(containing(this.words));
+  }
+
+  /** An icon's hidden caption stands for its control, if that goes by the same words. */
+  hidden(): Element[] {
+    const names = new Names(this.search.dom);
+    const isNamed = (control: Element): boolean =>
+      containing(this.words)(plainText(names.of(control, roleOf(control))));
+    return this.#smallest(this.search.tree.find(document), equalling(this.words)).map((element) => {
+      const control = element.closest('a[href], button');
+      return control && isNamed(control) ? control : element;
+    });
+  }
+
+  /** Controls by their name come before other text, so that a heading never hides the button of the same name. */
+  #shown(test: TextTest): Element[] {
+    this.#lines ??= document.documentElement ? this.sight.linesOf(document.documentElement) : [];
+    const items = this.#lines.map(({ item }) => item);
+    const named = items.filter(({ name }) => name && test(plainText(name)));
+    const controls = named.filter(({ role }) => CONTROLS.has(role) || role === 'clickable' || CELLS.has(role));
+    if (controls.length) return [...new Set(controls.map(({ element }) => element))];
+    const hasWords = containing(this.words);
+    const texts = items
+      .filter(({ role, value }) => !CONTROLS.has(role) && hasWords(plainText(value)))
+      .flatMap(({ element }) => this.#smallest([element, ...this.search.tree.find(element)], test));
+    return [...new Set([...named.map(({ element }) => element), ...texts])];
+  }
+
+  #smallest(elements: Element[], test: TextTest): Element[] {
+    return elements.filter((element) => this.search.texts.isSmallest(element, test));
+  }
+}
