@@ -7,6 +7,7 @@ import { TabwrightError } from '../errors.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
 import { addressCode, args } from './playwright.js';
 import { arrival, changeLines } from './report.js';
+import { historyOf, RESUBMIT_MANUAL, refuseIfPosted, resubmit } from './resubmit.js';
 import { addressWithSecrets } from './secrets.js';
 
 export interface Arrival extends Outcome {
@@ -127,7 +128,8 @@ function historyAction(direction: 'back' | 'forward'): Action<z.ZodObject, Arriv
   return defineAction({
     name: `browser_go_${direction}`,
     description: `Go ${direction}.`,
-    input: z.strictObject({}),
+    manual: { resubmit: RESUBMIT_MANUAL },
+    input: z.strictObject({ resubmit }),
     effect: 'act',
     verdict: 'none',
     selectors: [],
@@ -136,9 +138,9 @@ function historyAction(direction: 'back' | 'forward'): Action<z.ZodObject, Arriv
       capsule: 'logged',
       playwright: (_, code) => `await page.${direction === 'back' ? 'goBack' : 'goForward'}(${code.options()});`,
     },
-    async run(context) {
+    async run(context, input) {
       const turn = await context.turn();
-      const { currentIndex, entries } = await turn.send('Page.getNavigationHistory');
+      const { currentIndex, entries } = await historyOf(turn);
       const index = currentIndex + (direction === 'back' ? -1 : 1);
       const entry = entries[index];
       // Every tab starts on a blank page, which the agent never asked for.
@@ -150,7 +152,16 @@ function historyAction(direction: 'back' | 'forward'): Action<z.ZodObject, Arriv
         );
       }
       context.session.policy.openable(entry.url);
-      return travelBy(turn, () => turn.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
+      if (!input.resubmit && !turn.tab.posted.isCurrentDocument(entry)) refuseIfPosted(turn, entry);
+      const go = travelBy(turn, () => turn.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
+      return go.catch(async (error) => {
+        // The browser shows a form's answer only from its cache, and otherwise waits for a reload.
+        const last = context.session.journal.since(turn.seq, 'response').findLast(({ method }) => method === 'POST');
+        if (!input.resubmit || last?.failure !== 'net::ERR_CACHE_MISS') throw error;
+        const again = await context.turn();
+        await historyOf(again);
+        return travelBy(again, () => again.send('Page.reload'));
+      });
     },
     render: renderArrival(`Navigated ${direction} to`),
   });
@@ -162,8 +173,8 @@ export const goForward = historyAction('forward');
 export const reload = defineAction({
   name: 'browser_reload',
   description: 'Reload the page.',
-  manual: { waitUntil: 'Wait for this state, in place of settling' },
-  input: z.strictObject({ waitUntil }),
+  manual: { waitUntil: 'Wait for this state, in place of settling', resubmit: RESUBMIT_MANUAL },
+  input: z.strictObject({ waitUntil, resubmit }),
   effect: 'act',
   verdict: 'none',
   selectors: [],
@@ -174,6 +185,10 @@ export const reload = defineAction({
   },
   async run(context, input) {
     const turn = await context.turn();
+    if (!input.resubmit) {
+      const { currentIndex, entries } = await historyOf(turn);
+      refuseIfPosted(turn, entries[currentIndex]);
+    }
     return travelBy(turn, () => turn.send('Page.reload'), input.waitUntil);
   },
   render: renderArrival('Navigated to'),

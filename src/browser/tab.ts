@@ -7,6 +7,7 @@ import { type Emulation, emulate } from './emulation.js';
 import { Frames } from './frames.js';
 import { Network } from './network.js';
 import type { PageScripts } from './page-scripts.js';
+import { PostedPages } from './posted-pages.js';
 import type { RequestGate } from './request-gate.js';
 import type { TabTarget } from './source.js';
 
@@ -32,6 +33,7 @@ export class Tab {
   readonly cdp: CdpSession;
   readonly frames: Frames;
   readonly network: Network;
+  readonly posted: PostedPages;
   /** The tab's own session, and those of its out-of-process frames. */
   readonly processes = new Set<CdpSession>();
   /** Resolves once the tab is set up and running, or has crashed. */
@@ -62,6 +64,7 @@ export class Tab {
     this.cdp = cdp;
     this.frames = new Frames(target.id, cdp, () => host.onChange());
     this.network = new Network(target.id, this.#emit);
+    this.posted = new PostedPages(cdp, target.id);
     // A renderer that is killed during the set-up answers none of it.
     const crashed = new Promise<void>((resolve) => cdp.on('Inspector.targetCrashed', () => resolve()));
     this.ready = Promise.race([this.#setUp(cdp), crashed]);

@@ -6,7 +6,7 @@ import { SECRET_KEY, SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import type { CallRecord, JournalEntry } from '../protocol/journal.js';
 import { selectorOf } from '../protocol/locator.js';
 import { refNumber } from '../protocol/text.js';
-import type { ActEntry, Manifest } from './format.js';
+import { type ActEntry, LOGGED_ACTIONS, type Manifest } from './format.js';
 
 /** The fields of an action in which a placeholder stands for a secret. */
 const SECRET_FIELDS = ['value', 'text', 'url'];
@@ -24,7 +24,9 @@ export function durableInput(action: Action, { input, locators }: CallRecord): A
 }
 
 /** The input with a stand-in for each secret. A replay never reads a real one. */
-export function replayedInput({ input }: ActEntry, { standIns }: Manifest): ActEntry['input'] {
+export function replayedInput({ action, input, failed }: ActEntry, { standIns }: Manifest): ActEntry['input'] {
+  // What went ahead in the capture goes ahead again, even where the library's caller never had to ask.
+  if (!failed && 'resubmit' in (LOGGED_ACTIONS.get(action)?.input.shape ?? {})) return { ...input, resubmit: true };
   const standIn = (name: string): string | undefined => (Object.hasOwn(standIns, name) ? standIns[name] : undefined);
   const filled = (text: string): string =>
     text.replace(SECRET_PLACEHOLDER, (placeholder, name: string) => {

@@ -13,6 +13,7 @@ import type {
   PressOptions,
   QueryOptions,
   ReadTextOptions,
+  ReloadOptions,
   ScreenshotOptions,
   ScrollOptions,
   Step,
@@ -48,7 +49,7 @@ export class Page {
     return this.#run('goto', { ...options, url });
   }
 
-  reload(options?: Timed): Result<'reload'> {
+  reload(options?: ReloadOptions): Result<'reload'> {
     return this.#run('reload', { ...options });
   }
 

@@ -1,4 +1,5 @@
 /** The routes that act on a session's page, each a translation to an action and back. */
+
 import * as z from 'zod';
 import type { Action, Reply } from '../../actions/action.js';
 import { dialog } from '../../actions/choosing.js';
@@ -6,6 +7,7 @@ import { parseLeniently } from '../../actions/input.js';
 import { type Arrival, navigate, reload } from '../../actions/navigation.js';
 import { click } from '../../actions/pointer.js';
 import { evaluate } from '../../actions/reading.js';
+import { resubmit } from '../../actions/resubmit.js';
 import { type } from '../../actions/typing.js';
 import { LOAD_STATES } from '../../browser/load-state.js';
 import { hasCode, TabwrightError } from '../../errors.js';
@@ -69,7 +71,7 @@ export const PAGE_ROUTES: Record<string, PageRoute> = {
     arrive(run(navigate, input), input.timeout),
   ),
 
-  reload: route([], { waitUntil, timeout: timeout(NAVIGATION_MS) }, (run, input) =>
+  reload: route([], { waitUntil, resubmit, timeout: timeout(NAVIGATION_MS) }, (run, input) =>
     arrive(run(reload, input), input.timeout),
   ),
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Action, ActionContext } from '../../actions/action.js';
+import { RESUBMIT_MANUAL, resubmit } from '../../actions/resubmit.js';
 import type { Session } from '../../browser/session.js';
 import { TabwrightError } from '../../errors.js';
 import { currentOf, perform, readTitle, relayAction, tabNumber } from './dialect.js';
@@ -27,9 +28,10 @@ function move(name: string, description: string, action: string): Action {
   return relayAction({
     name,
     description,
-    input: z.object({}),
+    manual: { resubmit: RESUBMIT_MANUAL },
+    input: z.object({ resubmit }),
     effect: 'act',
-    run: (context) => perform(context, action),
+    run: (context, input) => perform(context, action, input),
   });
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import * as navigation from '../../actions/navigation.js';
+import { resubmit } from '../../actions/resubmit.js';
 import { clickEffect, type Effect, fields, fillEffect, pressEffect, scrollEffect, selectEffect } from './effects.js';
 import { operation, perform } from './operation.js';
 import { snap } from './snap.js';
@@ -30,9 +31,9 @@ export const goto = operation('goto', {
 
 export const reload = operation('reload', {
   description: 'Reload the page.',
-  input: z.strictObject({}),
+  input: z.strictObject({ resubmit }),
   effect: 'act',
-  run: async (context) => snap(context, [arrivalNote(await perform(context, navigation.reload))]),
+  run: async (context, input) => snap(context, [arrivalNote(await perform(context, navigation.reload, input))]),
 });
 
 export const click = operation('click', {

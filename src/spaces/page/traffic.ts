@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { reload } from '../../actions/navigation.js';
+import { resubmit } from '../../actions/resubmit.js';
 import { CdpError } from '../../browser/cdp.js';
 import type { Exchange } from '../../browser/network.js';
 import { steadily } from '../../browser/see.js';
@@ -107,11 +108,12 @@ export const network = operation('network', {
     body: z.string().min(1).optional(),
     index: z.int().min(0).default(0),
     reload: z.boolean().optional(),
+    resubmit,
     maxBody: maxBody.default(120_000),
   }),
   effect: 'act',
   async run(context, { match, body: wanted, index, maxBody, ...input }) {
-    if (input.reload) await perform(context, reload);
+    if (input.reload) await perform(context, reload, { resubmit: input.resubmit });
     return ask(context, async (turn) => {
       const { frames, network } = turn.tab;
       // The log is kept here, so it takes a call to the page to learn that the page is closed to the agent.

@@ -96,7 +96,12 @@ export interface FetchOptions extends Timed {
   binary?: boolean | undefined;
 }
 
-export interface NetworkOptions extends Timed {
+export interface ReloadOptions extends Timed {
+  /** Go ahead if the page is a form's answer, which sends the form again. */
+  resubmit?: boolean | undefined;
+}
+
+export interface NetworkOptions extends ReloadOptions {
   match?: string | undefined;
   /** Part of the URL whose response body is wanted. */
   body?: string | undefined;
@@ -214,7 +219,7 @@ export interface NetworkResult extends CutText {
 
 export interface PageInputs {
   goto: { url: string } & Timed;
-  reload: Timed;
+  reload: ReloadOptions;
   snapshot: Timed;
   readText: ReadTextOptions;
   screenshot: ScreenshotOptions;
