@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { evaluate as evaluateScript } from '../browser/evaluate.js';
-import { inFrameOf, steadily, snapshot as takeSnapshot } from '../browser/see.js';
+import { readMarkdown, snapshot as takeSnapshot } from '../browser/see.js';
 import { isInterruption } from '../browser/settle.js';
 import { TabwrightError } from '../errors.js';
 import { charsWithin, quote, shorten, VIEW_BUDGET } from '../protocol/text.js';
@@ -50,7 +50,7 @@ export const read = defineAction({
   description: 'The page or a part as Markdown.',
   manual: {
     about: 'A long text comes in pages.',
-    selector: 'Only this part. Give one to read inside a frame',
+    selector: 'Only this part of the page',
     cursor: 'Go on from an earlier reply',
   },
   input: z.strictObject({
@@ -63,11 +63,7 @@ export const read = defineAction({
   replay: { as: 'nothing' },
   async run(context, { selector, cursor }) {
     const turn = await context.turn();
-    const whole = await steadily(turn, async () =>
-      selector
-        ? (await inFrameOf(turn, selector, (frame) => turn.call(frame, 'read', selector)))[1]
-        : turn.call(turn.tab.frames.main, 'read', undefined),
-    );
+    const whole = await readMarkdown(turn, selector);
     const start = Number(cursor ?? 0);
     if (start > whole.length)
       throw new TabwrightError('BAD_INPUT', 'The cursor is past the end.', 'Read again without it.');

@@ -1,7 +1,7 @@
 /** Joins the views of a tab's frames into one. */
 import { hasCode } from '../errors.js';
 import type { Changes, View, ViewRequest } from '../protocol/page.js';
-import { estimateTokens, refNumber, VIEW_BUDGET } from '../protocol/text.js';
+import { estimateTokens, FRAME_MARK, refNumber, VIEW_BUDGET } from '../protocol/text.js';
 import { CdpError, ignoreGone } from './cdp.js';
 import type { Frame } from './frames.js';
 import { DocumentGone, type Turn } from './turn.js';
@@ -165,4 +165,25 @@ export async function snapshot(turn: Turn, request: ViewRequest): Promise<Joined
   });
   markTold(turn);
   return view;
+}
+
+/** Puts each child frame's Markdown where the frame is. */
+async function withFrames(turn: Turn, frame: Frame, markdown: string): Promise<string> {
+  const parts = markdown.split(FRAME_MARK).map(async (part, index) => {
+    const child = index % 2 ? turn.tab.frames.get(part) : undefined;
+    if (child?.parent !== frame) return index % 2 ? '' : part;
+    const text = await fromChild(turn.call(child, 'read', undefined));
+    return text === undefined ? '(A frame here did not answer.)' : withFrames(turn, child, text);
+  });
+  return (await Promise.all(parts)).join('').trim();
+}
+
+export function readMarkdown(turn: Turn, selector?: string): Promise<string> {
+  return steadily(turn, async () => {
+    await linkFrames(turn);
+    const read = (frame: Frame): Promise<string> => turn.call(frame, 'read', selector);
+    const { main } = turn.tab.frames;
+    const [frame, markdown] = selector ? await inFrameOf(turn, selector, read) : [main, await read(main)];
+    return withFrames(turn, frame, markdown);
+  });
 }

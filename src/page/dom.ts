@@ -139,13 +139,37 @@ export class Dom {
   }
 }
 
-/** Has a box and is not hidden by `display` or `visibility`. It may still be transparent or covered. */
+/** For an `area`, the image on which it lies. */
+export function imageOf(element: Element): Element | undefined {
+  const map = element.localName === 'area' && element.closest('map');
+  if (!map) return undefined;
+  const images = [...(map.getRootNode() as Document | ShadowRoot).querySelectorAll<HTMLImageElement>('img[usemap]')];
+  return images.find((image) => [`#${map.name}`, `#${map.id}`].includes(image.useMap) && image.checkVisibility());
+}
+
+/** The boxes of the text that is directly inside an element. */
+export function textRects(element: Element): DOMRect[] {
+  const range = new Range();
+  const rects = [...element.childNodes].flatMap((child) => {
+    range.selectNodeContents(child);
+    return child instanceof Text ? [...range.getClientRects()] : [];
+  });
+  return rects.filter(({ width, height }) => width > 0 && height > 0);
+}
+
+/** Has a box and is not hidden by `display` or `visibility`. It may still be transparent, clipped or covered. */
 export function isRendered(element: Element): boolean {
-  if (!element.checkVisibility({ visibilityProperty: true })) {
-    return getComputedStyle(element).display === 'contents' && [...element.children].some(isRendered);
+  const image = imageOf(element);
+  if (image) return isRendered(image);
+  if (element.checkVisibility({ visibilityProperty: true })) {
+    const { width, height } = element.getBoundingClientRect();
+    if (width > 0 && height > 0) return true;
+  } else {
+    const { display, visibility } = getComputedStyle(element);
+    if (display !== 'contents') return false;
+    if (visibility !== 'visible') return [...element.children].some(isRendered);
   }
-  const { width, height } = element.getBoundingClientRect();
-  return (width > 0 && height > 0) || [...element.querySelectorAll(':scope > *')].some(isRendered);
+  return [...element.querySelectorAll(':scope > *')].some(isRendered) || textRects(element).length > 0;
 }
 
 /** A form's fields become properties of it by name, and hide the DOM's own. */

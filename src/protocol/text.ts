@@ -4,6 +4,9 @@ export const FULL_VIEW_CHARS = 2_000_000;
 /** Leaves room for the cursor to what follows. */
 export const FULL_LINE_CHARS = 1_900_000;
 
+/** Stands on each side of a frame's id where that frame's Markdown belongs. It is a noncharacter, which no text holds. */
+export const FRAME_MARK = '\ufdd3';
+
 function tokenShare(code: number): number {
   if (code === 32 || (code >= 97 && code <= 122)) return 0.25;
   return code < 128 ? 0.7 : 1;

@@ -27,7 +27,7 @@ export function changeTests(getAgent: () => Agent): void {
 
   test('a form that fails validation names the field', async () => {
     await open('<form><input aria-label="Town" required><button>Send</button></form>');
-    expect(await click('Send')).toMatch(/textbox "Town" \[invalid="/);
+    expect(await click('Send')).toMatch(/textbox "Town" \[required\] \[invalid="/);
   });
 
   test('a new order is a change', async () => {

@@ -154,6 +154,6 @@ describe('shadow roots', () => {
   test('a field that reports itself invalid says why', async () => {
     await open(`<div><template shadowrootmode="open"><input required aria-label="Owner"></template></div><button
       onclick="this.previousSibling.shadowRoot.firstChild.reportValidity()">Save</button>`);
-    expect(await click('Save')).toMatch(/- textbox "Owner" \[invalid=".+"\]/);
+    expect(await click('Save')).toMatch(/- textbox "Owner" \[required\] \[invalid=".+"\]/);
   });
 });

@@ -69,7 +69,7 @@ test('far down a long page, a clipping box gives only the lines that it shows', 
       ${box('\n', 'one', 'two')}${box('\n\n\n', 'three', 'UNSEEN')}${box(' '.repeat(80), 'four', 'UNSEEN')}
       <div class="raised">${box('\n\n', 'UNSEEN', 'five')}</div>`);
   const view = await call('browser_snapshot', { full: true });
-  for (const words of ['one two', 'three', 'four', 'five']) expect(view).toContain(words);
+  for (const words of ['one\\ntwo', 'three', 'four', 'five']) expect(view).toContain(words);
   expect(view).not.toContain('UNSEEN');
 });
 
@@ -90,6 +90,6 @@ test('a full view stops at its limit on a whole paragraph, and its cursor and a 
 test('one block of text past the limit of a full view is cut, and a cursor leads to what follows it', async () => {
   await open(`<pre>${'Spring tide at the outer harbour\n'.repeat(70_000)}</pre><button>After</button>`);
   const view = await call('browser_snapshot', { full: true });
-  expect(view.slice(-200)).toContain('…\n(More below');
+  expect(view.slice(-200)).toContain('…"\n(More below');
   expect(await call('browser_snapshot', { full: true, cursor: cursorOf(view) })).toContain('button "After"');
 });

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { useAgent } from '../support/mcp.js';
 import { useStage } from '../support/stage.js';
 
-const { open, call, click } = useStage(useAgent());
+const { site, open, call, fail, click } = useStage(useAgent());
 
 /** The default view of a page, and its Markdown. */
 const both = async (html: string) => [await open(html), await call('browser_read')];
@@ -61,4 +61,134 @@ test('a region keeps all the pieces that are folded into its line', async () => 
   const view = await open(`<div role="alert" style="display:flex"><b>Error</b><span>Your card was declined</span></div>
     <article aria-label="Taco Hut"><div>Tacos</div><div>12 Main St</div><button>Bookmark</button></article>`);
   expect(view).toMatch(/alert: Error Your card was declined.*12 Main St.*Bookmark/s);
+});
+
+describe('what is drawn', () => {
+  test('a carousel gives the slide that shows, to views, reading and waiting alike', async () => {
+    const replies = await both(`<div style="width:300px;overflow:hidden"><div style="display:flex;translate:-100%">
+      ${['Lamp', 'Kettle', 'Radio'].map((name) => `<div role="group" aria-label="${name} slide" style="flex:0 0 100%">${name} <button>Buy</button></div>`).join('')}</div></div>`);
+    for (const reply of replies) expect(reply.match(/Lamp|Kettle|Radio/g)?.join()).toMatch(/^Kettle(,Kettle)?$/);
+    expect(await call('browser_snapshot', { find: 'Radio' })).toContain('Nothing on the page');
+    expect(await fail('browser_wait', { text: 'Radio', timeout: 100 })).toContain('TIMEOUT');
+  });
+
+  test('lines that are cut off become an ellipsis', async () => {
+    const replies = await both(
+      '<p style="font:20px/24px monospace;width:6ch;height:48px;overflow:hidden">first second third fourth</p>',
+    );
+    for (const reply of replies) expect(reply).toMatch(/first second ?…/);
+  });
+
+  test('a flip card gives its near side', async () => {
+    const side = 'position:absolute;inset:0;backface-visibility:hidden';
+    const replies =
+      await both(`<div style="position:relative;width:90px;height:90px;transform-style:preserve-3d;rotate:y 180deg">
+      <div style="${side}">Question</div><div style="${side};transform:rotateY(180deg)">Answer</div></div>`);
+    for (const reply of replies) expect(reply.match(/Question|Answer/g)).toEqual(['Answer']);
+  });
+
+  test('a scrolled page gives what overflows a parent that has gone by', async () => {
+    const view =
+      await open(`<div style="height:100px"><p style="margin-top:0;height:2000px">Top</p><p style="height:2000px">Middle</p></div>
+      <script>scrollTo(0, 1900)</script>`);
+    expect(view).toContain('Middle');
+  });
+
+  test('a body that scrolls by itself keeps what it has scrolled past', async () => {
+    await open(`<style>html { overflow: hidden } body { height: 90vh; overflow: auto }</style><p style="margin-bottom:3000px">Top</p>End
+      <script>document.body.scrollTop = 2000</script>`);
+    expect(await call('browser_snapshot', { full: true })).toContain('Top');
+  });
+
+  test('nothing is said to be above where only a spacer or a hidden link is', async () => {
+    const view =
+      await open(`<a href="#main" style="position:absolute;top:-40px">Skip</a><div style="height:500px"></div>
+      <p style="height:2000px">Tides</p><script>scrollTo(0, 510)</script>`);
+    expect(view).not.toContain('More');
+  });
+
+  test('a section that fades in when scrolled to is said to be there, without its words', async () => {
+    const replies = await both(
+      '<p style="height:1500px">Top</p><section style="opacity:0">UNSEEN</section><section style="opacity:0">UNSEEN</section>',
+    );
+    replies.push(await call('browser_snapshot', { find: 'unseen' }));
+    for (const reply of replies) expect(reply.match(/once scrolled to|UNSEEN/g)).toEqual(['once scrolled to']);
+  });
+
+  test('documents in an object and an embed are given, and fallback content is not', async () => {
+    const replies =
+      await both(`<object data="${site.page('Timetable')}">UNSEEN</object><embed src="${site.page('Fares')}">
+      <video controls>UNSEEN</video><img src="data:," style="width:200px;height:200px;display:block" id="chart">`);
+    for (const reply of replies) expect(reply.match(/Timetable|Fares|UNSEEN/g)).toEqual(['Timetable', 'Fares']);
+    expect(replies[0]).toMatch(/video \[paused\].*img \[hint=chart\]/s);
+  });
+
+  test('controls with no box of their own are listed', async () => {
+    const picture = site.file('<svg xmlns="http://www.w3.org/2000/svg" width="200" height="99"/>', {
+      'content-type': 'image/svg+xml',
+    });
+    const view = await open(`<button style="display:contents" onclick="did('go')">Go on</button>
+      <p><img src="${picture}" usemap="#wings" alt="Plan"><map name="wings">
+      <area shape="rect" coords="0,0,150,99" href="#n" alt="North" onclick="did('north')">
+      <area shape="poly" coords="150,0,200,0,200,99" href="#s" alt="South" onclick="did('south')"></map>`);
+    expect(view).toMatch(/button "Go on" \[ref.*link "North" \[ref.*link "South" \[ref/s);
+  });
+});
+
+describe('the shape of text', () => {
+  test.each([
+    [
+      '$19<sup>99</sup>, 10<sup>-5</sup>, 1<sup>st</sup>, C<sub>6</sub>H<sub>12</sub>, 101<sub>2</sub>',
+      '$19^99, 10^-5, 1st, C6H12, 101_2',
+    ],
+    ['$4<span style="position:relative;top:-.5em;font-size:60%">50</span> each', '$4^50 each'],
+    ['Now 8 <span style="text-decoration:line-through">12</span>', 'Now 8 ~~12~~'],
+    ['<div style="text-decoration:line-through">Buy milk</div>', '~~Buy milk~~'],
+    ['<ol start="7"><li>Jib<li>Stay</ol><ol type="a"><li>Fore</ol>', '8. Stay'],
+    ['You have <span style="display:inline-block">3</span> berths', 'You have 3 berths'],
+  ])('%s reads as it looks', async (html, words) => {
+    for (const reply of await both(html)) expect(reply.replace(/ +/g, ' ')).toContain(words);
+  });
+
+  test('preformatted text keeps its lines and indents, and is found across them', async () => {
+    expect(await open('<pre>if tide:\n    <b>sail</b>()\n</pre>')).toContain('- text: "if tide:\\n    sail()"');
+    expect(await call('browser_snapshot', { find: 'tide: sail' })).toContain('sail()');
+  });
+
+  test('merged cells leave each value in its column', async () => {
+    const replies = await both(`<table><tr><th>Route<th>Class<th>Adult<tr><td rowspan="2">Harbour<td>First<td>40
+      <tr><td>Second<td>24<tr><td colspan="2">Day pass<td>60<tr><td colspan="3">Sundays</table>`);
+    for (const reply of replies)
+      expect(reply).toMatch(/Harbour \| Second \| 24.*Day pass \| ← \| 60.*Sundays(?! \| ←)/s);
+  });
+});
+
+test.each([
+  ['<button aria-expanded="false">Shipping</button>', 'button "Shipping" [expanded=false]'],
+  ['<details><summary>More</summary></details>', 'button "More" [expanded=false]'],
+  ['<a href="/" aria-current="page">Bills</a>', 'link "Bills" [current]'],
+  ['<ul><li>Cart<li aria-current="step">Pay</ul>', 'text [current]: Pay'],
+  ['<select multiple required aria-label="Crew"><option>Ann</select>', 'combobox "Crew" [multiple] [required]'],
+  ['<input type="email" value="ann" aria-label="Mail">', 'textbox "Mail" [invalid]'],
+  ['<div role="listbox" aria-multiselectable="true"><p role="option">Ann</div>', 'listbox [multiple]'],
+  [
+    '<input list="ports" aria-label="Port"><datalist id="ports"><option>Riga<option>Oslo</datalist>',
+    '[suggestions=Riga|Oslo]',
+  ],
+  ['<style>.on { color: red }</style><p><button>14A</button><button class="on">14B</button>', '"14B" [highlighted]'],
+  [
+    '<ul><li><a href="#">S</a><li style="background:tan"><a href="#">M</a><li><a href="#">L</a></ul>',
+    '"M" [highlighted]',
+  ],
+  ['<p><button>Edit</button><button style="color:red">Delete</button>', 'button "Delete" [ref'],
+  ['<label style="text-decoration:line-through"><input type="checkbox">Milk</label>', 'checkbox "Milk" [struck]'],
+  ['<button title="Add adult"><span aria-hidden="true">+</span></button>', 'button "Add adult"'],
+  ['<ul style="cursor:pointer"><li>Small<li>Medium</ul>', 'clickable "Medium"'],
+  [
+    '<p style="cursor:pointer">Mail <i class="trash" onclick="did(1)" style="padding:9px"></i>',
+    'clickable [hint=trash]',
+  ],
+  ['<p style="cursor:pointer;font-size:0;height:60px"><span>Ace</span>', 'clickable [ref'],
+])('%s is listed as %s', async (html, line) => {
+  expect(await open(html)).toContain(line);
 });

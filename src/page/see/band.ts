@@ -1,49 +1,80 @@
 import type { Dom } from '../dom.js';
+import { type Clip, isOutside } from './paint/clip.js';
+import type { Look } from './paint/look.js';
+import type { Overlays } from './paint/overlays.js';
 
 const LONG_LIST = 200;
 const ENDS = 12;
 const FLOAT_SEARCH = 400;
 
+function isInViewport(element: Element): boolean {
+  const { top, bottom, height } = element.getBoundingClientRect();
+  return height > 0 && bottom > 0 && top < innerHeight;
+}
+
 /** The stretch of the page that a walk covers, in viewport pixels. It keeps a walk's cost apart from the page's size. */
 export class Band {
-  /** Whether something was passed over above the band. */
-  above = false;
-  /** The first node passed over below it. */
-  below: Node | undefined;
+  /** What was passed over above the band and below it, in order. */
+  readonly above: Element[] = [];
+  readonly below: Element[] = [];
   #floatSearch = FLOAT_SEARCH;
+  /** Banners and dialogs that are drawn in the viewport wherever their parents lie, and those parents. */
+  #kept: Set<Element> | undefined;
 
   constructor(
     private readonly dom: Dom,
+    private readonly overlays: Overlays,
     public bottom: number,
   ) {}
 
-  excludes(element: Element, rect: DOMRect): boolean {
+  /** @param clip where the element can show */
+  excludes(element: Element, { rect, clips }: Look, clip: Clip): boolean {
     if (rect.height === 0) return false;
-    if (rect.bottom <= 0) this.above = true;
-    else if (rect.top >= this.bottom) this.below ??= element;
-    else return false;
+    const isAbove = rect.bottom <= 0 && (clips || rect.top + element.scrollHeight <= 0);
+    if (!isAbove && rect.top < this.bottom) return false;
+    this.#searchFloats(element);
+    if (this.#keptElements().has(element)) return false;
+    if (!isOutside(rect, clip)) (isAbove ? this.above : this.below).push(element);
     return true;
-  }
-
-  /** Banners and dialogs that are drawn in the viewport although their parent lies outside the band. */
-  floatsIn(element: Element): Element[] {
-    const floats: Element[] = [];
-    const queue = [element];
-    for (let looked = 0; looked < queue.length && looked < 16 && this.#floatSearch > 0; looked++) {
-      let child = queue[looked]?.lastElementChild;
-      for (let count = 0; child && count < 4; count++, child = child.previousElementSibling) {
-        this.#floatSearch--;
-        (getComputedStyle(child).position === 'fixed' ? floats : queue).push(child);
-      }
-    }
-    return floats;
   }
 
   childrenOf(element: Element): Iterable<Node> {
     const isLong = element.childElementCount > LONG_LIST && !this.dom.shadowOf(element);
     return isLong && getComputedStyle(element).columnCount === 'auto'
-      ? this.#nearBand(element)
+      ? this.#withKept(element)
       : this.dom.childrenOf(element);
+  }
+
+  #keptElements(): Set<Element> {
+    this.#kept ??= new Set(
+      this.overlays
+        .all()
+        .filter(isInViewport)
+        .flatMap((overlay) => this.dom.lineage(overlay)),
+    );
+    return this.#kept;
+  }
+
+  /** Looks among an element's last descendants, for what no readable style sheet gives away. */
+  #searchFloats(element: Element): void {
+    const queue = [element];
+    for (let looked = 0; looked < queue.length && looked < 16 && this.#floatSearch > 0; looked++) {
+      let child = queue[looked]?.lastElementChild;
+      for (let count = 0; child && count < 4; count++, child = child.previousElementSibling) {
+        this.#floatSearch--;
+        if (!isInViewport(child)) queue.push(child);
+        else for (const each of this.dom.lineage(child)) this.#keptElements().add(each);
+      }
+    }
+  }
+
+  *#withKept(list: Element): Iterable<Node> {
+    const left = new Set<Node>([...this.#keptElements()].filter((each) => each.parentElement === list));
+    for (const node of this.#nearBand(list)) {
+      left.delete(node);
+      yield node;
+    }
+    yield* left;
   }
 
   /** A long list's children near the band, found by halving, and its two ends, where headers and overlays sit. */

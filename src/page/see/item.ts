@@ -79,5 +79,9 @@ export function print(item: Item, ref: number | undefined, chars: number): strin
   const head = `- ${labelOf(item, chars)}${item.states}${ref === undefined ? '' : ` [ref=e${ref}]`}`;
   const value = printedValue(item, chars);
   if (!value) return head;
-  return `${head}: ${/^["\s]|\[ref=|\p{Cc}/u.test(value) ? JSON.stringify(value) : value}`;
+  if (!/^["\s]|\[ref=|\p{Cc}/u.test(value)) return `${head}: ${value}`;
+  const quoted = JSON.stringify(value);
+  if (item.writing || quoted.length <= chars) return `${head}: ${quoted}`;
+  // Escapes count towards the limit.
+  return `${head}: ${JSON.stringify(shorten(value, Math.floor((chars * value.length) / quoted.length)))}`;
 }

@@ -1,41 +1,38 @@
-import { tidy } from '../../protocol/text.js';
-import { type Dom, isTextControl, type Pseudo } from '../dom.js';
+import { FRAME_MARK, tidy } from '../../protocol/text.js';
+import { type Dom, isTextControl } from '../dom.js';
 import { DrawnEditors } from './drawn-editors.js';
-import { GeneratedContent, runsOn } from './generated.js';
-import { Looks } from './looks.js';
+import { overlaps } from './paint/clip.js';
+import type { Place } from './paint/clips.js';
+import { Painted } from './paint/painted.js';
+import { isUnrevealed } from './paint/unrevealed.js';
 import { headingLevel, roleOf } from './roles.js';
+import { CONTINUED, Columns } from './text/columns.js';
+import { SCRIPT_END, withScriptsMarked } from './text/scripts.js';
 import type { Values } from './values.js';
-import {
-  hidesContent,
-  Ink,
-  isClippedAway,
-  isOffThePage,
-  isOutdented,
-  isOutside,
-  isScaledOrClippedAway,
-  pageClip,
-  skipsContent,
-} from './visibility.js';
-import { bulletOf, MARKS } from './writing.js';
+import { MARKS } from './writing.js';
 
-const SKIPPED = new Set(['head', 'script', 'style', 'noscript', 'template', 'svg', 'iframe']);
+const SKIPPED = new Set(['head', 'script', 'style', 'noscript', 'template', 'defs', 'datalist']);
+const UNREVEALED = '(Blank here; more may appear once scrolled to.)';
 
 const block = (text: string): string => (text.trim() ? `\n\n${text.trim()}\n\n` : '');
 const indent = (text: string, by: string): string => text.trim().replace(/\n/g, `\n${by}`);
 
+/** Marks each line, after any bullet or heading sign. */
+function struckThrough(text: string): string {
+  return text.replace(/^( *(?:(?:[-#>]+|\w+\.) )?)(\S(?:.*\S)?)/gm, '$1~~$2~~');
+}
+
 /** Writes what a person can read in an element as Markdown. */
 export class Markdown {
-  readonly #ink = new Ink();
-  readonly #page = pageClip();
-  readonly #looks = new Looks();
-  readonly #generated: GeneratedContent;
+  readonly #painted: Painted;
   readonly #editors: DrawnEditors;
+  readonly #columns = new Columns();
 
   constructor(
     private readonly dom: Dom,
     private readonly values: Values,
   ) {
-    this.#generated = new GeneratedContent(dom);
+    this.#painted = new Painted(dom);
     this.#editors = new DrawnEditors(dom);
   }
 
@@ -44,60 +41,59 @@ export class Markdown {
     const definition = root.closest('dt')?.nextElementSibling;
     const parts = definition?.localName === 'dd' ? [root.closest('dt') ?? root, definition] : [root];
     const text = parts.map((part) => this.#element(part, false)).join('');
-    return text
-      .replace(/[ \t]+\n/g, '\n')
+    return withScriptsMarked(text)
+      .replace(/(?<![ \t])[ \t]+\n/g, '\n')
       .replace(/\n{3,}/g, '\n\n')
+      .replace(/(^\(Blank here;.*)(\n\n\1)+/gm, '$1')
       .trim();
   }
 
-  #inside(element: Element, style: CSSStyleDeclaration, verbatim: boolean): string {
-    if (skipsContent(style)) return '';
-    let text = this.#pseudo(element, '::before');
-    let inked: boolean | undefined;
-    const isShut = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of this.dom.childrenOf(element)) {
-      if (isShut && child.nodeName !== 'SUMMARY') continue;
-      if (child instanceof Element) text += this.#element(child, verbatim);
-      else if (child instanceof Text) {
-        inked ??= this.#ink.shows(element, style);
-        if (!inked || (isOutdented(style) && isOffThePage(child))) continue;
-        text += verbatim ? child.data : child.data.replace(/\s+/g, ' ');
-      }
+  #inside(place: Place, verbatim: boolean): string {
+    let text = '';
+    for (const part of this.#painted.partsOf(place)) {
+      if (part instanceof Element) text += this.#element(part, verbatim);
+      else text += verbatim || place.look.keepsLines ? part : part.replace(/\s+/g, ' ');
     }
-    return text + this.#pseudo(element, '::after');
-  }
-
-  #pseudo(element: Element, pseudo: Pseudo): string {
-    const generated = this.#generated.of(element, pseudo);
-    if (!generated || !this.#looks.showsGenerated(element, generated)) return '';
-    return runsOn(generated.style) ? generated.text : ` ${generated.text} `;
-  }
-
-  #isHidden(element: Element, style: CSSStyleDeclaration): boolean {
-    if (SKIPPED.has(element.localName) || hidesContent(style)) return true;
-    const rect = element.getBoundingClientRect();
-    const isShut = style.overflow !== 'visible' && element !== document.body && Math.min(rect.width, rect.height) <= 1;
-    const isAway = style.position === 'absolute' && rect.height > 0 && isOutside(rect, this.#page);
-    return isShut || isAway || isClippedAway(style) || isScaledOrClippedAway(rect, style);
+    return text;
   }
 
   #element(element: Element, verbatim: boolean): string {
-    const hidden = this.#editors.fields.get(this.#editors.sheetFor(element) ?? element);
-    if (hidden) return `\n\n${this.values.written(hidden)?.text ?? ''}\n\n`;
-    const style = getComputedStyle(element);
-    if (this.#isHidden(element, style)) return '';
     const tag = element.localName;
+    const sheet = this.#editors.sheetFor(element) ?? element;
+    const hidden = this.#editors.fields.get(sheet);
+    if (hidden && this.#painted.shows(sheet)) return `\n\n${this.values.written(hidden)?.text ?? ''}\n\n`;
+    if (SKIPPED.has(tag)) return '';
+    const place = this.#painted.clips.of(element);
+    const { look } = place;
+    if (look.display === 'none') return '';
     if (tag === 'br') return '\n';
+    if (!(look.isVisible && overlaps(look.rect, place.own)) && !this.#painted.shows(element)) {
+      const isBlank = isUnrevealed(element, look) && place.parent && overlaps(look.rect, place.parent.inner);
+      return isBlank ? block(UNREVEALED) : look.display === 'inline' && element.firstChild ? ' ' : '';
+    }
+    const text = this.#shown(place, verbatim);
+    if (verbatim || !text.trim()) return text;
+    const struck = look.isStruck && !text.includes('~~') ? struckThrough(text) : text;
+    if (look.display !== 'inline') return struck;
+    const gap = look.isSpaced && !/^\s/.test(struck) ? ' ' : '';
+    return gap + (look.script ? look.script + struck + SCRIPT_END : struck) + gap;
+  }
+
+  #shown(place: Place, verbatim: boolean): string {
+    const { element, look } = place;
+    const tag = element.localName;
     if (tag === 'hr') return block('---');
+    const frameId = this.dom.frameIds.get(element);
+    if (frameId) return block(FRAME_MARK + frameId + FRAME_MARK);
     const written = element.matches('textarea, [contenteditable]') && this.values.written(element)?.text;
     if (written) return written.includes('\n') ? `\n\n${written}\n\n` : ` ${written} `;
     if (isTextControl(element) || tag === 'select') return ` ${this.values.shown(element)} `;
     if (element instanceof HTMLImageElement) return element.alt && `![${tidy(element.alt)}]`;
-    if (tag === 'pre') return block(`\`\`\`\n${this.#inside(element, style, true).trimEnd()}\n\`\`\``);
+    if (tag === 'pre') return block(`\`\`\`\n${this.#inside(place, true).trimEnd()}\n\`\`\``);
     if (element instanceof HTMLTableElement && !element.querySelector('table')) return this.#table(element);
-    const text = this.#inside(element, style, verbatim);
+    const text = this.#inside(place, verbatim);
     if (verbatim || !text.trim()) return text;
-    if (tag === 'code') return `\`${text}\``;
+    if (tag === 'code' && !text.includes('\n')) return `\`${text}\``;
     if (element instanceof HTMLAnchorElement && /^https?:/.test(element.href) && !text.includes('\n')) {
       return `[${text.trim()}](${element.getAttribute('href')?.replace(/[\s)]/g, encodeURIComponent)})`;
     }
@@ -107,16 +103,19 @@ export class Markdown {
       return block(`${'#'.repeat(Math.min(6, headingLevel(element)))} ${tidy(text)}`);
     if (tag === 'blockquote') return block(`> ${indent(text, '> ')}`);
     if (tag === 'li') {
-      return `\n${bulletOf(element)} ${indent(text.replace(/\n{2,}/g, '\n'), '  ')}`;
+      return `\n${this.#painted.generated.counters.markerOf(element, look) || '-'} ${indent(text.replace(/\n{2,}/g, '\n'), '  ')}`;
     }
-    if (style.display === 'inline' || style.display === 'contents') return text;
-    return style.display.startsWith('inline') ? ` ${text} ` : block(text);
+    if (tag === 'text' || tag === 'svg') return ` ${text} `;
+    if (look.display === 'inline' || look.display === 'contents') return text;
+    return look.display.startsWith('inline') ? ` ${text} ` : block(text);
   }
 
   #table(table: HTMLTableElement): string {
-    const rows = [...table.rows]
-      .filter((row) => row.checkVisibility({ opacityProperty: true }))
-      .map((row) => [...row.cells].map((cell) => tidy(this.#element(cell, false)).replaceAll('|', '\\|')));
+    const textOf = (cell: Element): string => tidy(this.#element(cell, false)).replaceAll('|', '\\|');
+    const cellsOf = (row: HTMLTableRowElement): string[] =>
+      this.#columns.of(row)?.map((slot) => (slot === 'continued' ? CONTINUED : textOf(slot.cell))) ??
+      [...row.cells].filter((cell) => cell.checkVisibility()).map(textOf);
+    const rows = [...table.rows].filter((row) => this.#painted.shows(row)).map(cellsOf);
     rows.splice(1, 0, rows[0]?.map(() => '---') ?? []);
     const caption = table.caption ? this.#element(table.caption, false) : '';
     return caption + block(rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n'));

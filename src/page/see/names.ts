@@ -1,10 +1,13 @@
 /** Accessible names, without the text that nobody can see and without any field's value. */
 import { quote, tidy } from '../../protocol/text.js';
 import type { Dom, Pseudo } from '../dom.js';
-import { GeneratedContent } from './generated.js';
+import { DRAWINGS } from './controls/drawings.js';
 import type { Item } from './item.js';
+import { isTurnedAway } from './paint/transforms.js';
 import { FIELDS } from './roles.js';
-import { skipsContent } from './visibility.js';
+import { GeneratedContent } from './text/generated.js';
+import { SCRIPT_END, scriptOf, withScriptsMarked } from './text/scripts.js';
+import { isFaded, skipsContent } from './visibility.js';
 
 const NO_TEXT = new Set(['script', 'style', 'select', 'textarea', 'input', 'noscript', 'template']);
 const CAPTIONS = new Map([
@@ -40,12 +43,25 @@ export class Names {
   }
 
   of(element: Element, role: string): string {
-    const name = this.given(element) || this.#native(element) || (FIELDS.has(role) ? '' : this.content(element));
-    if (name) return name;
-    const hint = ['title', 'placeholder', 'aria-placeholder', 'data-placeholder'].map((key) =>
-      element.getAttribute(key),
+    const hasContent = !FIELDS.has(role) && !DRAWINGS.has(role);
+    const hint = (key: string): string => tidy(element.getAttribute(key) ?? '');
+    return (
+      this.given(element) ||
+      this.#native(element) ||
+      (hasContent ? tidy(this.#inside(element, false)) : '') ||
+      hint('title') ||
+      (hasContent ? tidy(this.#inside(element, true)) : '') ||
+      hint('placeholder') ||
+      hint('aria-placeholder') ||
+      hint('data-placeholder')
     );
-    return tidy(hint.find(Boolean) ?? '');
+  }
+
+  /** For a picture that has no role and takes clicks. Words hidden in it may be a face-down card's, and stay so. */
+  ofPicture(element: Element, style: CSSStyleDeclaration): string {
+    const words = style.fontSize === '0px' ? '' : tidy(this.#inside(element, false));
+    const titled = element.hasAttribute('title') ? element : element.querySelector('[title]');
+    return this.#native(element) || words || tidy(titled?.getAttribute('title') ?? '');
   }
 
   /** `element.labels` searches the whole document each time, which makes long forms quadratic. */
@@ -64,7 +80,7 @@ export class Names {
     const wordsOf = (label: Element): string => this.content(label) || (label.getAttribute('aria-label') ?? '');
     const labelled = tidy(this.labelsOf(element).map(wordsOf).join(' '));
     if (labelled) return labelled;
-    if (element instanceof HTMLImageElement) return tidy(element.alt);
+    if (element instanceof HTMLImageElement || element instanceof HTMLAreaElement) return tidy(element.alt);
     if (!(element instanceof HTMLInputElement)) return '';
     if (element.type === 'image') return tidy(element.alt);
     if (element.type === 'button') return tidy(element.value);
@@ -105,9 +121,12 @@ export class Names {
     let text = '';
     for (const child of this.dom.childrenOf(element)) {
       if (child instanceof Text) text += child.data;
-      else if (child instanceof Element) text += this.#part(child, lastResort);
+      else if (child instanceof Element) {
+        const script = /\d[.,]?$/.test(text.slice(-2)) && scriptOf(child, getComputedStyle(child));
+        text += script ? script + this.#part(child, lastResort) + SCRIPT_END : this.#part(child, lastResort);
+      }
     }
-    return text;
+    return withScriptsMarked(text);
   }
 
   #part(element: Element, lastResort: boolean): string {
@@ -115,8 +134,8 @@ export class Names {
     if (NO_TEXT.has(element.localName) || element.matches('[role=group], [role=menu], [role=listbox]')) return ' ';
     const style = getComputedStyle(element);
     const { display } = style;
-    if (display === 'none' || skipsContent(style)) return '';
-    if (!lastResort && (element.ariaHidden === 'true' || style.opacity === '0')) return '';
+    if (display === 'none' || skipsContent(style) || isTurnedAway(this.dom, element, style)) return '';
+    if (!lastResort && (element.ariaHidden === 'true' || isFaded(style.opacity))) return '';
     if (style.visibility !== 'visible' || (!lastResort && style.fontSize === '0px')) {
       // A child can undo either of these for itself.
       const parts = this.dom

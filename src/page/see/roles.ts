@@ -1,4 +1,4 @@
-import { isDisabled, isEditor, isToggle } from '../dom.js';
+import { isEditor } from '../dom.js';
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
@@ -16,7 +16,9 @@ export const ITEMS = words('listitem article');
 
 const TAG_ROLES = new Map(
   Object.entries({
+    area: 'link',
     article: 'article',
+    audio: 'audio',
     aside: 'region',
     button: 'button',
     canvas: 'canvas',
@@ -49,6 +51,7 @@ const TAG_ROLES = new Map(
     th: 'columnheader',
     textarea: 'textbox',
     tr: 'row',
+    video: 'video',
   }),
 );
 
@@ -84,35 +87,4 @@ export function roleOf(element: Element): string {
 
 export function headingLevel(element: Element): number {
   return Number(element.getAttribute('aria-level') ?? element.localName[1]) || 2;
-}
-
-const ARIA_STATES = ['checked', 'selected', 'pressed', 'expanded', 'invalid'];
-const TYPES_WORTH_NAMING = words('date time datetime-local month week color file');
-
-/**
- * A control's states, each with its leading space: ` [checked] [disabled]`.
- * @param wasRefused whether it has failed validation. With the focus, it then shows the browser's message.
- */
-export function statesOf(element: Element, wasRefused = false): string {
-  let states = '';
-  if (isToggle(element)) states = element.indeterminate ? ' [checked=mixed]' : element.checked ? ' [checked]' : '';
-  const attributes = element.getAttributeNames();
-  const hasAria = attributes.some((name) => name.startsWith('aria-'));
-  for (const state of hasAria ? ARIA_STATES : []) {
-    const value = element.getAttribute(`aria-${state}`);
-    if (states.includes(state)) continue;
-    if (value === 'true') states += ` [${state}]`;
-    else if (value === 'false' && state === 'expanded' && element.role === 'treeitem') states += ' [expanded=false]';
-    else if (value === 'mixed') states += ` [${state}=mixed]`;
-  }
-  const sort = hasAria && element.getAttribute('aria-sort');
-  if (sort === 'ascending' || sort === 'descending') states += ` [sort=${sort}]`;
-  if (element.localName === 'summary' && element.parentElement?.hasAttribute('open')) states += ' [expanded]';
-  if (element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type)) states += ` [type=${element.type}]`;
-  if (element.matches(wasRefused ? ':user-invalid, :focus:invalid' : ':user-invalid')) {
-    const message = (element as HTMLInputElement).validationMessage.replace(/[[\]\s]+/g, ' ').slice(0, 120);
-    states = `${states.replace(' [invalid]', '')} [invalid=${JSON.stringify(message)}]`;
-  }
-  if (attributes.includes('readonly')) states += ' [readonly]';
-  return isDisabled(element) ? `${states} [disabled]` : states;
 }

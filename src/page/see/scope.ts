@@ -1,11 +1,9 @@
-import type { Look } from './looks.js';
-import { type Clip, clipWithin, isClippedAway, isOutside, isShut, windowClip } from './visibility.js';
+import type { Clip } from './paint/clip.js';
 
 /** What an element inherits from those around it. */
 export interface Scope {
+  /** Where content that is in the flow can show. */
   clip: Clip;
-  /** The clip for absolutely positioned content, which escapes unpositioned parents. */
-  absoluteClip: Clip;
   /** Inside something that is already listed as taking the click. */
   claimed: boolean;
   /** Inside a label or caption, whose text is already a name. */
@@ -18,25 +16,5 @@ export interface Scope {
 }
 
 export function outermostScope(clip: Clip): Scope {
-  return { clip, absoluteClip: clip, claimed: false, named: false, floating: false, isWhole: false, row: undefined };
-}
-
-/** The scope inside a positioned or clipping element, or undefined if nothing of it can be seen. */
-export function scopeWithin(outer: Scope, look: Look): Scope | undefined {
-  const { position, rect, style } = look;
-  const floating = position === 'fixed';
-  let clip = floating ? windowClip() : position === 'absolute' ? outer.absoluteClip : outer.clip;
-  if (rect.height > 0 && isOutside(rect, clip)) return undefined;
-  if (position !== 'static' && isClippedAway(style)) return undefined;
-  if (look.clips) {
-    clip = clipWithin(clip, rect, style);
-  }
-  const absoluteClip = position === 'static' ? outer.absoluteClip : clip;
-  return {
-    ...outer,
-    clip,
-    absoluteClip,
-    named: outer.named && !isShut(outer.clip),
-    floating: outer.floating || (floating && rect.height < innerHeight),
-  };
+  return { clip, claimed: false, named: false, floating: false, isWhole: false, row: undefined };
 }

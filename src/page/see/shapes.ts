@@ -1,8 +1,14 @@
 /** Folds the lines found inside an element into the shortest form that keeps their meaning. */
+
+import { tidy } from '../../protocol/text.js';
+import { statesOf } from './controls/states.js';
 import { flatten, hasUsable, type Item } from './item.js';
-import type { Look } from './looks.js';
 import { hintFor } from './names.js';
-import { CELLS, ITEMS, REGIONS, statesOf } from './roles.js';
+import type { Look } from './paint/look.js';
+import { CELLS, ITEMS, REGIONS } from './roles.js';
+import { CONTINUED } from './text/columns.js';
+
+export const STRUCK = ' [struck]';
 
 const isText = (item: Item): boolean => item.role === 'text' && !item.usable;
 const isWords = (item: Item): boolean =>
@@ -11,20 +17,28 @@ const isWords = (item: Item): boolean =>
 /** The text of a cell, or undefined if it holds so much that its table is only there for layout. */
 function cellText(items: Item[]): string | undefined {
   const isLong = items.length > 3 && items.reduce((sum, { name, value }) => sum + name.length + value.length, 0) > 200;
-  if (isLong || items.length > 12 || items.some(({ role }) => role === 'row' || role === 'heading')) return undefined;
+  const isListing = items.some(({ value, writing }) => !writing && value.length > 200 && value.includes('\n'));
+  if (isLong || isListing || items.length > 12 || items.some(({ role }) => role === 'row' || role === 'heading'))
+    return undefined;
   const textOf = (item: Item): string => {
-    if (item.role === 'text') return item.value;
+    if (item.role === 'text') return item.value.includes('\n') ? tidy(item.value) : item.value;
     return item.role === 'link' || item.role === 'img' || CELLS.has(item.role) ? item.name : '';
   };
   return items.map(textOf).filter(Boolean).join(' ');
 }
 
-/** A row's cells as one line, or undefined if its table is only there for layout. */
-export function rowText(cells: Item[][]): string | undefined {
-  const texts = cells.map(cellText);
+/**
+ * A row's cells as one line, or undefined if its table is only there for layout.
+ * @param columns the lines in each cell, or the text for a column that a merged cell covers
+ */
+export function rowText(columns: (Item[] | string)[]): string | undefined {
+  const cells = columns.filter((column) => typeof column !== 'string');
+  const texts = columns.map((column) => (typeof column === 'string' ? column : cellText(column)));
   if (texts.includes(undefined)) return undefined;
   // Cells that are controls have lines of their own.
   if (cells.every((items) => !cellText(items.filter(({ role }) => !CELLS.has(role))))) return '';
+  // An empty cell is as empty in its further columns.
+  for (const [index, text] of texts.entries()) if (text === CONTINUED && !texts[index - 1]) texts[index] = '';
   return texts.join(' | ').replace(/^ |( \| )+$/g, '');
 }
 
@@ -53,7 +67,8 @@ function underFirst(items: Item[]): Item[] {
 /** Short pieces of text laid side by side read as one line. */
 function sideBySide(items: Item[]): Item[] {
   const [first] = items;
-  if (!first || items.length < 2 || !items.every((item) => isText(item) && !item.children.length)) return items;
+  if (!first || items.length < 2 || !items.every((item) => isText(item) && !item.states && !item.children.length))
+    return items;
   const value = items.map((item) => item.value).join(' ');
   return value.length > 160 ? items : [{ ...first, value }];
 }
@@ -76,6 +91,28 @@ function withoutRulers(items: Item[]): Item[] {
   });
 }
 
+/** Marks the words and controls in a box that is struck through. */
+export function struck(items: Item[]): Item[] {
+  for (const { item } of flatten(items)) {
+    if (item.role === 'text' && !item.value.includes('~~')) item.value = `~~${item.value}~~`;
+    else if (item.name && !item.states.includes(STRUCK)) item.states += STRUCK;
+  }
+  return items;
+}
+
+/** A short phrase in a box of its own, such as a badge, which reads as part of the sentence around it. */
+export function phraseOf(items: Item[]): Item | undefined {
+  const [only] = items;
+  return items.length === 1 &&
+    only &&
+    isText(only) &&
+    !only.states &&
+    only.value.length <= 60 &&
+    !only.value.includes('\n')
+    ? only
+    : undefined;
+}
+
 /** A label on a mere wrapper adds nothing to the one named control or region inside. */
 export function speaksForItself(items: Item[]): boolean {
   const [only] = items;
@@ -93,7 +130,7 @@ export function asClickable(self: Item, items: Item[]): Item[] {
   const clickable = { ...self, role: isCell ? self.role : 'clickable', states, usable: true, children: items };
   if (!self.name && !first && !isCell) clickable.states += hintFor(self.element);
   if (!isCaptioned) return [clickable];
-  const words = first.name || first.value;
+  const words = first.name || tidy(first.value);
   if (self.name && self.name !== words) return [clickable];
   return [{ ...clickable, name: words, children: [...first.children, ...rest] }];
 }

@@ -4,6 +4,8 @@ import type { Dom } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { Band } from './band.js';
 import { costOf, flatten, fullSize, type Item, type Line, print } from './item.js';
+import { Overlays } from './paint/overlays.js';
+import { UNREVEALED } from './paint/unrevealed.js';
 import { Records } from './records.js';
 import { Refs } from './refs.js';
 import { LINE_CHARS } from './spending.js';
@@ -19,6 +21,7 @@ export interface Sighting {
 
 const CURSORS_KEPT = 50;
 const SUSPECTS_AT_ONCE = 40;
+const PASSED_CHECKED = 30;
 
 /** Makes views: walks, keeps to the budget, and prints lines with their refs. */
 export class Sight {
@@ -28,7 +31,11 @@ export class Sight {
   readonly #checked = new WeakSet<Element>();
   readonly #cursors = new Map<string, WeakRef<Node>>();
 
-  constructor(private readonly dom: Dom) {}
+  readonly #overlays: Overlays;
+
+  constructor(private readonly dom: Dom) {
+    this.#overlays = new Overlays(dom);
+  }
 
   /** Everything visible in an element. */
   linesOf(root: Element, budget = Infinity): Line[] {
@@ -37,7 +44,9 @@ export class Sight {
 
   look({ budget, extent, find, cursor }: ViewRequest, root?: Element): Sighting {
     const banded = extent !== 'full' && !find && !cursor && !root;
-    const band = banded ? new Band(this.dom, extent === 'viewport' ? innerHeight : Infinity) : undefined;
+    const band = banded
+      ? new Band(this.dom, this.#overlays, extent === 'viewport' ? innerHeight : Infinity)
+      : undefined;
     const limits: WalkLimits = {
       band,
       budget: find || extent === 'full' ? Infinity : budget,
@@ -53,8 +62,13 @@ export class Sight {
     if (find) lines = matching(lines, find);
     const size = extent === 'full' ? fullSize : (item: Item) => costOf(item, LINE_CHARS);
     const kept = withinBudget(lines, extent === 'full' ? FULL_VIEW_CHARS : budget, size, banded);
-    const next = kept.cut ?? walk.stoppedAt ?? band?.below;
-    return { lines: kept.lines, above: band?.above ?? false, next };
+    const next = kept.cut ?? walk.stoppedAt ?? (this.#showsAny(band?.below) ? band?.below[0] : undefined);
+    return { lines: kept.lines, above: this.#showsAny(band?.above), next };
+  }
+
+  /** Spacers and hidden links are no reason to send an agent up or down the page. */
+  #showsAny(passed: Element[] = []): boolean {
+    return passed.length > PASSED_CHECKED || passed.some((element) => this.linesOf(element, 1).length > 0);
   }
 
   takeSuspects(): Element[] {
@@ -101,12 +115,14 @@ export class Sight {
 /** Lines that hold the words, each with the line above it and its own controls. Frames are searched apart. */
 function matching(lines: Line[], words: string): Line[] {
   const wanted = tidy(words).toLowerCase();
-  const holds = ({ item }: Line): boolean => `${item.role} ${item.name} ${item.value}`.toLowerCase().includes(wanted);
+  const holds = ({ item }: Line): boolean =>
+    tidy(`${item.role} ${item.name} ${item.value}`).toLowerCase().includes(wanted);
   const kept = new Set<Line>();
   for (const line of lines) {
     const { item, parent } = line;
     const isMatch = holds(line);
-    if (!isMatch && item.role !== 'iframe' && !(parent && parent.item.children.length <= 12 && holds(parent))) continue;
+    const mayHoldMore = item.role === 'iframe' || item.states === UNREVEALED;
+    if (!isMatch && !mayHoldMore && !(parent && parent.item.children.length <= 12 && holds(parent))) continue;
     if (parent && isMatch) kept.add(parent);
     kept.add(line);
     item.usable ||= isMatch;

@@ -1,15 +1,13 @@
-/** Decides what a person can see. Text that fails here never reaches a model. */
+/** What an element's own style says of whether it can be seen. `paint/` adds where it lies. */
 
-export interface Clip {
-  top: number;
-  bottom: number;
-  left: number;
-  right: number;
+/** Whether an opacity is too low for anything to be made out. */
+export function isFaded(opacity: string): boolean {
+  return opacity !== '1' && Number.parseFloat(opacity) < 0.02;
 }
 
 /** Hides an element with all that is inside it. */
 export function hidesContent(style: CSSStyleDeclaration): boolean {
-  return style.display === 'none' || style.opacity === '0';
+  return style.display === 'none' || (isFaded(style.opacity) && style.display !== 'contents');
 }
 
 /** Whether a box is drawn without what is inside it, as `hidden="until-found"` also asks. Only some boxes can be. */
@@ -20,64 +18,7 @@ export function skipsContent(style: CSSStyleDeclaration): boolean {
   );
 }
 
-/** Whether the first line starts further out than any hanging indent would. */
-export function isOutdented(style: CSSStyleDeclaration): boolean {
-  return Number.parseFloat(style.textIndent) <= -999;
-}
-
-/** Outdented words that make way for a picture say what it shows, as `alt` does, and so do not count. */
-export function isOffThePage(text: Text): boolean {
-  for (let at = text.parentElement; at && isOutdented(getComputedStyle(at)); at = at.parentElement)
-    if (getComputedStyle(at).backgroundImage !== 'none') return false;
-  const range = new Range();
-  range.selectNode(text);
-  return range.getBoundingClientRect().right <= pageClip().left;
-}
-
-/** The patterns that keep text for screen readers only. */
-export function isClippedAway(style: CSSStyleDeclaration): boolean {
-  return /^rect\(([01]px,? ?){4}\)$/.test(style.clip);
-}
-
-export function isScaledOrClippedAway(rect: DOMRect, style: CSSStyleDeclaration): boolean {
-  const isFlat = rect.width === 0 || rect.height === 0;
-  if (isFlat && (/^matrix\((0, |[^,]+, 0, 0, 0,)/.test(style.transform) || style.scale === '0')) return true;
-  return /^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath);
-}
-
-export const NOWHERE: Clip = { top: Infinity, bottom: -Infinity, left: Infinity, right: -Infinity };
-
-export function isOutside(rect: DOMRect, clip: Clip): boolean {
-  return rect.bottom <= clip.top || rect.top >= clip.bottom || rect.right <= clip.left || rect.left >= clip.right;
-}
-
-/** Everything that scrolling the window can bring into view. */
-export function pageClip(): Clip {
-  const rightToLeft = getComputedStyle(document.body ?? document.documentElement).direction === 'rtl';
-  return { top: -scrollY, bottom: Infinity, left: rightToLeft ? -Infinity : -scrollX, right: Infinity };
-}
-
-export function windowClip(): Clip {
-  return { top: 0, bottom: innerHeight, left: 0, right: innerWidth };
-}
-
-/** The area in which an element's content can show. A pane that scrolls can bring any of it into view. */
-export function clipWithin(outer: Clip, rect: DOMRect, style: CSSStyleDeclaration): Clip {
-  const along = (overflow: string, from: number, to: number, low: number, high: number): [number, number] => {
-    if (overflow === 'visible') return [low, high];
-    const scrolls = (overflow === 'auto' || overflow === 'scroll') && to - from > 1;
-    return scrolls ? [-Infinity, Infinity] : [Math.max(from, low), Math.min(to, high)];
-  };
-  const [top, bottom] = along(style.overflowY, rect.top, rect.bottom, outer.top, outer.bottom);
-  const [left, right] = along(style.overflowX, rect.left, rect.right, outer.left, outer.right);
-  return { top, bottom, left, right };
-}
-
-export function isShut(clip: Clip): boolean {
-  return clip.bottom - clip.top <= 1 || clip.right - clip.left <= 1;
-}
-
-const TRANSPARENT = /^rgba\(.*, 0\)$/;
+export const TRANSPARENT = /^rgba\(.*, 0\)$|\/ 0\)$/;
 
 /** Reads the colour of text against what is behind it, once for each element. */
 export class Ink {
@@ -85,10 +26,11 @@ export class Ink {
 
   shows(element: Element, style: CSSStyleDeclaration): boolean {
     if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < 2) return false;
-    if (element instanceof SVGElement) return true;
-    const color = style.color;
-    if (TRANSPARENT.test(color)) return this.#isPaintedThrough(element);
-    return color !== this.#backdrop(element, style) || style.textShadow !== 'none' || mayLieBetween(element);
+    if (element instanceof SVGElement && !(element instanceof SVGForeignObjectElement))
+      return isSvgPaint(style.fill, style.fillOpacity) || isSvgPaint(style.stroke, style.strokeOpacity);
+    const color = style.webkitTextFillColor;
+    if (TRANSPARENT.test(color)) return isOutlined(style) || this.#isPaintedThrough(element);
+    return color !== this.#backdrop(element, style) || isOutlined(style) || mayLieBetween(element);
   }
 
   #isPaintedThrough(element: Element | null): boolean {
@@ -107,6 +49,16 @@ export class Ink {
     }
     return backdrop;
   }
+}
+
+function isSvgPaint(paint: string, opacity: string): boolean {
+  return paint !== 'none' && !TRANSPARENT.test(paint) && !isFaded(opacity);
+}
+
+/** A shadow counts unless it is blurred, which is how a spoiler is hidden. */
+function isOutlined({ textShadow, webkitTextStrokeWidth, webkitTextStrokeColor }: CSSStyleDeclaration): boolean {
+  const isStroked = webkitTextStrokeWidth !== '0px' && !TRANSPARENT.test(webkitTextStrokeColor);
+  return isStroked || /px [0-4](\.\d+)?px(,|$)/.test(textShadow);
 }
 
 /** Whether an image, a positioned layer or a shadow root may lie between an element and that colour. */

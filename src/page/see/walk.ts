@@ -1,20 +1,37 @@
 /** One pass over the flat tree that turns what a person can perceive into items. */
-import { tidy } from '../../protocol/text.js';
+import { shorten, tidy } from '../../protocol/text.js';
 import { type Dom, isToggle, PseudoText, shadowsDom } from '../dom.js';
+import { areasOf, DRAWINGS, isUndescribedPicture } from './controls/drawings.js';
+import { currentState, entryStates, rowStates, statesOf } from './controls/states.js';
 import { DrawnEditors } from './drawn-editors.js';
 import { Flow } from './flow.js';
-import { runsOn } from './generated.js';
 import { type Item, newItem } from './item.js';
-import { type Look, Looks } from './looks.js';
 import { fieldStates, hintFor, Names } from './names.js';
-import { CELLS, CONTROLS, FIELDS, GROUPS, headingLevel, ITEMS, REGIONS, roleOf, statesOf } from './roles.js';
-import { outermostScope, type Scope, scopeWithin } from './scope.js';
-import { asClickable, asListener, controlsIn, folded, rowText, speaksForItself } from './shapes.js';
+import { type Clip, isOutside, isShut, NOWHERE, overlaps } from './paint/clip.js';
+import { isFolded } from './paint/clips.js';
+import type { Look } from './paint/look.js';
+import { Looks } from './paint/looks.js';
+import { Painted } from './paint/painted.js';
+import { isUnrevealed, MOST_UNREVEALED, UNREVEALED } from './paint/unrevealed.js';
+import { CELLS, CONTROLS, FIELDS, GROUPS, headingLevel, ITEMS, REGIONS, roleOf } from './roles.js';
+import { outermostScope, type Scope } from './scope.js';
+import {
+  asClickable,
+  asListener,
+  controlsIn,
+  folded,
+  phraseOf,
+  rowText,
+  STRUCK,
+  speaksForItself,
+  struck,
+} from './shapes.js';
 import { type Sign, signOfUse } from './signs.js';
 import { type Allowance, Spending } from './spending.js';
 import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './stand-ins.js';
+import { CONTINUED, Columns } from './text/columns.js';
+import { SCRIPT_END } from './text/scripts.js';
 import { optionsOf, type Values } from './values.js';
-import { isOutside, isShut, NOWHERE, pageClip } from './visibility.js';
 
 export interface WalkLimits extends Allowance {
   /** Skip all that comes before this node. */
@@ -32,6 +49,16 @@ function itemFor(element: Element, role: string, { rect }: Look, { floating }: S
   return newItem(element, element, role, floating ? -Infinity : rect.top);
 }
 
+function isOut(rect: DOMRect, clip: Clip): boolean {
+  return isShut(rect) ? clip === NOWHERE || (rect.height > 0 && isOutside(rect, clip)) : !overlaps(rect, clip);
+}
+
+/** Tells the flow if the line breaks in a piece of text are drawn. */
+function asDrawn(text: string, look: Look, flow: Flow): string {
+  if (!flow.keepsLines && text.includes('\n') && look.keepsLines) flow.keepsLines = true;
+  return text;
+}
+
 export class Walk {
   readonly names: Names;
   /** Childless or custom elements, which may be drawn by a closed shadow root. */
@@ -39,10 +66,13 @@ export class Walk {
   /** Where the walk stopped, if it ran out of budget. */
   stoppedAt: Node | undefined;
   readonly #looks = new Looks();
+  readonly #painted: Painted;
+  readonly #columns = new Columns();
   readonly #spending: Spending;
   readonly #editors: DrawnEditors;
   readonly #deeper: (() => void)[] = [];
   #depth = 0;
+  #unrevealed = 0;
   #seeking: Set<Node> | undefined;
   /** Set on passing hidden controls, which hovering the words beside them may reveal. */
   #concealed = false;
@@ -55,16 +85,16 @@ export class Walk {
     private readonly limits: WalkLimits,
   ) {
     this.names = new Names(dom);
+    this.#painted = new Painted(dom);
     this.#spending = new Spending(limits);
     this.#editors = new DrawnEditors(dom);
     if (limits.from) this.#seeking = new Set([limits.from, ...dom.lineage(limits.from)]);
   }
 
   run(root: Element): Item[] {
-    const whole = { top: -Infinity, bottom: Infinity, left: -Infinity, right: Infinity };
-    const clip = root === document.documentElement ? pageClip() : whole;
     const flow = this.#flow(root, 0);
-    this.#visit(this.#editors.sheetFor(root) ?? root, outermostScope(clip), flow);
+    const start = this.#editors.sheetFor(root) ?? root;
+    this.#visit(start, outermostScope(this.#painted.clips.of(start).own), flow);
     for (const walkOn of this.#deeper) walkOn();
     return flow.end();
   }
@@ -76,42 +106,63 @@ export class Walk {
   #visit(element: Element, outer: Scope, flow: Flow, parent?: Look): void {
     const tag = element.localName;
     if (SKIPPED.has(tag) || this.#editors.parts.has(element)) return;
-    if (tag === 'br') return flow.addSpace();
+    if (tag === 'br') return flow.addSpace(flow.keepsLines || parent?.keepsLines ? '\n' : ' ');
     const look = this.#looks.of(element, tag, this.limits.budget === Infinity ? parent : undefined, outer.clip);
-    const isWording = look.isWording && (outer.claimed || !signOfUse(this.dom, element, look, outer));
-    if (isWording) this.#wording(element, tag, look, outer, flow);
+    const isWording = look.isWording && !signOfUse(this.dom, element, look, outer);
+    if (isWording) this.#wording(element, look, outer, flow);
     else this.#enter(element, tag, look, outer, flow);
   }
 
-  /** Goes on into an element if any of it can be seen. */
-  #enter(element: Element, tag: string, look: Look, outer: Scope, flow: Flow): void {
-    const { band } = this.limits;
-    const { display, position, rect } = look;
-    if (display === 'none' || (look.isTransparent && (!element.matches('input, select') || isValueCarrier(element)))) {
-      if (display !== 'none') this.#noteUnseen(element.querySelector('input[role=combobox]'));
-      this.#concealed ||=
-        look.position === 'absolute' ||
-        element.matches('a, button') ||
-        element.querySelector('a, button, [role]') !== null;
-      return;
+  /** The scope inside an element, or undefined if none of it can be seen. */
+  #scopeIn(element: Element, look: Look, outer: Scope, flow: Flow): Scope | undefined {
+    const { rect } = look;
+    if (look.isShared) return outer;
+    if (
+      look.display === 'none' ||
+      (look.isTransparent && (!element.matches('input, select') || isValueCarrier(element)))
+    ) {
+      this.#passHidden(element, look);
+      // Nothing around the top layer fades it.
+      const holdsPopup =
+        look.isTransparent && this.dom.descendants(element).some((each) => each.matches('dialog, [popover]'));
+      if (!holdsPopup && !isUnrevealed(element, look)) return undefined;
     }
+    const isPlaced = look.isOutOfFlow || look.clips || look.hasEffect || look.isTransparent;
+    const place = isPlaced ? this.#painted.clips.of(element, look) : undefined;
+    const own = place?.own ?? outer.clip;
+    const isRoot = element === document.documentElement || element === document.body;
+    if (!isRoot && !outer.isWhole && this.limits.band?.excludes(element, look, own)) return undefined;
+    if (isUnrevealed(element, look) && overlaps(rect, outer.clip) && !this.#painted.shows(element)) {
+      this.#noteUnrevealed(itemFor(element, 'section', look, outer), flow);
+      return undefined;
+    }
+    // What overflows a box or is positioned out of it may show although the box does not.
+    if (isOut(rect, own) && !this.#painted.shows(element)) return undefined;
+    const floating = outer.floating || (look.position === 'fixed' && rect.height < innerHeight);
+    return place ? { ...outer, clip: place.inner, floating } : outer;
+  }
 
-    const isRoot = tag === 'html' || tag === 'body';
-    if (band && !isRoot && !outer.isWhole && band.excludes(element, rect)) {
-      for (const float of band.floatsIn(element)) this.#visit(float, outer, flow);
-      return;
-    }
-    let scope = outer;
-    if (look.isAway) return;
-    if (position !== 'static' || look.clips) {
-      const inner = isRoot ? outer : scopeWithin(outer, look);
-      if (!inner) return;
-      scope = inner;
-      if (isShut(scope.clip)) return this.#content(element, look, { ...scope, clip: NOWHERE, named: true }, flow);
-    } else if (!look.isShared && rect.height > 0 && !isRoot && isOutside(rect, outer.clip)) return;
+  #passHidden(element: Element, look: Look): void {
+    if (look.display !== 'none') this.#noteUnseen(element.querySelector('input[role=combobox]'));
+    this.#concealed ||=
+      look.style.position === 'absolute' ||
+      element.matches('a, button') ||
+      element.querySelector('a, button, [role]') !== null;
+  }
+
+  #noteUnrevealed(section: Item, flow: Flow): void {
+    const isKnown = flow.items.at(-1)?.states === UNREVEALED && !flow.hasWords;
+    if (!isKnown && this.#unrevealed++ < MOST_UNREVEALED) flow.add([{ ...section, states: UNREVEALED, usable: true }]);
+  }
+
+  #enter(element: Element, tag: string, look: Look, outer: Scope, flow: Flow): void {
+    const { display, rect } = look;
+    let scope = this.#scopeIn(element, look, outer, flow);
+    if (!scope) return;
 
     if (tag === 'form' && shadowsDom(element)) return this.#content(element, look, scope, flow);
-    const role = roleOf(element);
+    const isEmbedded = (tag === 'object' || tag === 'embed') && this.dom.frameIds.has(element);
+    const role = isEmbedded ? 'iframe' : roleOf(element);
     const self = itemFor(element, role, look, scope);
     const hidden = this.#editors.fields.get(element);
     if (hidden) flow.add([this.#describe({ ...self, node: hidden, element: hidden, role: roleOf(hidden) })]);
@@ -124,34 +175,39 @@ export class Walk {
       if (!this.dom.shadowOf(element)) this.suspects.push(element);
     }
 
-    const sign = isRoot || scope.claimed ? undefined : signOfUse(this.dom, element, look, scope);
-    const plain = role === 'generic' && !sign && !element.hasAttribute('aria-label');
+    const sign = tag === 'html' || tag === 'body' ? undefined : signOfUse(this.dom, element, look, scope);
+    const plain = role === 'generic' && !sign && !element.hasAttribute('aria-label') && !currentState(element);
     if (plain && (display === 'inline' || display === 'contents')) {
       look.isWording = look.isShared && !look.generates && !/^(label|form|body)$|-/.test(tag);
-      return this.#wording(element, tag, look, scope, flow);
+      return this.#wording(element, look, scope, flow);
     }
     if (sign && role === 'row' && element !== this.limits.opened) scope = { ...scope, row: element };
     const items = this.#block(self, look, sign === 'look' ? { ...scope, claimed: true } : scope);
     const field = this.#wrapped.size ? this.#wrapped.get(element) : undefined;
-    flow.add(field ? this.#standIn(self, field, items) : sign ? this.#used(self, look, sign, items) : items);
+    const phrase = plain && !field && display.startsWith('inline') && phraseOf(items);
+    if (phrase) flow.addPhrase(phrase);
+    else flow.add(field ? this.#standIn(self, field, items) : sign ? this.#used(self, look, sign, items) : items);
   }
 
-  #wording(element: Element, tag: string, look: Look, scope: Scope, flow: Flow): void {
-    const edge = tag === 's' || tag === 'del' ? '~~' : this.#looks.standsApart(element, look) ? ' ' : '';
-    flow.addSpace(edge);
-    if (scope.named && look.isWording && this.#looks.showsText(element, look)) this.names.wording.add(element);
+  #wording(element: Element, look: Look, scope: Scope, flow: Flow): void {
+    const isApart = look.isSpaced && (element.previousSibling || element.nextSibling);
+    const gap = isApart ? ' ' : '';
+    const strike = look.isStruck ? '~~' : '';
+    const { script } = look;
+    flow.addSpace(gap + script + strike);
+    if (scope.named && look.isWording && this.#painted.hasInk(element, look)) this.names.wording.add(element);
     // In the middle of a line the text is enough, and fetching its nodes would cost more than all the rest.
     const isMidLine = look.isWording && look.inked === true && flow.hasWords && !scope.named;
-    if (isMidLine && this.dom.holdsOnlyText(element)) flow.addSpace(element.textContent);
+    if (isMidLine && this.dom.holdsOnlyText(element)) flow.addSpace(asDrawn(element.textContent, look, flow));
     else this.#content(element, look, scope, flow);
-    flow.addSpace(edge);
+    flow.addSpace(strike + (script && SCRIPT_END) + gap);
   }
 
-  #used(self: Item, { rect }: Look, sign: Sign, items: Item[]): Item[] {
-    const { element, role } = self;
+  #used(self: Item, { rect, style }: Look, sign: Sign, items: Item[]): Item[] {
+    const { element } = self;
     const [only] = items;
     if (only?.node === element && items.length === 1) return [{ ...only, usable: true }];
-    self.name ||= this.names.given(element) || (items.length ? '' : this.names.of(element, role));
+    self.name ||= this.names.given(element) || (items.length ? '' : this.names.ofPicture(element, style));
     if (sign === 'look' || element.ariaSort?.endsWith('ending')) return asClickable(self, items);
     const isBackdrop = !only && !self.name && rect.width >= innerWidth * 0.95 && rect.height >= innerHeight * 0.95;
     return isBackdrop || labelsField(element) ? controlsIn(items) : asListener(self, items);
@@ -181,7 +237,7 @@ export class Walk {
 
   #content(element: Element, look: Look, scope: Scope, flow: Flow): void {
     const tag = element.localName;
-    if (tag === 'details' && !element.hasAttribute('open')) {
+    if (tag === 'details' && isFolded(element)) {
       const summary = element.querySelector(':scope > summary');
       return void (summary && this.#visit(summary, scope, flow));
     }
@@ -202,20 +258,18 @@ export class Walk {
       }
       const { nodeType } = child;
       if (nodeType === ELEMENT_NODE) this.#visit(child as Element, scope, flow, tag === 'slot' ? undefined : look);
-      else if (look.generates && child instanceof PseudoText) this.#generated(child, scope, flow);
+      else if (look.generates && child instanceof PseudoText) this.#generated(child, look, scope, flow);
       else if (nodeType === TEXT_NODE && !scope.named) {
         const { data } = child as Text;
-        if (!/\S/.test(data)) flow.addSpace();
-        else if (this.#looks.showsText(element, look, child as Text)) flow.addText(child, data);
+        if (!/\S/.test(data)) flow.addSpace(look.keepsLines ? asDrawn(data, look, flow) : ' ');
+        else flow.addText(child, asDrawn(this.#painted.words(child as Text, element, look, scope.clip), look, flow));
       }
     }
     this.#depth--;
   }
 
-  #generated(node: PseudoText, scope: Scope, flow: Flow): void {
-    const generated = scope.named ? undefined : this.names.generated.of(node.host, node.pseudo);
-    if (!generated || !this.#looks.showsGenerated(node.host, generated)) return;
-    flow.addText(node, runsOn(generated.style) ? generated.text : ` ${generated.text} `);
+  #generated(node: PseudoText, look: Look, scope: Scope, flow: Flow): void {
+    if (!scope.named) flow.addText(node, this.#painted.pseudoWords(node.host, node.pseudo, look, scope.clip));
   }
 
   /** Leaves a group in the content's place, and fills it once the stack has unwound. */
@@ -239,26 +293,29 @@ export class Walk {
   #control(self: Item, look: Look, scope: Scope, flow: Flow): void {
     const { element, role } = self;
     if (element.localName === 'input' && (look.rect.width <= 1 || look.isTransparent)) this.#noteUnseen(element);
-    const isFlat = !element.firstElementChild && (look.rect.width === 0 || look.rect.height === 0);
-    if (!look.isVisible || isFlat) return;
+    const isFlat = look.rect.width === 0 || look.rect.height === 0 || (look.clips && isShut(look.rect));
+    if ((!look.isVisible || isFlat) && !this.#painted.shows(element)) return;
     // A toggle with a label is listed where the label is, because either may be the one that is drawn.
     if (isToggle(element) && this.names.labelsOf(element).some(isDrawn)) return;
     const isUnread =
-      role === 'link' && !element.firstElementChild && element.firstChild && !this.#looks.showsText(element, look);
+      role === 'link' && !element.firstElementChild && element.firstChild && !this.#painted.hasInk(element, look);
     // A link with a box and words of no size is drawn as a picture.
-    if (isUnread && look.style.fontSize !== '0px') return;
+    if (isUnread && look.style.fontSize !== '0px' && !look.generates) return;
     if (!look.generates) this.names.bare.add(element);
     const isSelect = element instanceof HTMLSelectElement;
     if (!isSelect && element.firstElementChild && !(element as HTMLElement).isContentEditable)
       self.children = controlsIn(this.#inside(self, look, { ...scope, claimed: true, named: true }));
     this.#describe(self);
+    if (look.isStruck) self.states += STRUCK;
     if (isSelect) self.states += ` [options=${optionsOf(element)}]`;
     if (!self.value && !element.matches('input, textarea, select') && element.matches('[aria-label], [role]')) {
       const words = self.children.length && FIELDS.has(role) ? '' : this.names.content(element);
       if (words.length > 1 && !self.name.toLowerCase().includes(words.toLowerCase())) self.value = words;
     }
-    if (role === 'link' && look.display === 'inline') {
-      flow.addLink(self, element.firstElementChild || look.generates ? self.name : element.textContent);
+    if (role === 'link' && /^(inline|contents)$/.test(look.display)) {
+      const isPlain = !look.generates && this.dom.holdsOnlyText(element);
+      const words = isPlain ? element.textContent : self.name;
+      flow.addLink(self, flow.hasWords && look.script ? look.script + words + SCRIPT_END : words);
     } else flow.add([self]);
   }
 
@@ -280,7 +337,11 @@ export class Walk {
   #label(self: Item, control: HTMLElement, look: Look, scope: Scope, flow: Flow): void {
     const standsIn = isToggle(control) || (control.matches('[type=file]') && !isDrawn(control));
     if (standsIn && isDrawn(self.element) && this.names.labelsOf(control).find(isDrawn) === self.element) {
-      flow.add([this.#describe({ ...self, node: control, element: control, role: roleOf(control) })]);
+      const item = this.#describe({ ...self, node: control, element: control, role: roleOf(control) });
+      const isStruck = [self.element, ...self.element.children].some(
+        (each) => this.#painted.clips.of(each).look.isStruck,
+      );
+      flow.add(isStruck ? struck([item]) : [item]);
     }
     const named = ((standsIn || isDrawn(control)) && !control.hasAttribute('aria-label')) || labelsField(self.element);
     const items = this.#inside(self, look, { ...scope, claimed: true, named });
@@ -290,27 +351,27 @@ export class Walk {
   #block(self: Item, look: Look, scope: Scope): Item[] {
     const { element, role } = self;
     if (role === 'row') return this.#row(self, look, { ...scope, isWhole: look.rect.height < innerHeight });
-    if (['iframe', 'img', 'canvas', 'progressbar', 'meter'].includes(role)) {
-      if (!look.isVisible || !isDrawn(element)) return [];
-      const drawn = element.localName === 'svg' ? this.#inside(self, look, scope) : [];
-      this.#describe(self).usable = role === 'iframe' || role === 'canvas';
-      return self.name || role !== 'img' ? [{ ...self, children: drawn }] : drawn;
-    }
+    if (DRAWINGS.has(role)) return this.#drawing(self, look, scope);
     const concealedBefore = this.#concealed;
     this.#concealed = false;
     const isCaption = element.localName === 'legend' || element.localName === 'caption';
     let items = this.#inside(self, look, isCaption ? { ...scope, named: true } : scope);
+    if (items.length && look.isStruck) items = struck(items);
     const [first] = items;
+    const marker = first?.role === 'text' && this.#painted.generated.counters.markerOf(element, look);
+    if (marker && this.#painted.hasInk(element, look)) first.value = `${marker} ${first.value}`;
     if (this.#concealed && first?.role === 'text' && items.length <= 3) first.usable = true;
     const isVeiled = this.#concealed && !first;
     this.#concealed = concealedBefore || isVeiled;
 
     if (role === 'heading' && first) {
-      const name = items.map((item) => (item.role === 'text' ? item.value : item.name)).join(' ');
+      const name = tidy(items.map((item) => (item.role === 'text' ? item.value : item.name)).join(' '));
       return [{ ...self, name, states: ` [level=${headingLevel(element)}]`, children: controlsIn(items) }];
     }
     items = folded(self, look, items);
     const [only] = items;
+    const current = look.isShared ? '' : currentState(element);
+    if (only && current && !only.states.includes(current)) only.states += current;
 
     const isRegion = REGIONS.has(role) && first !== undefined;
     const mayBeNamed = REGIONS.has(role) || GROUPS.has(role) || ITEMS.has(role);
@@ -320,30 +381,52 @@ export class Walk {
     // Only some rows of such a grid exist at a time.
     const rows = first && role.endsWith('grid') ? Number(element.getAttribute('aria-rowcount')) : 0;
     if (rows > items.length) self.states = ` [rowcount=${rows}]`;
+    if (first && /^(listbox|radiogroup|tree|(tree)?grid)$/.test(role)) self.states += entryStates(element);
     if (!isRegion && !self.name && !self.states) return items;
     self.usable = self.name !== '' && role !== 'navigation';
     if (items.length === 1 && only?.role === 'text' && !only.usable) {
-      return [{ ...self, value: only.value, children: only.children }];
+      return [{ ...self, states: self.states + only.states, value: only.value, children: only.children }];
     }
     return [{ ...self, children: items }];
   }
 
+  #drawing(self: Item, look: Look, scope: Scope): Item[] {
+    const { element, role } = self;
+    // The role alone makes no picture of the words that an element holds.
+    const holdsWords = !/^(img|iframe|frame|object|embed|canvas|video|audio|progress|meter)$/.test(element.localName);
+    const drawn = holdsWords ? this.#inside(self, look, scope) : [];
+    if (!look.isVisible || !isDrawn(element)) return drawn;
+    this.#describe(self).usable = /^(iframe|canvas|video|audio)$/.test(role);
+    for (const area of areasOf(element)) drawn.push(this.#describe(newItem(area, area, 'link', self.top)));
+    if (self.name || role !== 'img')
+      return [{ ...self, children: drawn.filter(({ value }) => value !== self.name || !value) }];
+    return isUndescribedPicture(element, look.rect) && !scope.named
+      ? [{ ...self, states: hintFor(element), children: drawn }]
+      : drawn;
+  }
+
   #row(self: Item, look: Look, scope: Scope): Item[] {
-    const cells: Item[][] = [];
+    const cells = new Map<Element, Item[]>();
     const items: Item[] = [];
     this.#concealed = false;
     for (const cell of this.dom.childrenOf(self.element)) {
+      if (cell instanceof Text && !this.#seeking && /\S/.test(cell.data)) return this.#inside(self, look, scope);
       if (!(cell instanceof Element) || (this.#seeking && !this.#seeking.has(cell))) continue;
       if (cell === this.limits.from) this.#seeking = undefined;
       const flow = this.#flow(cell, self.top);
       this.#visit(cell, scope, flow, look);
       const found = flow.end();
-      if (found.length || CELLS.has(roleOf(cell))) cells.push(found);
+      if (found.length || (CELLS.has(roleOf(cell)) && cell.checkVisibility())) cells.set(cell, found);
       for (const item of found) items.push(item);
     }
-    const value = rowText(cells);
-    if (value === undefined || !items.length || !look.isVisible) return items;
-    const states = self.element.ariaSelected === 'true' ? ' [selected]' : '';
+    if (!items.length || !look.isVisible) return items;
+    const merged = this.#columns.of(self.element)?.map((slot) => {
+      if (slot === 'continued') return CONTINUED;
+      return slot.isFromAbove ? shorten(this.#painted.textIn(slot.cell), 60) : (cells.get(slot.cell) ?? []);
+    });
+    const value = rowText(merged ?? [...cells.values()]);
+    if (value === undefined) return items;
+    const states = rowStates(self.element) + (look.isStruck ? STRUCK : '');
     const usable = this.#concealed;
     this.#concealed = false;
     return [{ ...self, states, value, usable, children: controlsIn(items) }];

@@ -4,7 +4,7 @@ import { selector } from '../../actions/input.js';
 import { evaluate as evaluateScript } from '../../actions/reading.js';
 import { listPage } from '../../browser/listing.js';
 import { capture } from '../../browser/screenshot.js';
-import { fromChild, steadily } from '../../browser/see.js';
+import { fromChild, readMarkdown, steadily } from '../../browser/see.js';
 import type { Turn } from '../../browser/turn.js';
 import { TabwrightError } from '../../errors.js';
 import type { QueryRequest, QueryRow } from '../../protocol/page.js';
@@ -29,12 +29,7 @@ export const readText = operation('readText', {
   effect: 'read',
   run: (context, { format }) =>
     ask(context, async (turn) => {
-      if (format === 'markdown')
-        return cut(
-          context,
-          await steadily(turn, () => turn.call(turn.tab.frames.main, 'read', undefined)),
-          FULL_VIEW_CHARS,
-        );
+      if (format === 'markdown') return cut(context, await readMarkdown(turn), FULL_VIEW_CHARS);
       const { entries, partial } = await listPage(turn, 'text', FULL_VIEW_CHARS);
       const { text, truncated } = cut(context, entries.map((entry) => entry.text).join('\n'), FULL_VIEW_CHARS);
       return { text, truncated: truncated || partial };

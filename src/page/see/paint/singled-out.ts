@@ -11,7 +11,7 @@ const BY_CIRCUMSTANCE =
   /[+~]|\[(href|title|id)\b|#[\w-]*\\|(?<![:\\]):(?!:|(root|is|where|not|link|visited|any-link|before|after)\b)/;
 /** The properties that a look is made of, and those that can move or shrink an element out of sight. */
 const TELLING =
-  /^(--|color$|content$|background-color|font-size|display|content-visibility|cursor|position|overflow|clip|transform|scale|translate|zoom|text-indent|margin-(left|right|inline)|(max-)?(width|height)|all$)/;
+  /^(--|color$|content$|background-color|font-size|display|content-visibility|cursor|position|overflow|clip|transform|scale|translate|zoom|rotate|text-indent|text-decoration-line|vertical-align|white-space|-webkit-text-(fill|stroke)|contain$|mask|filter|backface|opacity|margin-(left|right|inline)|(max-)?(width|height)|all$)/;
 
 /** Matching more than this against each element takes longer than reading each element's style. */
 const MOST_SELECTORS = 200;

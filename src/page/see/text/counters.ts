@@ -1,5 +1,5 @@
 /** Works out the numbers that style sheets draw, which the browser does not give to scripts. */
-import type { Dom, Pseudo } from '../dom.js';
+import type { Dom, Pseudo } from '../../dom.js';
 
 interface Counter {
   value: number;
@@ -59,8 +59,15 @@ export class Counters {
 
   constructor(private readonly dom: Dom) {}
 
-  /** A list item's number. */
-  ordinal(item: Element): number {
+  /** The number or letter that is drawn before a list item, such as `3.`. Empty for a bullet. */
+  markerOf(item: Element, { display, style }: { display: string; style: CSSStyleDeclaration }): string {
+    if (!display.includes('list-item')) return '';
+    const { listStyleType } = style;
+    const isCounted = !listStyleType.startsWith('"') && formatted(1, listStyleType);
+    return isCounted ? `${formatted(this.#ordinal(item), listStyleType)}.` : '';
+  }
+
+  #ordinal(item: Element): number {
     const list = item.parentElement;
     if (list && !this.#ordinals.has(item)) {
       const items = [...list.children].filter((each) => getComputedStyle(each).display.includes('list-item'));
@@ -80,7 +87,7 @@ export class Counters {
   at(element: Element, pseudo: Pseudo, name: string): number[] | undefined {
     const lineage = this.dom.lineage(element);
     if (name === 'list-item')
-      return lineage.flatMap((each) => (each.localName === 'li' ? this.ordinal(each) : [])).reverse();
+      return lineage.flatMap((each) => (each.localName === 'li' ? this.#ordinal(each) : [])).reverse();
     const resets = (each: Element): boolean => amount(getComputedStyle(each).counterReset, name) !== undefined;
     const root = lineage.findLast(resets) ?? document.documentElement;
     const tallies = this.#tallies.get(root) ?? new Map<string, Tally>();

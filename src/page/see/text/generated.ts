@@ -1,5 +1,5 @@
 /** The text that style sheets draw with `::before` and `::after`, which is in no node. */
-import type { Dom, Pseudo } from '../dom.js';
+import type { Dom, Pseudo } from '../../dom.js';
 import { Counters, formatted } from './counters.js';
 
 export interface Generated {

@@ -1,0 +1,38 @@
+/** Finds the one among like controls that a page marks as chosen by its look alone. */
+
+const CHOSEN =
+  /(^|[\s_-])(?<!(not|no|un|non)[_-])(active|selected|current|checked|chosen|picked|on)($|[\s_])|[a-z](Active|Selected|Current)\b/;
+const PAINT = ['backgroundColor', 'color', 'fontWeight', 'borderBottomColor', 'boxShadow', 'outlineStyle'] as const;
+const MOST_PEERS = 40;
+
+const dressOf = (element: Element): string =>
+  `${element.getAttribute('class') ?? ''};${element.getAttribute('style') ?? ''}`;
+
+function isPaintedAlike(one: Element, other: Element): boolean {
+  const mine = getComputedStyle(one);
+  const theirs = getComputedStyle(other);
+  return PAINT.every((property) => mine[property] === theirs[property]);
+}
+
+/** Either its class says that it is chosen, or it is the only odd one of three or more. Its paint must differ too. */
+export function isHighlighted(control: Element): boolean {
+  const wrapper = control.parentElement;
+  const isWrapped = wrapper?.childElementCount === 1;
+  const unit = isWrapped ? wrapper : control;
+  const controlIn = (peer: Element): Element => (isWrapped && peer.firstElementChild) || peer;
+  const classesOf = (peer: Element): string => `${peer.getAttribute('class')} ${controlIn(peer).getAttribute('class')}`;
+  const dress = (peer: Element): string => dressOf(peer) + dressOf(controlIn(peer));
+  const isPeer = (peer: Element | null): peer is Element =>
+    peer !== unit && peer?.localName === unit.localName && controlIn(peer).localName === control.localName;
+  const neighbour = [unit.previousElementSibling, unit.nextElementSibling].find(isPeer);
+  const isSaid = neighbour && CHOSEN.test(classesOf(unit));
+  if (!neighbour || (!isSaid && dress(neighbour) === dress(unit))) return false;
+
+  const group = unit.parentElement;
+  if (!group || (!isSaid && group.childElementCount > MOST_PEERS)) return false;
+  const peers = [...group.children].filter(isPeer);
+  const isOdd = peers.length > 1 && peers.every((peer) => dress(peer) === dress(neighbour));
+  const plain = isSaid ? peers.find((peer) => !CHOSEN.test(classesOf(peer))) : isOdd && neighbour;
+  if (!plain) return false;
+  return !isPaintedAlike(control, controlIn(plain)) || (isWrapped && !isPaintedAlike(unit, plain));
+}
