@@ -19,6 +19,7 @@ export interface Config {
   rateLimit: number | undefined;
   allow: string[];
   deny: string[];
+  ignoreTlsErrors: string[];
   dataDir: string;
   screenshotOnAction: 'manual' | 'always' | 'on-change';
   fileRoots: FileRoots;
@@ -51,6 +52,9 @@ export const Variables = z.object({
     .describe("Navigations a minute; 0 is no limit (default: the profile's)"),
   BROWSER_ALLOW: list.default([]).describe('URL patterns to allow, separated by commas'),
   BROWSER_DENY: list.default([]).describe('URL patterns to refuse, separated by commas'),
+  BROWSER_IGNORE_TLS_ERRORS: list
+    .default([])
+    .describe('Hosts whose [bad certificates](../settings.md#certificates) a launched browser accepts, with commas'),
   BROWSER_SESSIONS_DIR: z
     .string()
     .optional()
@@ -95,6 +99,7 @@ export function loadConfig(env: Env, cwd: string): Config {
     rateLimit: variables.BROWSER_RATE_LIMIT,
     allow: variables.BROWSER_ALLOW,
     deny: variables.BROWSER_DENY,
+    ignoreTlsErrors: variables.BROWSER_IGNORE_TLS_ERRORS,
     screenshotOnAction: variables.BROWSER_SCREENSHOT_ON_ACTION,
     ...filePlaces(env, cwd),
     secrets: secretsIn(env),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { LOAD_STATES, type LoadState, reach } from '../browser/load-state.js';
 import { arm, isInterruption, type Outcome, settle, unseen } from '../browser/settle.js';
+import { certificateRemedy } from '../browser/sources/certificates.js';
 import type { Tab } from '../browser/tab.js';
 import { type Turn, unstick } from '../browser/turn.js';
 import { TabwrightError } from '../errors.js';
@@ -50,7 +51,8 @@ async function travel(turn: Turn, start: () => Promise<string | undefined>, unti
       failure === 'net::ERR_ABORTED'
         ? 'The server sent no content, or the load was cut short. Try once more.'
         : 'Check the address, and that its server is running.';
-    throw new TabwrightError('NAVIGATION_FAILED', `${failure}.`, hint);
+    const asked = session.journal.since(turn.seq, 'request').findLast((each) => each.resourceType === 'document');
+    throw new TabwrightError('NAVIGATION_FAILED', `${failure}.`, certificateRemedy(failure, asked?.url) ?? hint);
   }
   if (failure) tab.openings++;
   const outcome = await settle(turn, { view: failure ? undefined : 'default' });

@@ -27,7 +27,6 @@ export function typedUrl(address: string): URL | null {
 /** Decides what a browser may open and run. It does nothing itself. */
 export class Policy {
   readonly rateLimit: number;
-  readonly ignoresTlsErrors: boolean;
   readonly #allow: UrlPattern[];
   readonly #deny: UrlPattern[];
   readonly #protected = new Map<string, { port: number; matches: UrlPattern }>();
@@ -36,7 +35,6 @@ export class Policy {
   constructor(private readonly config: Config) {
     const profile = PROFILES[config.securityProfile];
     this.rateLimit = config.rateLimit ?? profile.rateLimit;
-    this.ignoresTlsErrors = config.securityProfile === 'local-dev';
     this.#allow = [...profile.allow, ...config.allow].map((each) => parseUrlPattern(each, 'BROWSER_ALLOW'));
     this.#deny = [...profile.deny, ...config.deny].map((each) => parseUrlPattern(each, 'BROWSER_DENY'));
     for (const [name, { origins }] of config.secrets) {

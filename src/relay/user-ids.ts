@@ -1,7 +1,8 @@
 /** Keeps apart the users of a relay that has no JWTs, where the shared token says nothing of who holds it. */
 import { createHash, createHmac } from 'node:crypto';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { dataFolder } from '../files/data-directory.js';
 import { CLOSE_CODES } from '../protocol/relay.js';
 import type { Browsers } from './browsers.js';
 import type { Presence } from './cluster/presence.js';
@@ -10,14 +11,15 @@ import type { Presence } from './cluster/presence.js';
 export const UNNAMED_PROFILE = 'default';
 
 export interface UserIdParts {
-  /** Holds a file for each user id, with a hash of the profile id that owns it. */
-  folder: string;
+  dataDir: string;
   /** Signs user tokens. The holders of the shared token do not know it. */
   secret(): Promise<string>;
   browsers: Browsers;
   presence: Presence | undefined;
 }
 
+/** Holds a file for each user id, with a hash of the profile id that owns it. */
+const FOLDER = 'relay-users';
 /** In an id's file, in place of a hash: only a user token opens the id. */
 const RESERVED = 'reserved';
 
@@ -60,18 +62,18 @@ export class UserIds {
 
   #ownerOf(userId: string): Promise<string | undefined> {
     // ENOENT: the id has no owner yet.
-    return readFile(join(this.parts.folder, hashOf(userId)), 'utf8').catch(() => undefined);
+    return readFile(join(this.parts.dataDir, FOLDER, hashOf(userId)), 'utf8').catch(() => undefined);
   }
 
   async #record(userId: string, owner: string, flag: 'w' | 'wx'): Promise<void> {
     try {
-      await mkdir(this.parts.folder, { recursive: true, mode: 0o700 });
-      await writeFile(join(this.parts.folder, hashOf(userId)), owner, { flag, mode: 0o600 });
+      const folder = await dataFolder(this.parts.dataDir, FOLDER);
+      await writeFile(join(folder, hashOf(userId)), owner, { flag, mode: 0o600 });
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code === 'EEXIST') return;
       console.error(
-        `tabwright: ${this.parts.folder} cannot be written (${code}). A user id is kept only while in use.`,
+        `tabwright: ${this.parts.dataDir} cannot be written (${code}). A user id is kept only while in use.`,
       );
     }
   }

@@ -15,11 +15,14 @@ export interface StandInOptions {
   chromium?: string;
   connect?: 'refuses' | 'hangs' | 'has a bad URL';
   refusesRelease?: boolean;
+  /** The statuses of the first requests for a session. One of 500 or more starts the session all the same. */
+  failures?: number[];
 }
 
 /** Browserbase's sessions API and its CDP endpoint, on loopback, for the current test. */
-export async function testBrowserbase({ chromium, connect, refusesRelease }: StandInOptions = {}) {
+export async function testBrowserbase({ chromium, connect, refusesRelease, failures = [] }: StandInOptions = {}) {
   const statuses = new Map<string, string>();
+  const created: { id: string; browserSettings?: object; userMetadata?: object }[] = [];
   /** Every CDP message that was sent to the browser. */
   const sent: string[] = [];
   const links = new Set<Duplex>();
@@ -30,14 +33,19 @@ export async function testBrowserbase({ chromium, connect, refusesRelease }: Sta
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     const key = String(request.headers['x-bb-api-key']);
     if (key !== KEY) return answer(401, { message: `Unknown key ${key} (apiKey=${encodeURIComponent(key)})` });
+    if (request.method === 'GET' && request.url?.startsWith('/v1/sessions?')) return answer(200, created);
     const [, path, given] = /^(\/v1\/sessions)(?:\/(.+))?$/.exec(request.url ?? '') ?? [];
     if (request.method !== 'POST' || !path || (given && !statuses.has(given)))
       return answer(404, { message: 'Not found' });
-    const { projectId, status } = (await json(request)) as Record<string, string>;
+    const { projectId, status, ...rest } = (await json(request)) as Record<string, string>;
     if (projectId !== PROJECT || (given && (status !== 'REQUEST_RELEASE' || refusesRelease)))
       return answer(400, { message: `Bad request from ${key}` });
+    const failure = given ? undefined : failures.shift();
+    if (failure && failure < 500) return answer(failure, { message: 'Refused' });
     const id = given ?? `session-${statuses.size + 1}`;
     statuses.set(id, given ? 'COMPLETED' : 'RUNNING');
+    if (!given) created.push({ id, ...rest });
+    if (failure) return answer(failure, { message: 'Gateway timeout' });
     const scheme = connect === 'has a bad URL' ? 'ws ' : 'ws';
     const connectUrl = `${scheme}://${host}/?${new URLSearchParams({ apiKey: KEY, sessionId: id })}`;
     return answer(given ? 200 : 201, { id, projectId, status: statuses.get(id), keepAlive: false, connectUrl });
@@ -77,6 +85,7 @@ export async function testBrowserbase({ chromium, connect, refusesRelease }: Sta
   return {
     env: { BROWSERBASE_BASE_URL: `http://${host}`, BROWSERBASE_API_KEY: KEY, BROWSERBASE_PROJECT_ID: PROJECT },
     statuses: () => [...statuses.values()],
+    created,
     sent,
     links,
     dropLinks,

@@ -85,3 +85,21 @@ test.each([
   expect(await server.exited).toBe(2);
   expect(server.stderr.join()).toContain(message);
 });
+
+test.each([
+  [{}, false],
+  [{ BROWSERBASE_RECORD: 'true' }, true],
+])('with %o, recording is %s, and a busy API is asked again', async (setting, isOn) => {
+  const hosted = await testBrowserbase({ connect: 'refuses', failures: [429] });
+  const agent = await testAgent({ args, env: { ...hosted.env, ...setting } });
+  await agent.fail('browser_navigate', { url: site.page('') });
+  expect(hosted.created).toMatchObject([{ browserSettings: { recordSession: isOn, logSession: isOn } }]);
+});
+
+test("a session that a 504 hid is released, no second one is asked for, and others' are left alone", async () => {
+  const hosted = await testBrowserbase({ failures: [504, 504] });
+  hosted.created.push({ id: 'theirs', userMetadata: { tabwright: 'another' } });
+  const agent = await testAgent({ args, env: hosted.env });
+  expect(await agent.fail('browser_navigate', { url: site.page('') })).toContain('504');
+  expect(hosted.statuses()).toEqual(['COMPLETED']);
+});

@@ -1,5 +1,5 @@
 import { findBrowser } from '../../src/browser/sources/executable.js';
-import { UNWANTED_FEATURES, WEB_UI_FEATURES } from '../../src/browser/sources/launch.js';
+import { UNWANTED_FEATURES, WEB_UI_FEATURES } from '../../src/browser/sources/flags.js';
 
 /** Chromium otherwise loads its toolbar's pages for each window, which nobody sees without a display. */
 export const NO_WEB_UI = `--disable-features=${WEB_UI_FEATURES.join(',')}`;

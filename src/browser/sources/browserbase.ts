@@ -1,6 +1,9 @@
 /** A browser hosted by Browserbase. Its session is created on first use, and billed until it is released. */
+import { randomUUID } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Browserbase } from '@browserbasehq/sdk';
 import * as z from 'zod';
-import { type Config, type Env, readVariables } from '../../config.js';
+import { type Config, type Env, flag, readVariables } from '../../config.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { Redactor } from '../../policy/redactor.js';
 import { CdpConnection, type Transport } from '../cdp.js';
@@ -13,32 +16,36 @@ interface Account {
   apiKey: string;
   projectId: string;
   baseURL: string | null;
+  records: boolean;
 }
 
 export const Variables = z.object({
   BROWSERBASE_API_KEY: z.string().optional().describe('Required. No flag takes it. Errors show it as `[MASKED]`'),
   BROWSERBASE_PROJECT_ID: z.string().optional().describe('Required'),
   BROWSERBASE_BASE_URL: z.string().optional().describe("The API's address (default: https://api.browserbase.com)"),
+  BROWSERBASE_RECORD: flag.default(false).describe('Lets Browserbase keep a recording and logs of the session'),
 });
 
 const MASK = '[MASKED]';
 const RELEASE_MS = 5000;
+const BUSY_RETRIES_MS = [500, 1000];
 
 export function browserbaseSource(config: Config, env: Env): Source {
-  const account = accountIn(env);
   const closing = new AbortController();
+  const sessions = new HostedSessions(accountIn(env));
   const source = new ChromiumSource({
     // Browserbase's own features, such as its recording, follow the default context.
     isolated: false,
     borrowed: false,
     downloadDir: undefined,
-    connect: () => connect(account, config, closing.signal),
+    connect: () => connect(sessions, config, closing.signal),
   });
   return {
     open: (host) => source.open(host),
-    close() {
+    async close() {
       closing.abort(new Error('Tabwright is closing'));
-      return source.close();
+      await source.close();
+      await sessions.releaseUnanswered();
     },
   };
 }
@@ -54,40 +61,82 @@ function accountIn(env: Env): Account {
   const baseURL = variables.BROWSERBASE_BASE_URL ?? null;
   if (baseURL && !/^https?:$/.test(URL.parse(baseURL)?.protocol ?? ''))
     throw new TabwrightError('BAD_CONFIG', 'BROWSERBASE_BASE_URL is not an http or https URL.');
-  return { apiKey, projectId, baseURL };
+  return { apiKey, projectId, baseURL, records: variables.BROWSERBASE_RECORD };
 }
 
-async function connect(
-  { apiKey, projectId, baseURL }: Account,
-  config: Config,
-  closing: AbortSignal,
-): Promise<Connected> {
-  const redactor = new Redactor();
-  redactor.add(apiKey, { shown: MASK });
-  const masked = (error: unknown): string => redactor.text(messageOf(error)).replace(/\.$/, '');
-  // With this value the SDK prints its headers and `connectUrl` to stdout, and it has no option against that.
-  if (process.env.DEBUG === 'true') delete process.env.DEBUG;
-  const { Browserbase } = await import('@browserbasehq/sdk');
-  const { sessions } = new Browserbase({ apiKey, baseURL });
+/** Browserbase's sessions API. No error that comes from it shows the key. */
+class HostedSessions {
+  readonly #redactor = new Redactor();
+  /** The tags of requests that failed in a way that may still have made a session. */
+  readonly #unanswered = new Set<string>();
+  #client: Browserbase | undefined;
 
-  // This call is never cut short: only its answer names the session to release.
-  const { id, connectUrl } = await sessions
-    .create({ projectId, browserSettings: { viewport: config.viewport } })
-    .catch((error) => {
-      const isRefused = error instanceof Browserbase.APIError && [401, 403].includes(error.status ?? 0);
-      const hint = isRefused ? 'Check BROWSERBASE_API_KEY and BROWSERBASE_PROJECT_ID.' : undefined;
-      throw new TabwrightError('LAUNCH_FAILED', `Browserbase gave no session: ${masked(error)}.`, hint);
-    });
-  let released: Promise<unknown> | undefined;
-  const release = async (): Promise<void> => {
-    released ??= sessions
-      .update(id, { status: 'REQUEST_RELEASE', projectId }, { timeout: RELEASE_MS })
-      .catch((error) => console.error(`tabwright: Browserbase session ${id} was not released: ${masked(error)}.`));
-    await released;
-  };
+  constructor(private readonly account: Account) {
+    this.#redactor.add(account.apiKey, { shown: MASK });
+  }
 
+  masked(error: unknown): string {
+    return this.#redactor.text(messageOf(error)).replace(/\.$/, '');
+  }
+
+  /** It is never cut short, and is repeated only after a plain refusal: each request may start a session that is billed. */
+  async create(viewport: Config['viewport'], retriesMs = BUSY_RETRIES_MS): Promise<{ id: string; connectUrl: string }> {
+    const { projectId, records } = this.account;
+    const tag = randomUUID();
+    const browserSettings = { viewport, recordSession: records, logSession: records };
+    const api = await this.#api();
+    try {
+      const session = await api.create(
+        { projectId, browserSettings, userMetadata: { tabwright: tag } },
+        { maxRetries: 0 },
+      );
+      this.#redactor.add(session.connectUrl, { shown: MASK });
+      return session;
+    } catch (error) {
+      const { status = 500 } = error as { status?: number };
+      const [waitMs, ...later] = retriesMs;
+      if (status === 429 && waitMs) return delay(waitMs).then(() => this.create(viewport, later));
+      if (status >= 500 || status === 408) this.#unanswered.add(tag);
+      await this.releaseUnanswered();
+      const hint = [401, 403].includes(status) ? 'Check BROWSERBASE_API_KEY and BROWSERBASE_PROJECT_ID.' : undefined;
+      throw new TabwrightError('LAUNCH_FAILED', `Browserbase gave no session: ${this.masked(error)}.`, hint);
+    }
+  }
+
+  async release(id: string): Promise<void> {
+    await (await this.#api())
+      .update(id, { status: 'REQUEST_RELEASE', projectId: this.account.projectId }, { timeout: RELEASE_MS })
+      .catch((error) => console.error(`tabwright: Browserbase session ${id} was not released: ${this.masked(error)}.`));
+  }
+
+  /** A tag whose session is not found is kept, since the session may yet appear. */
+  async releaseUnanswered(): Promise<void> {
+    for (const tag of this.#unanswered) {
+      try {
+        const query = { q: `user_metadata['tabwright']:'${tag}'` };
+        const listed = await (await this.#api()).list(query, { timeout: RELEASE_MS, maxRetries: 0 });
+        const session = listed.find(({ userMetadata }) => userMetadata?.tabwright === tag);
+        if (session && this.#unanswered.delete(tag)) await this.release(session.id);
+      } catch (error) {
+        console.error(`tabwright: Browserbase may still run a session tagged ${tag}: ${this.masked(error)}.`);
+      }
+    }
+  }
+
+  async #api(): Promise<Browserbase['sessions']> {
+    // With this value the SDK prints its headers and `connectUrl` to stdout, and it has no option against that.
+    if (process.env.DEBUG === 'true') delete process.env.DEBUG;
+    const { apiKey, baseURL } = this.account;
+    this.#client ??= new (await import('@browserbasehq/sdk')).Browserbase({ apiKey, baseURL });
+    return this.#client.sessions;
+  }
+}
+
+async function connect(sessions: HostedSessions, config: Config, closing: AbortSignal): Promise<Connected> {
+  const { id, connectUrl } = await sessions.create(config.viewport);
+  let released: Promise<void> | undefined;
+  const release = (): Promise<void> => (released ??= sessions.release(id));
   try {
-    redactor.add(connectUrl, { shown: MASK });
     closing.throwIfAborted();
     const connection = new CdpConnection(
       withoutUploads(await abortable(socketTransport(connectUrl), closing)),
@@ -96,7 +145,8 @@ async function connect(
     return { connection, release: () => release().then(() => connection.close()) };
   } catch (error) {
     await release();
-    throw new TabwrightError('LAUNCH_FAILED', `Browserbase session ${id} could not be reached: ${masked(error)}.`);
+    const reason = `Browserbase session ${id} could not be reached: ${sessions.masked(error)}.`;
+    throw new TabwrightError('LAUNCH_FAILED', reason);
   }
 }
 

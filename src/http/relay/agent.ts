@@ -1,5 +1,6 @@
 /** For an agent that runs its own engine, and borrows only the link to a browser. */
 import type { IncomingMessage } from 'node:http';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { RequestHandler } from 'express';
 import type { WebSocket } from 'ws';
 import * as z from 'zod';
@@ -13,6 +14,8 @@ import { badRequest, type Door, notConnected, queryOf, type Refusal, type RelayP
 
 const Query = z.object({ userId: Id.optional(), profileId: Id.optional(), wait: whole(0, 15_000).default(0) });
 const GOING_AWAY = 1001;
+/** By then, each extension that was looking for a local relay has tried again. */
+const ALL_FOUND_MS = 2000;
 
 /** Admits an agent, and waits as long as it asks for its browser. */
 async function arrive(
@@ -54,9 +57,12 @@ export function agentDoor(parts: RelayParts): Door {
   };
 }
 
+/** A caller who will wait is not told of one profile by a new relay that a second has yet to find. */
 export function profilesRoute(parts: RelayParts): RequestHandler {
+  const allFound = delay(ALL_FOUND_MS, undefined, { ref: false });
   return async (request, response) => {
     const address = await arrive(parts, request);
+    if (Number(queryOf(request.url).wait) >= ALL_FOUND_MS) await allFound;
     if ('status' in address) response.status(address.status).json({ error: address.message });
     else response.json({ profiles: parts.browsers.of(address.userId).map(({ profileId }) => ({ profileId })) });
   };

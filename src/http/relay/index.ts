@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http';
-import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { WebSocketServer } from 'ws';
@@ -68,7 +67,7 @@ export async function relayMount({ runtime, settings, holds, ...options }: Relay
     ).joinCluster({ settings: settings.nats, browsers, local, onLink }));
   const userKey = new UserKey();
   const userIds = new UserIds({
-    folder: join(runtime.config.dataDir, 'relay-users'),
+    dataDir: runtime.config.dataDir,
     secret: async () => options.access.apiKey ?? userKey.secret(),
     browsers,
     presence: cluster?.presence,

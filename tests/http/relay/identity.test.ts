@@ -160,3 +160,12 @@ describe('with the shared token', () => {
       await expect(connect(served, `/?userId=cat&token=${each}`)).rejects.toThrow('401');
   });
 });
+
+test('a relay that has just started lists a second profile that finds it after the first', async () => {
+  const served = await testServe();
+  await connect(served, '/?profileId=work', EXTENSION);
+  const listing = served.get('/agent/profiles?wait=5000');
+  await served.get('/status');
+  await connect(served, '/?profileId=home', EXTENSION);
+  expect((await listing).profiles).toHaveLength(2);
+});
