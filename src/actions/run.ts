@@ -1,6 +1,7 @@
 /** The one way in for every face: validate, policy, queue, act, journal. */
 
 import { setMaxListeners } from 'node:events';
+import { noteRefs } from '../browser/locate.js';
 import { type Pace, REAL_TIME } from '../browser/pacer.js';
 import type { Session } from '../browser/session.js';
 import { SETTLE_CAP_MS } from '../browser/settle.js';
@@ -15,6 +16,7 @@ import { parseInput } from './input.js';
 import { takeNotes } from './notes.js';
 import { personInControl, takeReturnNote } from './person.js';
 import { ActionRegistry } from './registry.js';
+import { selectorsIn } from './selector-fields.js';
 import { screenshotAfter } from './trail.js';
 
 const ELEMENT_WAIT_MS = 10_000;
@@ -104,6 +106,8 @@ export class Runner {
         if (action.timing !== 'open') timer ??= setTimeout(() => stop.abort(timedOut(allowedMs, turns)), allowedMs);
         if ('checks' in action.replay) turn.checks = action.replay.checks?.(call.input);
         turns.push(turn);
+        if (session.locating && (action.replay.as === 'check' || action.replay.as === 'wait'))
+          await noteRefs(turn, [...selectorsIn(action, call.input).values()]);
         return turn;
       },
       run: (inner, input, options) =>

@@ -15,3 +15,13 @@ function rewritten(value: unknown, path: string[], place: string[], rewrite: Rew
 export function mapSelectors<Input extends object>({ selectors }: Action, input: Input, rewrite: Rewrite): Input {
   return selectors.reduce((whole, path) => rewritten(whole, path.split('.'), [], rewrite) as Input, input);
 }
+
+/** Each selector in a call's input, by its place. */
+export function selectorsIn(action: Action, input: object): Map<string, string> {
+  const found = new Map<string, string>();
+  mapSelectors(action, input, (selector, place) => {
+    found.set(place, selector);
+    return selector;
+  });
+  return found;
+}

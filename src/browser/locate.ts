@@ -1,14 +1,20 @@
 import { type Locator, selectorOf } from '../protocol/locator.js';
+import { refNumber } from '../protocol/text.js';
 import type { Frame } from './frames.js';
 import { linkFrames } from './see.js';
 import type { Turn } from './turn.js';
 
 /** While a session is being recorded, notes a durable way to find the element that a selector has just found. */
 export async function noteLocator(turn: Turn, frame: Frame, selector: string, isTarget: boolean): Promise<void> {
-  if (!turn.session.locating) return;
+  // A check looks again and again, and the page as it first was describes the element best.
+  if (!turn.session.locating || (!isTarget && turn.locators.has(selector))) return;
   const all = turn.tab.frames.all();
   const earlier = all.slice(0, all.indexOf(frame));
-  for (const locator of await turn.call(frame, 'locate', isTarget ? undefined : selector)) {
+  for (const locator of await turn.call(frame, 'locate', {
+    selector,
+    isTarget,
+    checks: turn.checks,
+  })) {
     // A selector is tried frame by frame, so it must find nothing in those that come first.
     const elsewhere = await Promise.all(
       earlier.map((other) => turn.call(other, 'inspect', selectorOf(locator.steps), 0)),
@@ -21,6 +27,16 @@ export async function noteLocator(turn: Turn, frame: Frame, selector: string, is
     turn.locators.set(selector, { ...locator, frames });
     turn.located = { frame, world: frame.world };
     return;
+  }
+}
+
+/** Locates a check's refs before it begins, since their elements may go meanwhile or be gone already. */
+export async function noteRefs(turn: Turn, selectors: string[]): Promise<void> {
+  for (const selector of selectors) {
+    const ref = refNumber(selector);
+    const frame = ref === undefined ? undefined : turn.tab.frames.ownerOfRef(ref);
+    // The check itself meets whatever stands in the way here, and reports it.
+    if (frame) await noteLocator(turn, frame, selector, false).catch(() => undefined);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Locator } from '../protocol/locator.js';
+import type { LocateRequest, Locator } from '../protocol/locator.js';
 import type * as Api from '../protocol/page.js';
 import { FULL_LINE_CHARS, refNumber, tidy, VIEW_BUDGET } from '../protocol/text.js';
 import type { Dropdown, RefBox } from '../protocol/viewer.js';
@@ -8,10 +8,11 @@ import { Fields, takesText } from './aim/fields.js';
 import { Finder } from './aim/finder.js';
 import { Guard } from './aim/guard.js';
 import { KeyBlock } from './aim/key-block.js';
-import { frameCss, locate } from './aim/locate.js';
 import { scrollPane } from './aim/scroll.js';
 import { checkedStateOf } from './aim/toggles.js';
 import { Dom, isRendered } from './dom.js';
+import { frameCss } from './locators/css-steps.js';
+import { locate, locateGone } from './locators/locate.js';
 import { MutationFeed } from './mutation-feed.js';
 import { Refusal, unlessRefused } from './refusal.js';
 import { openDropdown } from './see/dropdown.js';
@@ -176,12 +177,14 @@ export class PageAgent implements Api.PageApi {
   }
 
   frameCss(frameId: string): string {
-    return frameCss(this.dom, this.#frame(frameId));
+    return frameCss(this.#frame(frameId));
   }
 
-  locate(selector: string | undefined): Omit<Locator, 'frames'>[] {
-    const element = selector ? this.#finder.all(selector)[0] : this.#target;
-    return element ? locate(this.dom, this.#finder, element) : [];
+  locate(request: LocateRequest): Omit<Locator, 'frames'>[] {
+    const element = request.isTarget ? this.#target : this.#finder.all(request.selector)[0];
+    if (element) return locate(this.dom, this.#finder, element, request);
+    const gone = this.sight.refs.get(refNumber(request.selector) ?? 0);
+    return gone ? locateGone(this.#finder, gone) : [];
   }
 
   focusField(place: Api.Place): Api.Field {

@@ -3,7 +3,7 @@ import { selectorOf } from '../protocol/locator.js';
 import { type Deed, type Testimony, WITNESS_BINDING, WITNESS_EVENTS } from '../protocol/witness.js';
 import { takesText } from './aim/fields.js';
 import { Finder } from './aim/finder.js';
-import { locate } from './aim/locate.js';
+import { locate } from './locators/locate.js';
 import { Dom, isTextControl } from './dom.js';
 import { Sight } from './see/sight.js';
 
@@ -63,7 +63,7 @@ class Witness {
   }
 
   #selector(element: Element): string | undefined {
-    const [locator] = locate(this.#dom, this.#finder, element);
+    const [locator] = locate(this.#dom, this.#finder, element, { selector: '', isTarget: true });
     return locator && selectorOf(locator.steps);
   }
 

@@ -1,12 +1,23 @@
 /** A way to find an element again after the page has been rebuilt. */
 
 export type LocatorStep =
-  | { by: 'role'; role: string; name?: string | undefined }
-  | { by: 'label' | 'placeholder' | 'testid' | 'text' | 'css' | 'xpath'; value: string }
+  /** With `pattern`, the name or value is a regular expression. */
+  | { by: 'role'; role: string; name?: string | undefined; pattern?: true | undefined }
+  | { by: 'label' | 'placeholder' | 'text'; value: string; pattern?: true | undefined }
+  /** A `selector` is in the tools' own syntax, as a caller gave it. */
+  | { by: 'testid' | 'css' | 'xpath' | 'selector'; value: string }
   | { by: 'row'; tag: string; text: string };
 
 /** What a check reads: all of a selector's matches, or an element's text, or the attribute after the `@`. */
 export type Checked = 'matches' | 'text' | `@${string}`;
+
+export interface LocateRequest {
+  /** As the caller gave it. It is empty for an element that a person used. */
+  selector: string;
+  /** Whether the element is the target that the page has kept, or else the selector's first match. */
+  isTarget: boolean;
+  checks?: Checked | undefined;
+}
 
 export interface Locator {
   steps: LocatorStep[];
@@ -19,16 +30,19 @@ export interface Locator {
 }
 
 function stepSelector(step: LocatorStep): string {
+  const words = (value: string): string => ('pattern' in step && step.pattern ? `/${value}/` : JSON.stringify(value));
   switch (step.by) {
     case 'role':
-      return `role=${step.role}${step.name ? `[name=${JSON.stringify(step.name)}]` : ''}`;
+      return `role=${step.role}${step.name ? `[name=${words(step.name)}]` : ''}`;
     case 'row':
-      return `${step.tag}:has-text(${JSON.stringify(step.text)})`;
+      return `${step.tag}:has-text(${words(step.text)})`;
+    case 'selector':
+      return step.value;
     case 'css':
     case 'xpath':
       return `${step.by}=${step.value}`;
     default:
-      return `${step.by === 'testid' ? 'data-testid' : step.by}=${JSON.stringify(step.value)}`;
+      return `${step.by === 'testid' ? 'data-testid' : step.by}=${words(step.value)}`;
   }
 }
 

@@ -1,6 +1,6 @@
 /** What Node and the scripts inside a page say to each other. */
 import type { ErrorCode } from './error-codes.js';
-import type { Locator } from './locator.js';
+import type { LocateRequest, Locator } from './locator.js';
 import type { Dropdown, RefBox } from './viewer.js';
 
 export const MUTATION_BINDING = '__tabwrightMutation';
@@ -218,7 +218,7 @@ export interface PageApi {
   frameOrigin(frameId: string): Point;
   frameCss(frameId: string): string;
   /** Durable ways to find a selector's one match, or else the target. */
-  locate(selector: string | undefined): Omit<Locator, 'frames'>[];
+  locate(request: LocateRequest): Omit<Locator, 'frames'>[];
   focusField(place: Place): Field;
   setValue(value: string): void;
   /** Says whether the target, an editor, took the text as a paste. */

@@ -1,16 +1,9 @@
 /** Our locators and selectors as Playwright code. */
+
 import { literal, type PlaywrightCode, type Support } from '../../actions/playwright.js';
 import type { Locator, LocatorStep } from '../../protocol/locator.js';
+import { isText } from '../../protocol/selector-kind.js';
 
-const TAGS = new Set(
-  `a abbr address area article aside audio b blockquote body br button canvas caption cite code col dd del details dialog div
-  dl dt em embed fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html i iframe img input ins kbd label
-  legend li link main mark menu meta meter nav object ol optgroup option output p picture pre progress q s script search section
-  select slot small span strong style sub summary sup svg table tbody td template textarea tfoot th thead time title tr u ul
-  video`.split(/\s+/),
-);
-const MARKED =
-  /^[a-z][\w-]*=|>>|^\(*\/\/|^["']|^[#.][a-z_\\-]|^[[*:]|^[a-z][\w-]*([\s>+~,]+[a-z][\w-]*)*[\s>+~,]*[#.:[][\w\\-]/i;
 const GETTERS = new Map(
   Object.entries({ label: 'getByLabel', placeholder: 'getByPlaceholder', alt: 'getByAltText', title: 'getByTitle' }),
 );
@@ -40,13 +33,6 @@ function shown(frame, words) {
 }`,
 };
 
-/** Whether a selector is visible words, which Playwright would take for CSS. */
-function isWords(selector: string): boolean {
-  const isTag = (word: string): boolean => TAGS.has(word) || /^[a-z][a-z\d]*-[a-z\d-]+$/.test(word);
-  const parts = selector.split(/[\s>+~,]+/);
-  return !MARKED.test(selector) && !(parts.every(isTag) && parts.some((part) => TAGS.has(part)));
-}
-
 function textArguments(source: string): string {
   const [, pattern, flags = ''] = /^\/(.+)\/([a-z]*)$/s.exec(source) ?? [];
   if (pattern) return `new RegExp(${literal(pattern)}, ${literal(flags)})`;
@@ -68,18 +54,24 @@ function chainCode(selector: string): string {
 }
 
 function stepCode(step: LocatorStep, text: PlaywrightCode['text']): string {
+  const pattern = (value: string): string | undefined =>
+    'pattern' in step && step.pattern ? `new RegExp(${literal(value)})` : undefined;
   switch (step.by) {
-    case 'role':
-      return `getByRole(${literal(step.role)}${step.name ? `, { name: ${text(step.name)}, exact: true }` : ''})`;
+    case 'role': {
+      const name = step.name && (pattern(step.name) ?? `${text(step.name)}, exact: true`);
+      return `getByRole(${literal(step.role)}${name ? `, { name: ${name} }` : ''})`;
+    }
     case 'row':
       return `locator(${literal(step.tag)}, { hasText: ${text(step.text)} })`;
     case 'testid':
       return `getByTestId(${literal(step.value)})`;
+    case 'selector':
+      return isText(step.value) ? `getByText(${text(step.value)}).first()` : chainCode(step.value);
     case 'css':
     case 'xpath':
       return `locator(${literal(`${step.by}=${step.value}`)})`;
     default:
-      return `${GETTERS.get(step.by) ?? 'getByText'}(${text(step.value)}, { exact: true })`;
+      return `${GETTERS.get(step.by) ?? 'getByText'}(${pattern(step.value) ?? `${text(step.value)}, { exact: true }`})`;
   }
 }
 
@@ -92,7 +84,7 @@ export function locatorCode({ frames, steps }: Locator, code: Code): string {
 
 /** For a selector with no locator: one that matched nothing or several things. */
 export function selectorCode(selector: string, code: Code): string {
-  if (!isWords(selector)) return `page.${chainCode(selector)}`;
+  if (!isText(selector)) return `page.${chainCode(selector)}`;
   code.needs(SHOWN);
   return `shown(page, ${code.text(selector)}).reduce((all, each) => all.or(each))`;
 }
@@ -104,7 +96,7 @@ export function countWordsCode(words: string, code: Code): string {
 }
 
 export function countCode(selector: string, only: 'visible' | undefined, code: Code): string {
-  if (isWords(selector)) return countWordsCode(selector, code);
+  if (isText(selector)) return countWordsCode(selector, code);
   code.needs(COUNT);
   return `count(page, (frame) => frame.${chainCode(selector)}${only ? '.filter({ visible: true })' : ''})`;
 }

@@ -1,6 +1,6 @@
 /** Writes a script as a test for `@playwright/test`. Each action has its own form; this puts them together. */
 import { literal, type PlaywrightCode, type Support, textCode } from '../../actions/playwright.js';
-import { mapSelectors } from '../../actions/selector-fields.js';
+import { selectorsIn } from '../../actions/selector-fields.js';
 import { countCode, countWordsCode, locatorCode, selectorCode } from './playwright-locators.js';
 import type { Script, ScriptStep } from './script.js';
 
@@ -116,11 +116,7 @@ class TestWriter {
 
   #codeFor(step: ScriptStep, block: Block): PlaywrightCode {
     const { action, input, locators } = step;
-    const selectors = new Map<string, string>();
-    mapSelectors(action, input, (selector, place) => {
-      selectors.set(place, selector);
-      return selector;
-    });
+    const selectors = selectorsIn(action, input);
     const selectorAt = (place: string): string => selectors.get(place) ?? '';
     const code: PlaywrightCode = {
       all(field = 'selector') {

@@ -13,11 +13,13 @@ import { migrated } from './migration.js';
 
 const MAX_FILE_BYTES = 100_000_000;
 
+const pattern = z.literal(true).optional();
 const LocatorSchema: z.ZodType<Locator> = z.object({
   steps: z.array(
     z.union([
-      z.object({ by: z.literal('role'), role: z.string(), name: z.string().optional() }),
-      z.object({ by: z.enum(['label', 'placeholder', 'testid', 'text', 'css', 'xpath']), value: z.string() }),
+      z.object({ by: z.literal('role'), role: z.string(), name: z.string().optional(), pattern }),
+      z.object({ by: z.enum(['label', 'placeholder', 'text']), value: z.string(), pattern }),
+      z.object({ by: z.enum(['testid', 'css', 'xpath', 'selector']), value: z.string() }),
       z.object({ by: z.literal('row'), tag: z.string(), text: z.string() }),
     ]),
   ),
