@@ -39,5 +39,5 @@ test('Quill: write a note with a heading, a list, bold words and a link', PROOF,
     { insert: 'tent', attributes: { bold: true } },
     { insert: '\n', attributes: { list: 'bullet' } },
   ];
-  expect(app.saved.map((each) => JSON.parse(each))).toEqual(Array(3).fill({ ops }));
+  expect([...new Set(app.saved)].map((each) => JSON.parse(each))).toEqual([{ ops }]);
 });

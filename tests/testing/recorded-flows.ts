@@ -20,7 +20,7 @@ function page({ build, broken }) {
   return `<!doctype html><title>Fleet</title><form id="form-${build}">
     <label>Skipper <input id="who-${build}"></label><label>Password <input id="key-${build}" type="password"></label>
     <label>Port <select><option>Oban<option>Wick</select></label><button id="go-${build}">Sign in</button></form>
-    <p role="status" id="say-${build}"></p><ul>${['Gannet', 'Skua'].map(row).join('')}</ul>
+    <p role="status" id="say-48${build}1f7"></p><ul>${['Gannet', 'Skua'].map(row).join('')}</ul>
     <iframe title="Log" srcdoc="<button onclick=&quot;parent.say('Logged')&quot;>Log it</button>"></iframe>
     <script>
       var say = (text) => { document.querySelector('p').textContent = text; };
@@ -89,22 +89,22 @@ export function useRecorder() {
       flow.id = captured(await call('session_start', { name: 'fleet' }), /ID: (\S+)/);
       const view = await call('browser_navigate', { url });
       await call('browser_type', { selector: refOf(view, 'textbox', 'Skipper'), value: HOSTILE });
-      await call('browser_type', { selector: '#key-a', value: PASSWORD });
+      await call('browser_type', { selector: refOf(view, 'textbox', 'Password'), value: PASSWORD });
       await call('browser_select_option', { selector: refOf(view, 'combobox', 'Port'), value: 'Wick' });
       await getAgent().fail('browser_click', { selector: '#missing', timeout: 1 });
       await call('browser_click', { selector: refOf(view, 'button', 'Sign in') });
       await call('test_assert', {
         type: 'textEquals',
-        selector: '#say-a',
+        selector: '#say-48a1f7',
         expected: `${HOSTILE} at Wick`,
         timeout: 3000,
       });
       await call('browser_click', { selector: refsOf(view, 'button', 'Scrap')[1] });
       await call('browser_dialog', { accept: true });
-      await call('test_assert', { type: 'textContains', selector: '#say-a', expected: 'Scrapped Skua', timeout: 1000 });
+      await call('test_assert', { type: 'textContains', selector: '#say-48a1f7', expected: 'Scrapped Skua', timeout: 1000 });
       await call('test_assert', { type: 'countEquals', selector: 'li', expected: 1, timeout: 1000 });
       await call('browser_click', { selector: refOf(view, 'button', 'Log it') });
-      await call('test_assert', { type: 'textEquals', selector: '#say-a', expected: 'Logged', timeout: 1000 });
+      await call('test_assert', { type: 'textEquals', selector: '#say-48a1f7', expected: 'Logged', timeout: 1000 });
       flow.ended = await call('session_end', { export: 'both' });
       await exportBoth('fleet', { playwright: flow.id.slice(0, 8) });
     });

@@ -10,12 +10,12 @@ describe('a recorded flow', () => {
   const fleet = useFleet();
   const read = (name) => readFileSync(join(getAgent().cwd, name), 'utf8');
 
-  test('keeps a placeholder for the password, and no ref, id or class', () => {
+  test('keeps a placeholder for the password, and no ref or generated id', () => {
     expect(fleet.ended).toContain('set BROWSER_SECRET_PASSWORD');
     expect(fleet.ended).not.toContain('put in a secret');
     const saved = readFileSync(captured(fleet.ended, /Saved: (.+)/), 'utf8');
     for (const text of [saved, read('fleet.json'), read('fleet/fleet.spec.js')]) expect(text).not.toContain(PASSWORD);
-    for (const text of [read('fleet.json'), read('fleet/fleet.spec.js')]) expect(text).not.toMatch(/"e\d+"|-a\b/);
+    for (const text of [read('fleet.json'), read('fleet/fleet.spec.js')]) expect(text).not.toMatch(/"e\d+"|-a\b|#say/);
   });
 
   test('is listed, and its timeline shows the failed call too', async () => {

@@ -46,9 +46,9 @@ export function v1Mount({
     if (!actions.some((action) => action.name === name))
       throw new HttpError(404, 'BAD_INPUT', `There is no action ${JSON.stringify(name)}. See /v1/openapi.json.`);
     const { session } = parseLeniently(ActionQuery, { ...query });
-    const { data, text, images } = await sessions.run(session, name, body, { signal: hangUpOf(response) });
+    const { data, text, images, verdict } = await sessions.run(session, name, body, { signal: hangUpOf(response) });
     const encoded = images.map((image) => ({ mimeType: image.mimeType, base64: image.data.toString('base64') }));
-    response.json({ data: data ?? null, text, images: encoded });
+    response.json({ data: data ?? null, text, images: encoded, passed: verdict?.pass });
   });
   routes.get('/sessions', async (_request, response) => {
     response.json({ sessions: await sessions.list(), viewerOnly });

@@ -69,6 +69,7 @@ export const ANSWERS = {
     data: z.unknown(),
     text: z.string(),
     images: z.array(z.object({ mimeType: z.string(), base64: z.string() })),
+    passed: z.boolean().optional().describe("A check's verdict"),
   }),
   Failure: z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
   Control: z.object({ token }),

@@ -6,11 +6,12 @@ interface StoredAction {
   args: Record<string, unknown>;
   result: string;
   summary: string;
+  errorCode?: string | undefined;
   passed?: boolean | undefined;
   locators?: object | undefined;
 }
 
-/** Such a file has a verdict only in the first line of the reply, whose wording is part of its format. */
+/** Such a file has a verdict or an error's code only in the first line of the reply, whose wording is part of its format. */
 const STORED_FAILURES = new Map([
   ['test_assert', /^\[FAIL\]/],
   ['visual_compare', /^Visual Comparison: CHANGED/],
@@ -28,8 +29,10 @@ function withBaselineOptions(args: StoredAction['args'], earlier: StoredAction[]
 
 export function migrated<Recording extends { actions: StoredAction[] }>(recording: Recording): Recording {
   const actions = recording.actions.map((action, index): StoredAction => {
+    if (action.result === 'error')
+ return { ...action, errorCode: action.errorCode ?? /\[([A-Z_]+)\]$/.exec(action.summary)?.[1] };
     const failure = STORED_FAILURES.get(action.tool);
-    if (!failure || action.result === 'error' || action.passed !== undefined) return action;
+    if (!failure || action.passed !== undefined) return action;
     const { tool, args, summary } = action;
     // Its locator may rest on the very text that is checked, so the caller's own selector is the safer.
     const locators = refNumber(String(args.selector)) === undefined ? undefined : action.locators;
