@@ -23,6 +23,8 @@ export interface Reply {
   /** The structured result, as `/v1` gives it. */
   data: unknown;
   images: { data: Uint8Array; mimeType: string }[];
+  /** A check's verdict. */
+  passed?: boolean | undefined;
 }
 
 export interface Session {
@@ -60,7 +62,10 @@ export function createRuntime({ env, cwd, cdp, profile }: RuntimeOptions = {}): 
       const session = engine.openSession({ headless, viewport });
       return {
         id: session.id,
-        run: (action, input, { signal } = {}) => engine.run(session, action, input, { signal }),
+        async run(action, input, { signal } = {}) {
+          const { verdict, ...reply } = await engine.run(session, action, input, { signal });
+          return verdict ? { ...reply, passed: verdict.pass } : reply;
+        },
         close: () => session.close(),
       };
     },

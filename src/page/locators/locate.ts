@@ -1,4 +1,5 @@
 /** Describes an element so that a test finds it again, in another run and in a later build. */
+import { inputTypeOf } from '../aim/fields.js';
 import { type LocateRequest, type Locator, type LocatorStep, selectorOf } from '../../protocol/locator.js';
 import { isText } from '../../protocol/selector-kind.js';
 import { refNumber } from '../../protocol/text.js';
@@ -89,12 +90,8 @@ export function locate(dom: Dom, finder: Finder, given: Element, request: Locate
     const isSame = match === element || (steps.at(-1)?.by === 'text' && match && element.contains(match));
     if (matches.length === 1 && isSame && found.push(steps) === (window === top ? 1 : LOCATORS_OFFERED)) break;
   }
-  const isField =
-    element instanceof HTMLInputElement ||
-    element instanceof HTMLTextAreaElement ||
-    element instanceof HTMLSelectElement;
   const checked = checkedStateOf(dom, given);
-  return found.map((steps) => ({ steps, inputType: isField ? element.type : undefined, checked }));
+  return found.map((steps) => ({ steps, inputType: inputTypeOf(element), checked }));
 }
 
 /** For a check that a ref's element has gone. The looser way comes first, since it is the harder to pass. */
