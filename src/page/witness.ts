@@ -3,8 +3,8 @@ import { selectorOf } from '../protocol/locator.js';
 import { type Deed, type Testimony, WITNESS_BINDING, WITNESS_EVENTS } from '../protocol/witness.js';
 import { takesText } from './aim/fields.js';
 import { Finder } from './aim/finder.js';
-import { locate } from './locators/locate.js';
 import { Dom, isTextControl } from './dom.js';
+import { locate } from './locators/locate.js';
 import { Sight } from './see/sight.js';
 
 const BUTTONS = ['left', 'middle', 'right'];

@@ -13,7 +13,10 @@ import { SAMPLE_PAGE, samples } from './samples.js';
 
 const { relay: _, spaces: __, ...sets } = createRuntime({ env: {} }).toolSets;
 const ACTIONS = [...Object.values(sets).flat(), ...stepActions];
-const getAgent = useAgent(() => ({ args: ['--tools', Object.keys(sets).join()], env: { BROWSER_SECRET_PASS: 'tide-77' } }));
+const getAgent = useAgent(() => ({
+  args: ['--tools', Object.keys(sets).join()],
+  env: { BROWSER_SECRET_PASS: 'tide-77' },
+}));
 const site = useSite();
 let url: string;
 
@@ -105,6 +108,8 @@ describe('a failed check fails whatever holds it', () => {
     await agent.call('session_start', { name: 'failing' });
     await agent.call('test_scenario_run', { name: 'inner', steps: [{ action: 'navigate', url }, failing] });
     await agent.call('session_end');
-    expect(await agent.call('test_scenario_run', { name: 'outer', steps: [step] })).toMatch(/^Scenario: outer\nStatus: FAIL/);
+    expect(await agent.call('test_scenario_run', { name: 'outer', steps: [step] })).toMatch(
+      /^Scenario: outer\nStatus: FAIL/,
+    );
   });
 });

@@ -38,6 +38,8 @@ export class Reader {
 
   /** Checks the page with a step that the export keeps. */
   async sees(expected: string): Promise<void> {
-    expect(await this.call('test_assert', { type: 'textContains', selector: 'body', expected, timeout: 4000 })).toContain('[PASS]');
+    expect(
+      await this.call('test_assert', { type: 'textContains', selector: 'body', expected, timeout: 4000 }),
+    ).toContain('[PASS]');
   }
 }

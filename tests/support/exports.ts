@@ -28,8 +28,16 @@ export async function runExported(
   if (format === 'scenario') return runNode(cwd, [BIN, 'test', ...files, ...args], env);
   if (!existsSync(join(cwd, 'node_modules')))
     symlinkSync(join(PLAYWRIGHT, '../../..'), join(cwd, 'node_modules'), 'junction');
-  const launch = { ...(await launchOptions()), ...(env.BROWSER_EXECUTABLE && { executablePath: env.BROWSER_EXECUTABLE }) };
-  const config = { testIgnore: '**/.browser-sessions/**', workers: 1, reporter: 'list', use: { launchOptions: launch } };
+  const launch = {
+    ...(await launchOptions()),
+    ...(env.BROWSER_EXECUTABLE && { executablePath: env.BROWSER_EXECUTABLE }),
+  };
+  const config = {
+    testIgnore: '**/.browser-sessions/**',
+    workers: 1,
+    reporter: 'list',
+    use: { launchOptions: launch },
+  };
   putFile(cwd, 'playwright.config.mjs', `export default ${JSON.stringify(config)}`);
   return runNode(cwd, [PLAYWRIGHT, 'test', ...files, ...args], env);
 }

@@ -14,7 +14,8 @@ const check = (agent: Agent, type: string, selector: string, expected?: string) 
 const says = (words: string) => `onclick="out.textContent = '${words}'"`;
 const OUT = '<p id="out"></p>';
 
-const orders = (mine: string, other: string) => `<p>Order 17: <b id="status">${mine}</b></p><p>Order 18: <b>${other}</b></p>`;
+const orders = (mine: string, other: string) =>
+  `<p>Order 17: <b id="status">${mine}</b></p><p>Order 18: <b>${other}</b></p>`;
 const tickets = (...rows: [string, string][]) =>
   `<ul>${rows.map(([title, state]) => `<li><span>${title}</span> <button>${state}</button></li>`).join('')}</ul>`;
 const labels = (...names: string[]) =>
@@ -23,7 +24,9 @@ const receipt = (order: string) => `<a href="#" ${says('Opened')}>Order ${order}
 const pay = (answer: string) => `<button ${says(answer)}>Pay</button>${OUT}`;
 const terms = (box: string) => `<label><input type="checkbox" ${box}> Agree</label>
   <button onclick="out.textContent = document.querySelector('input').checked">Send</button>${OUT}`;
-const signIn = (after: string) => `<form onsubmit="${after}; return false"><input id="user"><input id="pass" type="password">
+const signIn = (
+  after: string,
+) => `<form onsubmit="${after}; return false"><input id="user"><input id="pass" type="password">
   <button>Go</button></form>`;
 const lateError = (error: string) =>
   `<button onclick="setTimeout(() => fetch('/').then(() => { out.textContent = '${error}'; }), 300)">Find</button>${OUT}`;
@@ -80,7 +83,12 @@ export const EXPORT_CASES: ExportCase[] = [
     record: async (agent, view) =>
       agent.call('test_auth_flow', {
         url: captured(view, /Navigated to: (\S+)/),
-        ...{ usernameSelector: '#user', usernameValue: 'ada', passwordSelector: '#pass', passwordValue: '{{secret:PASS}}' },
+        ...{
+          usernameSelector: '#user',
+          usernameValue: 'ada',
+          passwordSelector: '#pass',
+          passwordValue: '{{secret:PASS}}',
+        },
         ...{ submitSelector: 'Go', timeout },
       }),
     passesOn: [signIn('this.remove()')],

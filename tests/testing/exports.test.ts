@@ -47,7 +47,10 @@ describe.each(FORMATS)('exported in the %s format', (format) => {
   test.each(EXPORT_CASES.map((each, index) => ({ ...each, index })))('$name', ({ name, index, passesOn, failsOn }) => {
     const got = [...passesOn, ...failsOn].map((_, version) => verdicts.get(`${format} case${index}v${version}`));
     const lines = String(shown.get(format)).split(/\n(?=\s*\d+\) |FAIL|PASS)/);
-    const about = `${exported.get(`${format} ${name}`)?.split('\n});')[0]}\n${lines.filter((line) => line.includes(`case${index}v`)).join('\n').slice(0, 2500)}`;
+    const about = `${exported.get(`${format} ${name}`)?.split('\n});')[0]}\n${lines
+      .filter((line) => line.includes(`case${index}v`))
+      .join('\n')
+      .slice(0, 2500)}`;
     expect(got, about).toEqual([...passesOn.map(() => true), ...failsOn.map(() => false)]);
   });
 });

@@ -101,7 +101,12 @@ export function useRecorder() {
       });
       await call('browser_click', { selector: refsOf(view, 'button', 'Scrap')[1] });
       await call('browser_dialog', { accept: true });
-      await call('test_assert', { type: 'textContains', selector: '#say-48a1f7', expected: 'Scrapped Skua', timeout: 1000 });
+      await call('test_assert', {
+        type: 'textContains',
+        selector: '#say-48a1f7',
+        expected: 'Scrapped Skua',
+        timeout: 1000,
+      });
       await call('test_assert', { type: 'countEquals', selector: 'li', expected: 1, timeout: 1000 });
       await call('browser_click', { selector: refOf(view, 'button', 'Log it') });
       await call('test_assert', { type: 'textEquals', selector: '#say-48a1f7', expected: 'Logged', timeout: 1000 });

@@ -18,5 +18,8 @@ test('a recording made by 0.1.0 opens with its verdicts, and exports what it che
     { action: 'test_assert', selector: '#out', expected: 'Delivered' },
     { action: 'browser_wait', text: 'Confirmed' },
   ]);
-  expect(warnings).toEqual([expect.stringMatching(/^Action 8 .* failed/), expect.stringMatching(/^Action 9 .* failed/)]);
+  expect(warnings).toEqual([
+    expect.stringMatching(/^Action 8 .* failed/),
+    expect.stringMatching(/^Action 9 .* failed/),
+  ]);
 });

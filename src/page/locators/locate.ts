@@ -1,8 +1,9 @@
 /** Describes an element so that a test finds it again, in another run and in a later build. */
-import { inputTypeOf } from '../aim/fields.js';
+
 import { type LocateRequest, type Locator, type LocatorStep, selectorOf } from '../../protocol/locator.js';
 import { isText } from '../../protocol/selector-kind.js';
 import { refNumber } from '../../protocol/text.js';
+import { inputTypeOf } from '../aim/fields.js';
 import type { Finder } from '../aim/finder.js';
 import { checkedStateOf } from '../aim/toggles.js';
 import { type Dom, isToggle } from '../dom.js';

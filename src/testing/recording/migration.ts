@@ -30,7 +30,7 @@ function withBaselineOptions(args: StoredAction['args'], earlier: StoredAction[]
 export function migrated<Recording extends { actions: StoredAction[] }>(recording: Recording): Recording {
   const actions = recording.actions.map((action, index): StoredAction => {
     if (action.result === 'error')
- return { ...action, errorCode: action.errorCode ?? /\[([A-Z_]+)\]$/.exec(action.summary)?.[1] };
+      return { ...action, errorCode: action.errorCode ?? /\[([A-Z_]+)\]$/.exec(action.summary)?.[1] };
     const failure = STORED_FAILURES.get(action.tool);
     if (!failure || action.passed !== undefined) return action;
     const { tool, args, summary } = action;

@@ -82,7 +82,10 @@ export const visualUpdate = defineAction({
   async run(context, { name, masks, ...area }) {
     const { id, config } = context.session;
     const baseline = await findBaseline(config.dataDir, name);
-    return takeBaseline(context, name, baseline ? optionsFor(baseline, area, id) : { ...area, masks });
+    if (!baseline) return takeBaseline(context, name, { ...area, masks });
+    // An export gives selectors in place of masks that were refs, which no later session can use.
+    const given = refsIn({ masks: baseline.capture.masks }).length ? { ...area, masks } : area;
+    return takeBaseline(context, name, optionsFor(baseline, given, id));
   },
 });
 
