@@ -1,3 +1,6 @@
+import type { KnownRecord } from './refs/known-record.js';
+import { Subjects } from './refs/subjects.js';
+
 export type Pseudo = '::before' | '::after';
 
 /** Stands for a pseudo-element's text, so that a line that starts with it is known again in the next view. */
@@ -24,6 +27,8 @@ export class Dom {
   readonly refused = new WeakSet<EventTarget>();
   /** Elements on which the page listens for the pointer. */
   readonly listening = new WeakSet<Element>();
+  readonly subjects = new Subjects();
+  readonly knownRecords = new WeakMap<Element, KnownRecord>();
   readonly frameIds = new WeakMap<Element, string>();
   readonly frames = new Map<string, WeakRef<Element>>();
 

@@ -7,6 +7,10 @@ const COMMITTING =
   /\b(submit|send|publish|confirm|pay|buy|purchase|check ?out|(place|complete)( \w+)? order|order now|transfer|delete|remove|erase|destroy)\b|提交|支付|付款|购买|下单|删除|发布|发送/i;
 const LONGEST_CAPTION = 80;
 
+export function soundsCommitting(name: string): boolean {
+  return COMMITTING.test(name.slice(0, LONGEST_CAPTION));
+}
+
 function submits(element: Element): boolean {
   const isButton = element instanceof HTMLButtonElement || element instanceof HTMLInputElement;
   return isButton && element.form !== null && ['submit', 'image'].includes(element.type);
@@ -23,5 +27,5 @@ export function isConsequential(dom: Dom, element: Element, by: 'click' | 'enter
   const role = roleOf(control);
   if (/^(textbox|searchbox|combobox|checkbox|radio)$/.test(role)) return false;
   const name = new Names(dom).of(control, role) || control.textContent.trim();
-  return COMMITTING.test(name.slice(0, LONGEST_CAPTION));
+  return soundsCommitting(name);
 }

@@ -1,11 +1,11 @@
 import type { TargetRequest } from '../../protocol/page.js';
-import { quote, refNumber } from '../../protocol/text.js';
+import { quote, refNumber, tidy } from '../../protocol/text.js';
 import { type Dom, isRendered } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { type Item, type Line, labelOf } from '../see/item.js';
 import { Names } from '../see/names.js';
 import { Records } from '../see/records.js';
-import { firstWords, keepsName, type Ref } from '../see/refs.js';
+import { keepsName, keepsWords, looksLike, type Ref, textsIn } from '../see/refs.js';
 import { CONTROLS, roleOf } from '../see/roles.js';
 import type { Sight } from '../see/sight.js';
 import { Selectors } from '../selectors/selectors.js';
@@ -67,6 +67,19 @@ export class Finder {
     return found.length || !selector.includes('=') ? found : this.#selectors.all(selector, true);
   }
 
+  isListedAsClickable(element: Element): boolean {
+    return this.sight.refs.of(element)?.role === 'clickable';
+  }
+
+  /** The first words of something that is named by them and has others, which may do something else. */
+  captionOf(element: Element): Text | undefined {
+    if (CONTROLS.has(roleOf(element))) return undefined;
+    const isShown = ({ parentElement }: Text): boolean =>
+      parentElement?.checkVisibility({ opacityProperty: true }) ?? false;
+    const [first, second] = textsIn(element).filter(isShown).take(2);
+    return first && second && this.#itemOf(element).name.startsWith(tidy(first.data)) ? first : undefined;
+  }
+
   #itemOf(element: Element): Item {
     const role = roleOf(element);
     const names = new Names(this.dom);
@@ -83,7 +96,7 @@ export class Finder {
     if (!element?.isConnected || new Records(this.dom).of(element, ref.role) !== ref.record) return undefined;
     // What is hidden has no name to compare; aiming at it fails by itself.
     if (!isRendered(element)) return element;
-    if (!CONTROLS.has(ref.role)) return firstWords(element) === ref.words ? element : undefined;
+    if (!CONTROLS.has(ref.role)) return keepsWords(ref, element) ? element : undefined;
     const role = roleOf(element);
     return role === ref.role && keepsName(ref, element, new Names(this.dom).of(element, role)) ? element : undefined;
   }
@@ -93,15 +106,11 @@ export class Finder {
     if (!ref)
       return new Refusal('STALE_REF', `The ref e${id} is stale or unknown in this page.`, 'Take a new snapshot.');
     const records = new Records(this.dom);
-    const alike = this.sight
+    const candidates = this.sight
       .linesOf(document.documentElement, 20_000)
       .map(({ item }) => item)
-      .filter(
-        (item) =>
-          item.usable && ((item.role === ref.role && item.name === ref.name) || item.element === ref.element.deref()),
-      );
-    const same = alike.filter((item) => item.name === ref.name && records.of(item.element, item.role) === ref.record);
-    const candidates = (same.length ? same : alike).slice(0, CANDIDATES_SHOWN);
+      .filter((item) => item.usable && looksLike(ref, item) && records.ofItem(item) === ref.record)
+      .slice(0, CANDIDATES_SHOWN);
     const reason = `The ref e${id} is stale: ${labelOf(ref)} has gone or now stands for something else.`;
     if (!candidates.length) return new Refusal('STALE_REF', reason, 'Take a new snapshot.');
     return new Refusal(

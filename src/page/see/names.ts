@@ -161,7 +161,11 @@ export function hintFor(element: Element): string {
     (each) => each?.getAttribute('data-testid') ?? each?.classList[isEditable ? 0 : each.classList.length - 1],
   );
   const file = /^(?!data:).*?([^/]+)\.\w+$/.exec((icon ?? element).getAttribute('src') ?? '')?.[1];
-  const hint = [...attributes, ...classes, file].find((each) => each && /^[a-z][a-z_-]{2,30}\d?$/i.test(each));
+  // A wrapper may say which kind it is, as `port-input` does around `port`.
+  const refined = [...(element.parentElement?.classList ?? [])].find((each) => each.startsWith(`${classes[1]}-`));
+  const hint = [...attributes, classes[0], element instanceof SVGElement ? refined : undefined, classes[1], file].find(
+    (each) => each && /^[a-z][a-z_-]{2,30}\d?$/i.test(each),
+  );
   return hint ? ` [hint=${hint}]` : '';
 }
 

@@ -1,13 +1,18 @@
 import { tidy } from '../../protocol/text.js';
+import { soundsCommitting } from '../aim/consequence.js';
 import type { Dom } from '../dom.js';
+import type { Subject } from '../refs/subjects.js';
 import type { Item } from './item.js';
 import { FIELDS } from './roles.js';
 
 const ROW = 'tr, li, article, [role=row], [role=listitem], [role=article]';
 const HEADING = 'h1, h2, h3, h4, h5, h6, [role=heading]';
 const NOT_WORDS =
-  'button, select, textarea, script, style, [role=button], [role=alert], [role=status], [contenteditable], [hidden]';
+  'button, select, textarea, script, style, svg, [role=button], [role=alert], [role=status], [contenteditable], [hidden]';
 const DIALOG = 'dialog, [role=dialog], [role=alertdialog]';
+const PART = 'main, [role=main], [role=tabpanel]';
+const NAVIGATION = 'nav, search, [role=navigation], [role=search], [role=tablist]';
+const BAR = 'header, footer, [role=banner], [role=contentinfo], [role=menubar], [role=toolbar]';
 const CARD_DEPTH = 4;
 const NEARBY_ROWS = 4;
 const LEADING_WORDS = 3;
@@ -20,6 +25,7 @@ const HEADING_SEARCH = 30;
 export class Records {
   readonly #words = new Map<Element, string[]>();
   readonly #headings = new Map<Element, string>();
+  readonly #subjects = new Map<Element, Subject>();
 
   constructor(private readonly dom: Dom) {}
 
@@ -31,12 +37,29 @@ export class Records {
   of(element: Element, role: string): string {
     const href = role === 'link' ? element.getAttribute('href') : null;
     if (href && !/^(#$|javascript:)/.test(href)) return href;
-    const row = this.rowOf(element);
-    if (row) return row.words;
-    const route = /^#[/!]/.test(location.hash) ? location.hash : '';
+    const found = this.rowOf(element);
+    const known = this.dom.knownRecords.get(element);
+    const row = found?.row ?? known?.row;
+    const wordsOf = (each: Element): string => this.#leadingWords(each).join('\n');
+    if (known && row && known.words.get(row) === wordsOf(row) && this.dom.contains(row, element)) return known.record;
+    const record = found?.words ?? `${this.#headingBefore(element)} ${this.#subjectOf(element, role)}`;
+    const holders = found ? [found.row] : this.dom.lineage(element).slice(1, CARD_DEPTH + 1);
+    const words = new Map(holders.map((each) => [each, wordsOf(each)]));
+    this.dom.knownRecords.set(element, { record, row: found?.row, words });
+    return record;
+  }
+
+  /** Which of the things that its part of the page has shown, each at an address of its own, a control acts on. */
+  #subjectOf(element: Element, role: string): number {
+    const lineage = this.dom.lineage(element);
+    const part = lineage.find((each) => each.matches(PART));
+    if (servesEveryPage(element, lineage, part)) return 0;
     // Typing in a field often rewrites the query, which must not outdate the field itself.
-    const page = location.pathname + (FIELDS.has(role) ? route.split('?')[0] : location.search + route);
-    return `${this.#headingBefore(element)} ${page}`;
+    const address = FIELDS.has(role) ? 'path' : 'query';
+    const root = part ?? document.body ?? document.documentElement;
+    const known = this.#subjects.get(root) ?? this.dom.subjects.of(root, this.dom.roots());
+    this.#subjects.set(root, known);
+    return known[address];
   }
 
   /** The nearest row, list item or card among look-alike siblings, with its first words. */
@@ -102,6 +125,13 @@ export class Records {
   }
 }
 
+/** The app's navigation, and its bars outside the main part, unless the control there commits to something. */
+function servesEveryPage(element: Element, lineage: Element[], part: Element | undefined): boolean {
+  const isBar = (each: Element): boolean => !part && each.matches(BAR) && document.querySelector(PART) !== null;
+  if (!lineage.some((each) => each.matches(NAVIGATION) || isBar(each))) return false;
+  return !soundsCommitting(element.ariaLabel || element.textContent.trim() || (element.getAttribute('title') ?? ''));
+}
+
 /** The button across the top of a panel that opens. The panel is known by it, not by what it shows when open. */
 function isTitleOf(row: Element, button: Element): boolean {
   const opens = button.matches(':is(button, [role=button])[aria-expanded]:not([aria-haspopup])');
@@ -109,7 +139,7 @@ function isTitleOf(row: Element, button: Element): boolean {
 }
 
 /** Cells of one row look alike too, but unlike cards they are not built alike inside. */
-function isRepeated(element: Element): boolean {
+export function isRepeated(element: Element): boolean {
   if (element.matches('td, th, [role=cell], [role=gridcell]')) return false;
   return [element.previousElementSibling, element.nextElementSibling].some(
     (sibling) =>

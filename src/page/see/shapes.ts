@@ -5,6 +5,7 @@ import { statesOf } from './controls/states.js';
 import { flatten, hasUsable, type Item } from './item.js';
 import { hintFor } from './names.js';
 import type { Look } from './paint/look.js';
+import { captionFirst, isBoard, underContainer } from './parts.js';
 import { CELLS, ITEMS, REGIONS } from './roles.js';
 import { CONTINUED } from './text/columns.js';
 
@@ -120,13 +121,16 @@ export function speaksForItself(items: Item[]): boolean {
 }
 
 /** A cell, or an element with no role, that takes clicks. It is named by its first words. */
-export function asClickable(self: Item, items: Item[]): Item[] {
+export function asClickable(self: Item, inside: Item[]): Item[] {
+  const items = captionFirst(inside);
   const [first, ...rest] = items;
   const isCell = CELLS.has(self.role);
   const states = statesOf(self.element);
   const isCaptioned = first !== undefined && (isWords(first) || (isCell && first.role === 'text'));
   if (items.length === 1 && first?.usable && !first.children.length && !isCaptioned && !(isCell && states))
     return items;
+  const parts = self.name || states || isCell ? undefined : underContainer(self.element, items);
+  if (parts) return parts;
   const clickable = { ...self, role: isCell ? self.role : 'clickable', states, usable: true, children: items };
   if (!self.name && !first && !isCell) clickable.states += hintFor(self.element);
   if (!isCaptioned) return [clickable];
@@ -138,6 +142,10 @@ export function asClickable(self: Item, items: Item[]): Item[] {
 /** A listener with no other sign of it may serve the element itself, or each of its children by delegation. */
 export function asListener(self: Item, items: Item[]): Item[] {
   if (CELLS.has(self.role) && items.length <= 3 && items[0]?.role === 'text') return asClickable(self, items);
+  if (items.length && isBoard(self.element))
+    return [
+      { ...self, role: 'clickable', states: self.name ? '' : hintFor(self.element), usable: true, children: items },
+    ];
   if (hasUsable(items)) return items;
   if (speaksForItself(items)) return items.map((item) => ({ ...item, usable: true }));
   if (items.length <= 1) return asClickable(self, items);

@@ -1,5 +1,6 @@
 import type { Dom } from '../dom.js';
 import type { Look } from './paint/look.js';
+import { isPart } from './parts.js';
 import { roleOf } from './roles.js';
 import type { Scope } from './scope.js';
 
@@ -14,9 +15,7 @@ export function signOfUse(dom: Dom, element: Element, look: Look, { row, claimed
   let sign: Sign | undefined;
   const isMarked = !look.isShared && element.hasAttributes();
   if (claimed) {
-    // An icon with a listener of its own does something other than the row or card around it.
-    const listens = !named && (dom.listening.has(element) || (isMarked && element.hasAttribute('onclick')));
-    sign = listens && !element.textContent.trim() ? 'look' : undefined;
+    sign = !named && isPart(dom, element) ? 'look' : undefined;
   } else if (GRABBY.has(look.cursor) || (isMarked && element.getAttribute('draggable') === 'true')) {
     // The items of a list inherit its cursor, and each is a choice of its own.
     const isChoices = /^[uo]l$/.test(element.localName) && element.childElementCount > 1 && look.cursor === 'pointer';
