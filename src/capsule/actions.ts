@@ -20,8 +20,16 @@ const start = defineAction({
   name: 'capsule_start',
   description:
     'Start capturing this tab for offline replay. Opens url, or reloads. masks: selectors to hide in pictures.',
-  manual: { url: 'Without it, the page is loaded again', masks: 'Selectors of what to hide in pictures' },
-  input: z.strictObject({ url: z.string().min(1).optional(), masks: z.array(selector).max(100).optional() }),
+  manual: {
+    url: 'Without it, the page is loaded again',
+    masks: 'Selectors of what to hide in pictures',
+    keepCredentials: 'Keep the real cookies and tokens, for a `live` replay that needs the sign-in',
+  },
+  input: z.strictObject({
+    url: z.string().min(1).optional(),
+    masks: z.array(selector).max(100).optional(),
+    keepCredentials: z.boolean().optional().meta({ unlisted: true }),
+  }),
   effect: 'act',
   verdict: 'none',
   selectors: ['masks'],

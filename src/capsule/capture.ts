@@ -29,6 +29,8 @@ export interface CaptureOptions {
   /** How long a step waits for open requests. */
   stepBudgetMs?: number | undefined;
   screenshotMasks?: string[] | undefined;
+  /** Keeps the real cookies and tokens, for a replay against a live server that checks them. */
+  keepCredentials?: boolean | undefined;
 }
 
 export interface StepTaken {
@@ -71,7 +73,8 @@ export class Capture implements Pacer {
 
   static async start(session: Session, options: CaptureOptions = {}, signal = session.closed): Promise<Capture> {
     const turn = await claimTab(session, signal);
-    const url = session.policy.openable(options.url ?? turn.tab.url);
+    const address = options.url ?? turn.tab.url;
+    const url = session.policy.openable(address);
     const initialState = await readState(turn, url);
     await clearTab(turn);
     const seeds = {
@@ -86,10 +89,14 @@ export class Capture implements Pacer {
       screenshotMasks: options.screenshotMasks ?? [],
     };
     const capture = new Capture(stage, start, options.stepBudgetMs ?? STEP_BUDGET_MS);
+    capture.#draft.keepCredentials = options.keepCredentials;
+    if (options.keepCredentials)
+      capture.warn('The capsule keeps real cookies and tokens, which may be enough to sign in.');
     try {
       await Promise.all([stage.raise(), session.gate.tap(capture.#traffic.tap)]);
       capture.#pump().catch((error) => capture.#fail(error));
-      if (url !== BLANK) await new Runner(browserActions).run(session, 'browser_navigate', { url }, { signal }, 1);
+      if (url !== BLANK)
+        await new Runner(browserActions).run(session, 'browser_navigate', { url: address }, { signal }, 1);
     } catch (error) {
       await capture.abort();
       throw error;

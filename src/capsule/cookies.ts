@@ -8,8 +8,8 @@ import type { InitialState } from './format.js';
 
 type Cookie = InitialState['cookies'][number];
 
-function appliesTo(origins: string[], { domain }: Cookie): boolean {
-  const hosts = origins.map((origin) => new URL(origin).hostname);
+export function appliesTo(origins: string[], { domain }: Cookie): boolean {
+  const hosts = origins.flatMap((origin) => URL.parse(origin)?.hostname ?? []);
   return hosts.some((host) => (domain.startsWith('.') ? `.${host}`.endsWith(domain) : host === domain));
 }
 
@@ -29,7 +29,7 @@ export async function readCookies(turn: Turn, origins: string[]): Promise<{ cook
       ...(sameSite && { sameSite }),
     }));
   const lacks = all
-    .filter(({ partitionKey }) => partitionKey)
+    .filter((cookie) => cookie.partitionKey && appliesTo(origins, cookie))
     .map(({ domain }) => `the partitioned cookies of ${domain}`);
   return { cookies, lacks: [...new Set(lacks)] };
 }

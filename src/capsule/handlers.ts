@@ -9,7 +9,7 @@ import { datedStem, fileName, notADevice } from '../files/names.js';
 import { readableFile } from '../files/roots.js';
 import { quote } from '../protocol/text.js';
 import { saveCapsule } from './archive.js';
-import { Capture, type StepTaken } from './capture.js';
+import { Capture, type CaptureOptions, type StepTaken } from './capture.js';
 import type { CapsuleArchive } from './format.js';
 import { LOGGED_ACTIONS } from './format.js';
 import { replayFile } from './replay-file.js';
@@ -50,7 +50,7 @@ function sharedFileName(name: string): string {
 
 export async function startCapture(
   { session, signal, turn }: ActionContext,
-  { url, masks }: { url?: string | undefined; masks?: string[] | undefined },
+  { masks, ...options }: Pick<CaptureOptions, 'url' | 'keepCredentials'> & { masks?: string[] | undefined },
 ): Promise<{ id: string; url: string }> {
   if (session.source.isPersonal) {
     const reason =
@@ -62,7 +62,7 @@ export async function startCapture(
     throw new TabwrightError('BAD_INPUT', 'A capture is already running.', 'Call capsule_finish first.');
   // This starts the call's clock: the page that is open may never let go of the tab.
   if (session.active) await turn();
-  const capture = await Capture.start(session, { url, screenshotMasks: masks }, signal);
+  const capture = await Capture.start(session, { ...options, screenshotMasks: masks }, signal);
   if (signal.aborted) await capture.abort();
   else state.running = { capture, isAhead: true };
   return { id: capture.id, url: session.active?.url ?? '' };

@@ -14,7 +14,7 @@ import {
 } from './format.js';
 import type { Sight } from './observe.js';
 import type { Recorded } from './record-traffic.js';
-import { redact } from './redact.js';
+import { redact } from './redaction/redact.js';
 import { requestHash } from './request-key.js';
 
 export interface Draft {
@@ -28,6 +28,8 @@ export interface Draft {
   /** By name: those of the settings, and the passwords that were typed. */
   secrets: Map<string, string>;
   isCookieRead: boolean;
+  /** Whether starting cookies and tokens stay as they are, for a replay against a live server. */
+  keepCredentials?: boolean | undefined;
 }
 
 type Store = (path: string, content: Buffer) => string;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { standInFor, tokenToWildcards, toStandIn } from '../../src/capsule/echoes.js';
 import { sha256 } from '../../src/capsule/format.js';
+import { standInFor, tokenToWildcards, toStandIn } from '../../src/capsule/redaction/echoes.js';
 import { seal } from '../../src/capsule/seal.js';
 import { validateCapsule } from '../../src/capsule/validate.js';
 import { fits } from '../../src/capsule/wildcard.js';
@@ -98,4 +98,10 @@ test("a cookie's value leaves later requests, and its line is dropped unless a s
 test('a secret that only the eye could see costs the screenshot too', () => {
   const { files } = sealed('Tr0ub4dor', { steps: [sight({ dom: '<p aria-hidden="true">Tr0ub4dor</p>' })] });
   expect(files.get('snapshots/0/screenshot.png')).toHaveLength(0);
+});
+
+test('a secret that was pressed key by key into a plain field is respelt', () => {
+  const presses = [...'>Tr0ub4dor'].map((key) => ({ ...typing, action: 'browser_press_key', input: { key } }));
+  const { manifest } = sealed('Tr0ub4dor', {}, [typing, ...presses]);
+  expect(manifest.log.map(({ input }) => input?.key).join('')).toBe(`>${manifest.standIns.PASS}`);
 });

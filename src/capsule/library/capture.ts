@@ -7,6 +7,7 @@ import type { CapsulePage, CaptureOptions, CaptureSession } from './types.js';
 
 const Options = z.object({
   ...stepOptions,
+  keepCredentials: z.boolean().optional(),
   seeds: z
     .object({ initialTime: z.number().min(0).max(8.64e15).optional(), rngSeed: z.string().optional() })
     .optional(),

@@ -26,6 +26,8 @@ export interface CaptureOptions {
   stepBudgetMs?: number | undefined;
   /** Selectors of what to cover in screenshots. */
   screenshotMasks?: string[] | undefined;
+  /** Keeps the real cookies and tokens, for a replay against a live server that checks them. */
+  keepCredentials?: boolean | undefined;
 }
 
 export interface CapturedStep {

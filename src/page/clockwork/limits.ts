@@ -42,4 +42,6 @@ export function watchLimits(tell: (notice: Notice) => void): void {
     return call();
   };
   wrapMethod(Document.prototype, 'cookie', readCookie, 'get');
+  if (isSecureContext)
+    for (const name of ['get', 'getAll'] as const) wrapMethod(CookieStore.prototype, name, readCookie);
 }

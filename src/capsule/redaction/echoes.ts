@@ -1,8 +1,8 @@
 /** What a capsule has in the place of a secret: a stand-in, or a wildcard. */
 import { randomInt } from 'node:crypto';
-import { isCardNumber, passesLuhn } from '../policy/credentials.js';
-import { echoesOf, isGroupedNumber, type Rewrite } from '../policy/echoes.js';
-import { REDACTED } from './format.js';
+import { isCardNumber, passesLuhn } from '../../policy/credentials.js';
+import { echoesOf, isGroupedNumber, type Rewrite } from '../../policy/echoes.js';
+import { REDACTED } from '../format.js';
 
 export function inTurn(rewrites: Rewrite[]): Rewrite {
   return (text) => rewrites.reduce((rewritten, rewrite) => rewrite(rewritten), text);

@@ -1,17 +1,22 @@
 /** Takes credentials out of a capture in such a way that it still replays. The draft itself is not changed. */
-import type { Rewrite } from '../policy/echoes.js';
-import { CREDENTIAL_HEADER, type Secret, secretsOf, tokensOf } from './credentials.js';
+
+import { replaceUrlCredentials } from '../../policy/credentials.js';
+import type { Rewrite } from '../../policy/echoes.js';
+import { type Entry, type InitialState, type Manifest, REDACTED } from '../format.js';
+import type { Recorded } from '../record-traffic.js';
+import type { Draft } from '../seal.js';
+import { withoutBoxedCode } from './code-boxes.js';
+import { CREDENTIAL_HEADER, cookieOf, type Secret, secretsOf, tokensOf } from './credentials.js';
 import { inTurn, tokenToWildcards, toStandIn, wordToWildcard } from './echoes.js';
-import { type Entry, type Manifest, REDACTED } from './format.js';
-import type { Recorded } from './record-traffic.js';
-import type { Draft } from './seal.js';
+import { inPressedKeys } from './keys.js';
+import { startingCookies } from './starting-cookies.js';
+import { tokensToStandIns } from './tokens.js';
 
 type Headers = Recorded['headers'];
 type DraftStep = Draft['steps'][number];
 
 /** A replay compares these exactly, and they hold media types. */
 const MATCHED_HEADER = /^(accept|content-type|range)$/;
-const HTTP_ONLY = /;\s*httponly\s*([;=]|$)/i;
 const ORIGIN = /^(\w+:\/\/[^/@]*(?=\/))?(.*)$/s;
 const BINARY_SEND = /^(SEND .* )([A-Za-z\d+/]+={0,2})$/;
 const PLACEHOLDER = /(\{\{secret:\w+\}\})/;
@@ -75,7 +80,7 @@ function everywhere(draft: Draft, rewrite: Rewrite): Draft {
     ...draft,
     start: { ...draft.start, ...inData({ initialState, screenshotMasks }, rewrite) },
     requests,
-    log: draft.log.map((entry) => inEntry(entry, rewrite)),
+    log: inPressedKeys(draft.log, rewrite).map((entry) => inEntry(entry, rewrite)),
     steps,
     warnings: draft.warnings.map(rewrite),
   };
@@ -96,7 +101,7 @@ function withWildcards({ response, ...request }: Recorded, rewrite: Rewrite, isC
   const asked: Recorded = { ...request, url, body, headers: withoutCredentials(request.headers, rewrite) };
   if (url !== request.url || body !== request.body) asked.redacted = true;
   if (!response) return asked;
-  const cookies = isCookieRead ? response.cookies.filter((line) => !HTTP_ONLY.test(line)) : [];
+  const cookies = isCookieRead ? response.cookies.filter((line) => !cookieOf(line).httpOnly) : [];
   const headers = withoutCredentials(response.headers);
   if (response.cookies.length) headers['set-cookie'] = REDACTED;
   return { ...asked, response: { ...response, headers, cookies } };
@@ -114,11 +119,12 @@ function shownText({ accessibility, dom }: DraftStep): string {
   return `${accessibility}\n${dom.replace(/<(script|style)\b.*?<\/\1>|<[^>]*>/gs, '\n')}`;
 }
 
-function withoutScreenshots(draft: Draft, rewrite: Rewrite): Draft {
+function withoutScreenshots(draft: Draft, rewrite: Rewrite, typed: string[]): Draft {
   const warnings = [...draft.warnings];
-  const steps = draft.steps.map((step, index) => {
+  const steps = draft.steps.map((given, index) => {
+    const step = withoutBoxedCode(given, typed) ?? given;
     const shown = shownText(step);
-    if (!step.screenshot.length || rewrite(shown) === shown) return step;
+    if (!step.screenshot.length || (step === given && rewrite(shown) === shown)) return step;
     const warning = `Step ${index} has no screenshot, since the page showed a secret.`;
     warnings.push(warning);
     return { ...step, screenshot: Buffer.alloc(0), warnings: [...step.warnings, warning] };
@@ -140,15 +146,40 @@ function leftBehind({ requests, log, start, steps }: Draft, { name, value }: Sec
   return isLeft ? [warning] : [];
 }
 
+/** A weak secret stays in most actions, but an address says plainly which of its parts is the password. */
+function withoutUrlPasswords(draft: Draft, weak: Secret[]): Draft {
+  const inUrl: Rewrite = (url) =>
+    replaceUrlCredentials(url, (value) =>
+      encodeURIComponent(weak.find((secret) => secret.value === value)?.standIn ?? value),
+    );
+  const log = draft.log.map((entry) =>
+    entry.kind === 'act' && typeof entry.input.url === 'string'
+      ? { ...entry, input: { ...entry.input, url: inUrl(entry.input.url) } }
+      : entry,
+  );
+  return withState({ ...draft, log }, { url: inUrl(draft.start.initialState.url) });
+}
+
+function withState(draft: Draft, change: Partial<InitialState>): Draft {
+  return { ...draft, start: { ...draft.start, initialState: { ...draft.start.initialState, ...change } } };
+}
+
 export function redact(draft: Draft): Draft & Pick<Manifest, 'standIns'> {
   const secrets = secretsOf(draft);
   const weak = secrets.filter(({ isWeak }) => isWeak);
   const strong = secrets.filter(({ isWeak }) => !isWeak);
-  const outStrong = inTurn(strong.map(({ value, standIn }) => toStandIn(value, standIn)));
+  const standIns = strong.map(({ value, standIn }) => toStandIn(value, standIn));
+  const tokens = draft.keepCredentials ? undefined : tokensToStandIns(draft);
+  if (tokens) standIns.push(tokens);
+  const outStrong = inTurn(standIns);
   const outWeak = inTurn(weak.map(({ value }) => wordToWildcard(value)));
-  const unseen = secrets.length ? withoutScreenshots(draft, inTurn([outStrong, outWeak])) : draft;
-  const stood = strong.length ? everywhere(unseen, outStrong) : unseen;
-  const outTokens = inTurn(tokensOf(stood).map(tokenToWildcards));
+  const typed = secrets.filter(({ isTyped }) => isTyped).map(({ value }) => value);
+  const unseen = secrets.length || tokens ? withoutScreenshots(draft, inTurn([outStrong, outWeak]), typed) : draft;
+  const replaced = standIns.length ? everywhere(unseen, outStrong) : unseen;
+  const outTokens = inTurn(tokensOf(replaced).map(tokenToWildcards));
+  const stood = withState(weak.length ? withoutUrlPasswords(replaced, weak) : replaced, {
+    cookies: startingCookies(replaced),
+  });
   const outBoth = inTurn([outTokens, outWeak]);
   // A warning may quote a request's URL. Its other words are our own, and a weak secret may be among them.
   const inWarning: Rewrite = (warning) => warning.replace(/\w+:\/\/\S+/g, outBoth);

@@ -1,7 +1,7 @@
 /** Which texts of a capture are credentials, and of what kind. */
 import { unescape as percentDecoded } from 'node:querystring';
+import type { Draft } from '../seal.js';
 import { standInFor, wordToWildcard } from './echoes.js';
-import type { Draft } from './seal.js';
 
 export interface Secret {
   name: string;
@@ -49,6 +49,12 @@ function cookieValue(pair: string): string {
     .replace(/^"(.*)"$/, '$1');
 }
 
+/** Reads a `Set-Cookie` line. */
+export function cookieOf(line: string): { name: string; value: string; httpOnly: boolean } {
+  const pair = line.replace(/;.*/s, '');
+  return { name: pair.replace(/=.*/s, ''), value: cookieValue(pair), httpOnly: /;\s*httponly\s*([;=]|$)/i.test(line) };
+}
+
 function tokensIn([name, value]: [string, string]): string[] {
   if (!CREDENTIAL_HEADER.test(name) || name === 'set-cookie') return [];
   if (name === 'cookie') return value.split(';').map(cookieValue);
@@ -59,7 +65,7 @@ function tokensIn([name, value]: [string, string]): string[] {
 export function tokensOf({ requests, start }: Draft): string[] {
   const inTraffic = requests.flatMap(({ headers, response }) => [
     ...[...Object.entries(headers), ...Object.entries(response?.headers ?? {})].flatMap(tokensIn),
-    ...(response?.cookies ?? []).map((line) => cookieValue(line.replace(/;.*/s, ''))),
+    ...(response?.cookies ?? []).map((line) => cookieOf(line).value),
   ]);
   const values = [...inTraffic, ...start.initialState.cookies.map(({ value }) => value)];
   return [...new Set(values.flatMap((value) => [value, percentDecoded(value)]))]
