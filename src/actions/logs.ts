@@ -68,7 +68,8 @@ export const networkRequests = defineAction({
     const open = session.tabs.flatMap((tab) => [...tab.network.open.values()]);
     const requests = [...session.journal.since(cleared.network, 'response'), ...open]
       .filter((request) => request.url.includes(urlPattern) && (!method || request.method === method.toUpperCase()))
-      .map(({ method, url, resourceType, status, statusText, failure, durationMs }) => ({
+      .map(({ id, method, url, resourceType, status, statusText, failure, durationMs }) => ({
+        id,
         method,
         url,
         resourceType,
@@ -83,9 +84,9 @@ export const networkRequests = defineAction({
   render: ({ requests }) =>
     newest(
       'Network Requests',
-      requests.map(({ method, url, status, statusText, failure, durationMs, resourceType }) => {
+      requests.map(({ id, method, url, status, statusText, failure, durationMs, resourceType }) => {
         const outcome = failure ? `FAILED ${failure}` : status ? `${status} ${statusText}`.trim() : 'pending';
-        return `${method} ${shorten(url, 300)} -> ${outcome}${durationMs === undefined ? '' : ` ${durationMs}ms`} [${resourceType}]`;
+        return `${method} ${shorten(url, 300)} -> ${outcome}${durationMs === undefined ? '' : ` ${durationMs}ms`} [${resourceType}] [${id}]`;
       }),
     ),
 });

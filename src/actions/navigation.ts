@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { LOAD_STATES, type LoadState, reach } from '../browser/load-state.js';
+import { LOAD_STATES, type LoadState } from '../browser/load-state.js';
 import { arm, isInterruption, type Outcome, settle, unseen } from '../browser/settle.js';
 import { certificateRemedy } from '../browser/sources/certificates.js';
 import type { Tab } from '../browser/tab.js';
@@ -38,8 +38,6 @@ async function travel(turn: Turn, start: () => Promise<string | undefined>, unti
     failure = await start();
     if (failure === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') failure = undefined;
     if (failure) await turn.arrived(tab.frames.main);
-    else if (until)
-      return await turn.pace.lapse(() => reach(turn, until)).then(() => ({ ...unseen(turn), arrived: true }));
   } catch (error) {
     if (!isInterruption(error)) throw error;
     return { ...unseen(turn), arrived: tab.document !== before };
@@ -55,7 +53,7 @@ async function travel(turn: Turn, start: () => Promise<string | undefined>, unti
     throw new TabwrightError('NAVIGATION_FAILED', `${failure}.`, certificateRemedy(failure, asked?.url) ?? hint);
   }
   if (failure) tab.openings++;
-  const outcome = await settle(turn, { view: failure ? undefined : 'default' });
+  const outcome = await settle(turn, failure ? {} : { view: 'default', until });
   return { ...outcome, arrived: !failure && tab.dialog?.type !== 'beforeunload' };
 }
 

@@ -2,30 +2,26 @@
 import type { Session } from '../browser/session.js';
 import { isFailedRequest, type JournalEntry } from '../protocol/journal.js';
 import { quote, shorten } from '../protocol/text.js';
+import { firstFew, localUrl } from './wording/receipt-lines.js';
 
-const OF_EACH_KIND = 3;
 const toldUpTo = (): { seq: number } => ({ seq: 0 });
 
 /** @param told how far the reader has been told, for one that keeps its own place */
 export function takeNotes(session: Session, told = session.state(toldUpTo)): string[] {
   const entries = session.journal.since(told.seq);
   told.seq = session.journal.seq;
-  const byKind = new Map<string, Set<string>>();
+  const byKind = new Map<string, Map<string, string>>();
   for (const entry of entries) {
     const note = noteFor(entry, session);
-    if (note) byKind.set(entry.kind, (byKind.get(entry.kind) ?? new Set()).add(note));
+    if (!note) continue;
+    // A request that fails again and again is told once, by its last id.
+    const line = entry.kind === 'response' ? `${note} [${entry.id}]` : note;
+    byKind.set(entry.kind, (byKind.get(entry.kind) ?? new Map()).set(note, line));
   }
-  return [...byKind.values()].flatMap((notes) => {
-    const more = notes.size - OF_EACH_KIND;
-    return [...notes].slice(0, OF_EACH_KIND).concat(more > 0 ? [`(and ${more} more)`] : []);
-  });
+  return [...byKind.values()].flatMap((notes) => firstFew([...notes.values()]));
 }
 
 function noteFor(entry: JournalEntry, session: Session): string | undefined {
-  const local = (url: string): string => {
-    const origin = session.active?.frames.main.origin;
-    return shorten(origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url, 120);
-  };
   switch (entry.kind) {
     case 'console':
       return entry.level === 'error' ? `Console error: ${quote(entry.text)}` : undefined;
@@ -33,7 +29,7 @@ function noteFor(entry: JournalEntry, session: Session): string | undefined {
       return `Console error: ${quote(entry.message)}`;
     case 'response': {
       if (!isFailedRequest(entry)) return undefined;
-      return `Failed request: ${entry.method} ${local(entry.url)} ${entry.failure ?? entry.status}`;
+      return `Failed request: ${entry.method} ${localUrl(entry.url, session.active?.frames.main.origin)} ${entry.failure ?? entry.status}`;
     }
     case 'blocked':
       return `Blocked request: ${shorten(entry.url, 120)} (${entry.reason})`;

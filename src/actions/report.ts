@@ -2,6 +2,7 @@
 import type { Joined } from '../browser/see.js';
 import type { Outcome } from '../browser/settle.js';
 import { quote, shorten, tidy } from '../protocol/text.js';
+import { receiptLines } from './wording/receipt-lines.js';
 
 /** What was done, in one line, and what came of it. */
 export interface Report extends Outcome {
@@ -12,7 +13,7 @@ export function titleLine(title: string): string {
   return `Title: ${shorten(tidy(title), 150)}`;
 }
 
-export function viewLines({ lines, above, cursor }: Joined): string[] {
+export function viewLines({ lines, above, cursor }: Pick<Joined, 'lines' | 'above' | 'cursor'>): string[] {
   const ways = [above && 'above: cursor="top"', cursor && `below: cursor="${cursor}"`].filter(Boolean).reverse();
   return ways.length
     ? [...lines, `(More ${ways.join('; ')}. Pass it to browser_snapshot, or use find, selector or full.)`]
@@ -31,15 +32,20 @@ export function changeLines(outcome: Outcome): string[] {
     ...viewLines(outcome),
     ...(gone.length ? [`Gone: ${gone.join(', ')}`] : []),
     ...cameAndWent.map((text) => `Came and went: ${quote(text)}`),
-    ...(pending.length
-      ? [
-          `Still pending: ${pending
-            .slice(0, 3)
-            .map((each) => shorten(tidy(each), 100))
-            .join(', ')}`,
-        ]
-      : []),
+    ...receiptLines(outcome.receipts, outcome.url),
+    ...pendingLines(pending),
   ];
+}
+
+function pendingLines(pending: string[]): string[] {
+  const named = pending.slice(0, 3).map((each) => shorten(tidy(each), 100));
+  if (pending.length > named.length) named.push(`${pending.length - named.length} more`);
+  return named.length ? [`Still pending: ${named.join('; ')}`] : [];
+}
+
+/** Whether the page did anything because of the action. Lines that a busy page changed by itself do not count. */
+export function hasEffect({ moved, caused, cameAndWent, receipts }: Outcome): boolean {
+  return moved !== undefined || caused || cameAndWent.length + receipts.length > 0;
 }
 
 function movedLines(outcome: Outcome): string[] {
@@ -53,8 +59,10 @@ export function renderEffect(report: Report): string {
 }
 
 export function renderReport(report: Report, notes: readonly string[]): string {
-  const text = renderEffect(report);
-  return text === report.summary && !notes.length ? `${text}\nNo change seen yet` : text;
+  if (hasEffect(report) || report.pending.length || notes.length) return renderEffect(report);
+  const meanwhile = report.lines.length || report.goneRefs.length || report.goneText ? changeLines(report) : [];
+  const heading = meanwhile.length ? ['Meanwhile, the page changed by itself:'] : [];
+  return [report.summary, 'No change seen yet', ...heading, ...meanwhile].join('\n');
 }
 
 function ranges(refs: number[]): string[] {

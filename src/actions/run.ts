@@ -105,6 +105,7 @@ export class Runner {
         const turn = new Turn(session, tab ?? (await session.currentTab()), stop.signal, pace);
         if (action.timing !== 'open') timer ??= setTimeout(() => stop.abort(timedOut(allowedMs, turns)), allowedMs);
         if ('checks' in action.replay) turn.checks = action.replay.checks?.(call.input);
+        if (timer) turn.endsAt = (turns[0] ?? turn).startedAt + allowedMs;
         turns.push(turn);
         if (session.locating && (action.replay.as === 'check' || action.replay.as === 'wait'))
           await noteRefs(turn, [...selectorsIn(action, call.input).values()]);

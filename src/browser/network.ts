@@ -4,8 +4,14 @@ import { shorten } from '../protocol/text.js';
 import { type CdpSession, ignoreGone } from './cdp.js';
 
 export interface OpenRequest extends RequestFacts {
+  id: string;
   startedAt: number;
+  /** Epoch milliseconds, by the browser's clock. */
+  sentAt: number;
   loaderId: string;
+  isFromWorker: boolean;
+  /** Set once an action is known to have caused it. */
+  isCaused?: boolean;
 }
 
 /** A request that a script made, with what it takes to ask for its body. */
@@ -17,40 +23,60 @@ export interface Exchange extends RequestFacts {
 
 const OPEN_KEPT = 1000;
 const EXCHANGES_KEPT = 200;
+const RECENT_KEPT = 200;
+/** The browser makes these of its own accord. */
+const UNASKED_TYPES = ['Preflight', 'CSPViolationReport'];
 
 /** One tab's requests: which are open, and a journal entry as each starts and ends. */
 export class Network {
   readonly open = new Map<string, OpenRequest>();
   /** The current document's XHR and fetch requests, oldest first. */
   readonly exchanges = new Map<string, Exchange>();
+  /** The latest writes and workers' requests, ended or not, oldest first. */
+  readonly recent: OpenRequest[] = [];
   /** The HTTP status of the tab's document. */
   documentStatus: number | undefined;
   /** When a navigation of the tab was answered with content that the tab has not shown, as a download is. */
   unshownAt = 0;
+  /** When the request for a script last ended. */
+  scriptAt = 0;
 
   constructor(
     private readonly mainFrameId: string,
     private readonly emit: (event: PageEvent) => void,
+    private readonly nextId: () => string,
   ) {}
 
   watch(cdp: CdpSession): void {
-    cdp.on('Network.requestWillBeSent', ({ requestId, loaderId, request, type = 'Other', redirectResponse }) => {
-      if (redirectResponse) this.#end(requestId, statusOf(redirectResponse));
-      if (!request.url.startsWith('http')) return;
-      const facts = { method: request.method, url: shorten(request.url, 2000), resourceType: type.toLowerCase() };
-      this.open.set(requestId, { ...facts, loaderId, startedAt: performance.now() });
-      if (this.open.size > OPEN_KEPT) this.open.delete(this.open.keys().next().value ?? '');
-      if (type === 'XHR' || type === 'Fetch') this.exchanges.set(requestId, { ...facts, requestId, cdp, bytes: 0 });
-      if (this.exchanges.size > EXCHANGES_KEPT) this.exchanges.delete(this.exchanges.keys().next().value ?? '');
-      this.emit({ kind: 'request', ...facts });
-    });
+    cdp.on('Network.requestWillBeSent', (event) => this.#start(cdp, event, false));
     this.#watchAnswers(cdp);
   }
 
-  /** The page asks for a worker's script, but only the worker is told of the answer. */
+  /** The page asks for a worker's script, but only the worker is told of the answer, and of its own requests. */
   watchScriptOf(worker: CdpSession): void {
+    worker.on('Network.requestWillBeSent', (event) => this.#start(worker, event, true));
     this.#watchAnswers(worker);
+    worker.onClose(() => {
+      for (const [id, { isFromWorker }] of this.open)
+        if (isFromWorker && this.exchanges.get(id)?.cdp === worker) this.#end(id, { failure: 'net::ERR_ABORTED' });
+    });
     worker.send('Network.enable', { maxPostDataSize: 0 }).catch(ignoreGone);
+  }
+
+  #start(cdp: CdpSession, event: Protocol.Network.RequestWillBeSentEvent, isFromWorker: boolean): void {
+    const { requestId, loaderId, request, type = 'Other', redirectResponse, wallTime } = event;
+    if (redirectResponse) this.#end(requestId, statusOf(redirectResponse));
+    if (!request.url.startsWith('http') || this.open.has(requestId)) return;
+    const { method } = request;
+    const facts = { id: this.nextId(), method, url: shorten(request.url, 2000), resourceType: type.toLowerCase() };
+    const open = { ...facts, loaderId, isFromWorker, startedAt: performance.now(), sentAt: wallTime * 1000 };
+    this.open.set(requestId, open);
+    if (this.open.size > OPEN_KEPT) this.open.delete(this.open.keys().next().value ?? '');
+    if (type === 'XHR' || type === 'Fetch') this.exchanges.set(requestId, { ...facts, requestId, cdp, bytes: 0 });
+    if (this.exchanges.size > EXCHANGES_KEPT) this.exchanges.delete(this.exchanges.keys().next().value ?? '');
+    const isOwn = !redirectResponse && !UNASKED_TYPES.includes(type);
+    if (isOwn && (method !== 'GET' || isFromWorker) && this.recent.push(open) > RECENT_KEPT) this.recent.shift();
+    this.emit({ kind: 'request', ...facts });
   }
 
   #watchAnswers(cdp: CdpSession): void {
@@ -92,8 +118,11 @@ export class Network {
     const request = this.open.get(requestId);
     if (!request) return;
     this.open.delete(requestId);
-    const { startedAt, loaderId: _, ...facts } = request;
-    this.emit({ kind: 'response', ...facts, ...outcome, durationMs: Math.round(performance.now() - startedAt) });
+    if (request.resourceType === 'script') this.scriptAt = performance.now();
+    const { id, method, url, resourceType, status, statusText, failure, startedAt } = Object.assign(request, outcome);
+    const durationMs = Math.round(performance.now() - startedAt);
+    const answer = { ...(status !== undefined && { status, statusText }), ...(failure && { failure }) };
+    this.emit({ kind: 'response', id, method, url, resourceType, ...answer, durationMs });
   }
 }
 

@@ -68,6 +68,7 @@ export class Session {
   /** Whether a popup may have come in front of the active tab, which is then seldom drawn. */
   #isCovered = false;
   #lost = false;
+  #requests = 0;
 
   #queue: Promise<unknown> = Promise.resolve();
   #waiting = 0;
@@ -233,6 +234,7 @@ export class Session {
       scripts: this.scripts,
       gate: this.gate,
       emulationFor: ({ borrowed }) => (borrowed ? this.emulation : { screen, ...this.emulation }),
+      nextRequestId: () => `r${++this.#requests}`,
       emit: this.#emit,
       onChange: this.#changed,
     });

@@ -1,8 +1,12 @@
 /** Waits out what an action caused, across documents and frames, and reports what changed. */
 import { hasCode } from '../errors.js';
-import type { Landing, Settled } from '../protocol/page.js';
+import type { Landing, Settled, View } from '../protocol/page.js';
+import type { Receipt } from '../protocol/receipts.js';
+import type { SettleRequest } from '../protocol/settle.js';
 import { VIEW_BUDGET } from '../protocol/text.js';
+import type { Write } from '../protocol/tracker.js';
 import type { Frame } from './frames.js';
+import { type LoadState, reach } from './load-state.js';
 import type { OpenRequest } from './network.js';
 import {
   frameChanges,
@@ -15,9 +19,14 @@ import {
   ownBudget,
   viewFrame,
 } from './see.js';
+import { takeSent, untrackedRequests } from './settling/caused-requests.js';
+import { awaitOpenings } from './settling/openings.js';
+import type { Tab } from './tab.js';
 import { DocumentGone, type Turn } from './turn.js';
 
-export interface Outcome extends Joined {
+export interface Outcome extends Omit<Joined, 'receipts'> {
+  receipts: Receipt[];
+  caused: boolean;
   /** `document` for a new page, whose view `lines` then holds; `url` for a new address in the same one. */
   moved?: 'document' | 'url';
   url: string;
@@ -33,20 +42,24 @@ export interface SettleOptions {
   readBack?: boolean;
   /** Give the view even if the document is the same. */
   view?: 'default' | 'viewport' | undefined;
-  /** Runs once all is quiet, on the main frame's word. If it throws, the changes stay untold, for a later reply. */
+  /** Wait for this state of the page's load, and for nothing else. */
+  until?: LoadState | undefined;
+  /** Called with the main frame's result once nothing is pending. If it throws, the changes stay untold, for a later reply. */
   check?(settled: Settled): Promise<void> | undefined;
   /** Hears where a guarded press landed in each frame. It may throw to end the wait. */
   onLanding?(frame: Frame, landing: Landing): void;
 }
 
 export const SETTLE_CAP_MS = 2500;
-const OPENING_MS = 500;
+const START_UP_CAP_MS = 15_000;
+/** What a call keeps of its own time for the view. */
+const REPORT_MS = 1000;
+/** A view of so few lines may be only what an app shows while it loads. */
+const PLACEHOLDER_LINES = 5;
 const MAX_DOCUMENTS = 10;
-/** The tracker cannot see a page load code; without a tracker, it sees no request at all. */
-const LOADS = ['script', 'stylesheet'];
+const MAX_ROUNDS = 200;
 /** A frame from another site that hangs must not hold up every key. */
 const ARM_PATIENCE_MS = 300;
-const REQUESTS = [...LOADS, 'fetch', 'xhr'];
 
 /**
  * Marks the start of an action in each frame on show. Later commands queue behind it, but input overtakes it in a busy
@@ -76,6 +89,8 @@ export function unseen({ tab }: Turn): Outcome {
     goneRefs: [],
     goneText: 0,
     cameAndWent: [],
+    receipts: [],
+    caused: false,
     pending: [],
     url: tab.url,
     title: tab.title,
@@ -84,114 +99,195 @@ export function unseen({ tab }: Turn): Outcome {
 
 export async function settle(turn: Turn, options: SettleOptions = {}): Promise<Outcome> {
   try {
-    return await turn.pace.lapse(() => settleTab(turn, options));
+    return await turn.pace.lapse(() => new TabSettler(turn, options).run());
   } catch (error) {
-    if (isInterruption(error)) return unseen(turn);
+    if (isInterruption(error)) return { ...unseen(turn), receipts: takeSent(turn, []) };
     throw error;
   }
 }
 
-async function settleTab(turn: Turn, options: SettleOptions): Promise<Outcome> {
-  const { tab } = turn;
-  const { main } = tab.frames;
-  const capMs = turn.pace.patience(SETTLE_CAP_MS);
-  let [deadline, document, documents] = [performance.now() + capMs, tab.document, 0];
-  let frame = options.frame && capMs > 0;
-  let [wentNowhere, askedToSave] = [false, false];
-  const left = (): number => Math.max(0, deadline - performance.now());
-  const loading = (types: string[]): OpenRequest[] =>
-    [...tab.network.open.values()].filter(
-      (each) =>
-        each.startedAt >= turn.startedAt &&
-        (types.includes(each.resourceType) || turn.session.policy.refusal(each.url)),
-    );
+/** What one round of settling found. */
+interface Round {
+  show: 'default' | 'viewport' | 'changes';
+  main: Settled;
+  children: Settled[];
+  view: View;
+}
 
-  for (let round = 0; ; round++) {
-    const wasNavigating = main.navigation !== undefined;
-    await turn.arrived(main);
-    wentNowhere ||= wasNavigating && document === tab.document && tab.url === tab.told.url;
-    if (document !== tab.document)
-      [deadline, document, documents] = [performance.now() + capMs, tab.document, documents + 1];
-    const isNew = document !== tab.told.document;
-    const show = isNew ? 'default' : (options.view ?? 'changes');
-    try {
-      await linkFrames(turn);
-      const inner = await settleChildren(turn, left, frame, options);
-      const request = { capMs: Math.max(left(), 1), frame, isDrawn: tab.isDrawn, readBack: options.readBack };
-      const [settled, view] = await turn.call(main, 'settleAndShow', request, show, ownBudget(turn, main, VIEW_BUDGET));
-      frame = false;
-      options.onLanding?.(main, settled.landing);
-      askedToSave ||= [settled, ...inner].some(({ download }) => download);
-      if ((main.navigation || document !== tab.document) && documents < MAX_DOCUMENTS) continue;
-      const awaited = loading(settled.tracked ? LOADS : REQUESTS);
-      if (left() > 0) {
-        const isOver = (): boolean =>
-          !loading(REQUESTS).some((each) => awaited.includes(each)) || main.navigation !== undefined;
-        if (awaited.length && (await turn.until(isOver, left()))) continue;
-        // A page and its frames talk by messages, so each may have started work in the other.
-        if ((await linkFrames(turn)) || (inner.length && round === 0)) continue;
-        if (show !== 'changes' && view.suspects && round < 5 && (await openClosedRoots(turn, main))) continue;
+/** Settles a tab in rounds, until one ends with nothing new under way. */
+class TabSettler {
+  readonly #tab: Tab;
+  readonly #capMs: number;
+  #deadline = 0;
+  #document: number;
+  #documentAt = performance.now();
+  #documents = 0;
+  #rounds = 0;
+  #needsFrame: boolean;
+  /** Whether a navigation ended without a new document or address, as a download does. */
+  #wentNowhere = false;
+  #askedToSave = false;
+  /** The trackers' words on writes. Those of a document that has gone since still hold. */
+  readonly #writes: Write[] = [];
+
+  constructor(
+    private readonly turn: Turn,
+    private readonly options: SettleOptions,
+  ) {
+    this.#tab = turn.tab;
+    this.#capMs = options.until ? 0 : turn.pace.patience(SETTLE_CAP_MS);
+    this.#deadline = performance.now() + this.#capMs;
+    this.#document = turn.tab.document;
+    this.#needsFrame = Boolean(options.frame) && this.#capMs > 0;
+  }
+
+  async run(): Promise<Outcome> {
+    if (this.options.until) await reach(this.turn, this.options.until);
+    for (; ; this.#rounds++) {
+      await this.#followNavigation();
+      try {
+        const round = await this.#settleFrames();
+        if (!(await this.#needsAnother(round))) return await this.#report(round);
+      } catch (error) {
+        if (!(error instanceof DocumentGone) || this.#documents > MAX_DOCUMENTS || this.#rounds > MAX_ROUNDS)
+          throw error;
       }
-      const joined = await join(turn, view, VIEW_BUDGET, show === 'changes' ? show : 'view', (child, budget) =>
-        show === 'changes' ? frameChanges(turn, child, budget) : viewFrame(turn, child, { budget, extent: show }),
-      );
-      await options.check?.(settled);
-      const isSure = (): boolean => askedToSave || (!main.navigation && tab.network.unshownAt > turn.startedAt);
-      // The browser may tell of the end of a navigation before it tells of the response.
-      if (wentNowhere && !isSure()) await awaitOpenings(turn, 'maybe', left);
-      const isUnannounced = await awaitOpenings(turn, isSure() ? 'sure' : 'no', left);
-      const pending = [settled, ...inner].flatMap((each) => each.pending);
-      pending.push(...loading(settled.tracked ? LOADS : REQUESTS).map(({ method, url }) => `${method} ${url}`));
-      if (turn.session.downloading || isUnannounced) pending.push('a download');
-      const moved = isNew ? 'document' : tab.url !== tab.told.url ? 'url' : undefined;
-      markTold(turn);
-      const status = isNew && tab.url.startsWith('http') ? tab.network.documentStatus : undefined;
-      return { ...joined, moved, status, pending: [...new Set(pending)], url: tab.url, title: tab.title };
-    } catch (error) {
-      if (!(error instanceof DocumentGone) || documents > MAX_DOCUMENTS || round > 50) throw error;
     }
   }
-}
 
-async function settleChildren(
-  turn: Turn,
-  left: () => number,
-  frame: boolean | undefined,
-  options: SettleOptions,
-): Promise<Settled[]> {
-  const children = turn.tab.frames.all().filter(({ parent }) => parent);
-  const results = await Promise.all(
-    children.map(async (child) => {
-      await turn.arrived(child, left());
-      if (child.navigation) return [];
-      const request = { capMs: Math.max(left(), 1), frame, isDrawn: turn.tab.isDrawn };
-      const settled = await fromChild(turn.call(child, 'settle', request), left() + 100);
-      if (settled) options.onLanding?.(child, settled.landing);
-      return settled ?? [];
-    }),
-  );
-  return results.flat();
-}
+  readonly #left = (): number => Math.max(0, this.#deadline - performance.now());
 
-/**
- * A popup or a download is announced by the browser a little after the page asks for it. Resolves to whether a download
- * has yet to start.
- */
-async function awaitOpenings(turn: Turn, download: 'sure' | 'maybe' | 'no', left: () => number): Promise<boolean> {
-  const { session, tab } = turn;
-  const popups = (): string[] =>
-    session.journal.since(turn.seq, 'tab').flatMap((each) => (each.change === 'popup' && each.tab) || []);
-  const isAnnounced = (): boolean =>
-    tab.popupWithheldAt > turn.startedAt ||
-    session.downloading > 0 ||
-    popups().length > 0 ||
-    session.journal.since(turn.seq, 'download', 'blocked').length > 0;
-  // A person's browser announces its popups late, and its downloads never.
-  const isDue = tab.target.borrowed ? download === 'no' : download === 'sure';
-  if (download !== 'no' || tab.openings > turn.openings)
-    await turn.until(isAnnounced, Math.max(isDue ? left() : 0, OPENING_MS));
-  const blank = (): boolean => session.tabs.some((each) => popups().includes(each.id) && each.url === 'about:blank');
-  await turn.until(() => !blank() || session.journal.since(turn.seq, 'blocked').length > 0, OPENING_MS);
-  await turn.until(() => session.downloading === 0, left());
-  return isDue && download === 'sure' && !isAnnounced();
+  get #isNew(): boolean {
+    return this.#document !== this.#tab.told.document;
+  }
+
+  /** Each new document gets the whole cap. */
+  async #followNavigation(): Promise<void> {
+    const tab = this.#tab;
+    const wasNavigating = tab.frames.main.navigation !== undefined;
+    await this.turn.arrived(tab.frames.main);
+    if (this.#document === tab.document) {
+      this.#wentNowhere ||= wasNavigating && tab.url === tab.told.url;
+      return;
+    }
+    this.#document = tab.document;
+    this.#documents++;
+    this.#documentAt = performance.now();
+    this.#deadline = this.#documentAt + this.#capMs;
+  }
+
+  async #settleFrames(): Promise<Round> {
+    const { turn, options } = this;
+    const frame = this.#tab.frames.main;
+    const show = this.#isNew ? 'default' : (options.view ?? 'changes');
+    await linkFrames(turn);
+    const children = await Promise.all(
+      this.#tab.frames.all().flatMap((child) => (child.parent ? this.#settleChild(child) : [])),
+    );
+    const request = { ...this.#request(), readBack: options.readBack };
+    const [main, view] = await turn.call(frame, 'settleAndShow', request, show, ownBudget(turn, frame, VIEW_BUDGET));
+    this.#needsFrame = false;
+    options.onLanding?.(frame, main.landing);
+    const round: Round = { show, main, view, children: children.filter((each) => each !== undefined) };
+    for (const { download, writes } of [main, ...round.children]) {
+      this.#askedToSave ||= download;
+      this.#writes.push(...writes);
+    }
+    return round;
+  }
+
+  async #settleChild(child: Frame): Promise<Settled | undefined> {
+    await this.turn.arrived(child, this.#left());
+    if (child.navigation) return undefined;
+    const settled = await fromChild(this.turn.call(child, 'settle', this.#request()), this.#left() + 100);
+    if (settled) this.options.onLanding?.(child, settled.landing);
+    return settled;
+  }
+
+  #request(): SettleRequest {
+    return { capMs: Math.max(this.#left(), 1), frame: this.#needsFrame, isDrawn: this.#tab.isDrawn };
+  }
+
+  async #needsAnother(round: Round): Promise<boolean> {
+    const { main } = this.#tab.frames;
+    if ((main.navigation || this.#document !== this.#tab.document) && this.#documents < MAX_DOCUMENTS) return true;
+    const ranOut = this.#left() === 0;
+    this.#extendForStartUp(round);
+    if (this.#left() === 0) return false;
+    if ((await this.#waitForRequests(round)) || (ranOut && this.#left() > 0)) return true;
+    // A page and its frames talk by messages, so each may have started work in the other.
+    if ((await linkFrames(this.turn)) || (round.children.length > 0 && this.#rounds === 0)) return true;
+    const mayHideRoots = round.show !== 'changes' && round.view.suspects > 0 && this.#rounds < 5;
+    return mayHideRoots && openClosedRoots(this.turn, main);
+  }
+
+  /** The cap counts from the arrival of a page's code, and a page that is still empty and busy gets longer. */
+  #extendForStartUp(round: Round): void {
+    if (!this.#isNew || this.#capMs === 0) return;
+    const now = performance.now();
+    const { scriptAt } = this.#tab.network;
+    const lines = round.view.lines.length;
+    // Many pages never stop loading scripts, so once one has drawn, only those that it started with count.
+    const codeAt = lines <= PLACEHOLDER_LINES ? scriptAt : Math.min(scriptAt, now - round.main.startedMs);
+    const isWaitingToDraw = lines === 0 && this.#pending(round).length > 0;
+    const wanted = (isWaitingToDraw ? now : codeAt) + this.#capMs;
+    const latest = Math.min(this.#documentAt + START_UP_CAP_MS, this.turn.endsAt - REPORT_MS);
+    this.#deadline = Math.max(this.#deadline, Math.min(wanted, latest));
+  }
+
+  /** Resolves to whether there were any, and they ended in time. */
+  async #waitForRequests({ main }: Round): Promise<boolean> {
+    const open = (): OpenRequest[] => untrackedRequests(this.turn, main.tracked);
+    const awaited = new Set(open());
+    if (!awaited.size) return false;
+    const isOver = (): boolean =>
+      this.#tab.frames.main.navigation !== undefined || !open().some((each) => awaited.has(each));
+    // A new page that runs out of time here may yet be given more, which the next round decides.
+    return (await this.turn.until(isOver, this.#left())) || this.#isNew;
+  }
+
+  #pending({ main, children }: Round): string[] {
+    const { origin } = this.#tab.frames.main;
+    const requests = untrackedRequests(this.turn, main.tracked).map(
+      ({ method, url }) => `${method} ${url.startsWith(`${origin}/`) ? url.slice(origin.length) : url}`,
+    );
+    return [...new Set([...[main, ...children].flatMap(({ pending }) => pending), ...requests])];
+  }
+
+  async #report(round: Round): Promise<Outcome> {
+    const { turn } = this;
+    const tab = this.#tab;
+    const { show } = round;
+    const inner: Joined[] = [];
+    const keep = (changes: Joined): Joined => {
+      inner.push(changes);
+      return changes;
+    };
+    const joined = await join(turn, round.view, VIEW_BUDGET, show === 'changes' ? show : 'view', (child, budget) =>
+      show === 'changes'
+        ? frameChanges(turn, child, budget).then(keep)
+        : viewFrame(turn, child, { budget, extent: show }),
+    );
+    await this.options.check?.(round.main);
+    const isDownloading = await this.#waitForOpenings();
+    const pending = [...this.#pending(round), ...(isDownloading ? ['a download'] : [])];
+    const isNew = this.#isNew;
+    const moved = isNew ? 'document' : tab.url !== tab.told.url ? 'url' : undefined;
+    const status = isNew && tab.url.startsWith('http') ? tab.network.documentStatus : undefined;
+    const receipts = [...takeSent(turn, this.#writes), ...[joined, ...inner].flatMap((each) => each.receipts ?? [])];
+    const caused = joined.caused || inner.some((each) => each.caused || (!('caused' in each) && each.lines.length > 0));
+    markTold(turn);
+    return { ...joined, receipts, caused, moved, status, pending, url: tab.url, title: tab.title };
+  }
+
+  /** Resolves to whether a download has yet to start or to end. */
+  async #waitForOpenings(): Promise<boolean> {
+    const { turn } = this;
+    const { frames, network } = this.#tab;
+    const isSure = (): boolean => this.#askedToSave || (!frames.main.navigation && network.unshownAt > turn.startedAt);
+    // The browser may tell of the end of a navigation before it tells of the response.
+    if (this.#wentNowhere && !isSure()) await awaitOpenings(turn, 'maybe', this.#left);
+    const isUnannounced = await awaitOpenings(turn, isSure() ? 'sure' : 'no', this.#left);
+    return isUnannounced || turn.session.downloading > 0;
+  }
 }

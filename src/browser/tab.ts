@@ -15,6 +15,7 @@ export interface TabHost {
   scripts: PageScripts;
   gate: RequestGate;
   emulationFor(target: TabTarget): Emulation;
+  nextRequestId(): string;
   emit(event: PageEvent & { tab: string }): void;
   /** Something that a call may be waiting for has changed. */
   onChange(): void;
@@ -63,7 +64,7 @@ export class Tab {
     const { cdp } = target;
     this.cdp = cdp;
     this.frames = new Frames(target.id, cdp, () => host.onChange());
-    this.network = new Network(target.id, this.#emit);
+    this.network = new Network(target.id, this.#emit, host.nextRequestId);
     this.posted = new PostedPages(cdp, target.id);
     // A renderer that is killed during the set-up answers none of it.
     const crashed = new Promise<void>((resolve) => cdp.on('Inspector.targetCrashed', () => resolve()));

@@ -32,6 +32,8 @@ const WORLD_PATIENCE_MS = 100;
  */
 export class Turn {
   readonly startedAt = performance.now();
+  /** When the call's time is up, on the clock of `startedAt`. */
+  endsAt = Infinity;
   readonly seq: number;
   readonly openings: number;
   /** Whether input has gone to the page, after which a failure leaves the outcome uncertain. */

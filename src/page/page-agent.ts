@@ -1,5 +1,6 @@
 import type { LocateRequest, Locator } from '../protocol/locator.js';
 import type * as Api from '../protocol/page.js';
+import type { SettleRequest } from '../protocol/settle.js';
 import { FULL_LINE_CHARS, refNumber, tidy, VIEW_BUDGET } from '../protocol/text.js';
 import type { Dropdown, RefBox } from '../protocol/viewer.js';
 import { Aim, throughFrame } from './aim/aim.js';
@@ -14,6 +15,7 @@ import { Dom, isRendered } from './dom.js';
 import { frameCss } from './locators/css-steps.js';
 import { locate, locateGone } from './locators/locate.js';
 import { MutationFeed } from './mutation-feed.js';
+import { Receipts } from './receipts/receipts.js';
 import { Refusal, unlessRefused } from './refusal.js';
 import { openDropdown } from './see/dropdown.js';
 import { factsOf, queryRows } from './see/facts.js';
@@ -41,7 +43,8 @@ export class PageAgent implements Api.PageApi {
   readonly #guard = new Guard();
   readonly #fields = new Fields(this.dom, this.sight.values);
   readonly #mutations = new Mutations(this.dom);
-  readonly #settler = new Settler(new Motion(this.dom), this.#mutations, new InputFrame(this.dom));
+  readonly #receipts = new Receipts(this.dom, this.sight.values);
+  readonly #settler = new Settler(new Motion(this.dom), this.#mutations, new InputFrame(this.dom), this.#receipts);
   readonly #feed = new MutationFeed();
   readonly #stillness = new Stillness(this.dom);
   #target: Element | undefined;
@@ -60,8 +63,13 @@ export class PageAgent implements Api.PageApi {
 
   changes(budget: number): Api.Changes {
     if (this.#valueIsTold && this.#target) this.told.assumeOf(this.#target);
-    const cameAndWent = this.#mutations.cameAndWent((element, text) => this.told.showed(element, text));
-    return this.sight.values.secrets.hide({ ...this.told.changes(budget, this.#mutations.touched()), cameAndWent });
+    const difference = this.told.changes(budget, this.#mutations.touched());
+    const cameAndWent = this.#mutations.cameAndWent(
+      (element, text) =>
+        this.told.showed(element, text) || this.#receipts.isOwnChange({ node: element, element }, difference.toldAt),
+    );
+    const effects = this.#receipts.take(difference, this.#valueIsTold ? this.#target : undefined);
+    return this.sight.values.secrets.hide({ ...difference.view, ...effects, cameAndWent });
   }
 
   read(selector: string | undefined): string {
@@ -78,16 +86,16 @@ export class PageAgent implements Api.PageApi {
     this.#waits++;
     this.sight.values.secrets.noteAll();
     this.#guard.expect(undefined);
-    this.#settler.arm();
+    this.#settler.arm([...(this.#target ? this.dom.lineage(this.#target) : []), ...this.told.elements()]);
   }
 
-  async settle(request: Api.SettleRequest): Promise<Api.Settled> {
+  async settle(request: SettleRequest): Promise<Api.Settled> {
     const landing = this.#guard.finish();
     return { landing, ...(await this.#settler.settle(request)), download: this.#settler.takeDownload() };
   }
 
   async settleAndShow(
-    request: Api.SettleRequest,
+    request: SettleRequest,
     show: 'default' | 'viewport' | 'changes',
     budget: number,
   ): Promise<[Api.Settled, Api.View]> {

@@ -1,15 +1,21 @@
 /** The entry of the script that runs in each page's own world. It only observes, and leaves no global behind. */
 import { FRAME_TYPES, TRACKER_EVENTS, type TrackerQuestion } from '../protocol/tracker.js';
+import { hookOutput } from './receipts/output-hooks.js';
 import { Causes } from './settle/causes.js';
+import { followImages } from './settle/images.js';
 import { followMessages } from './settle/messages.js';
 import { listen, wrapMethod } from './settle/patch.js';
-import { followRequests } from './settle/requests.js';
+import { followPromises } from './settle/promises.js';
+import { addressOf, followRequests } from './settle/requests.js';
 import { followTimers } from './settle/timers.js';
 
 const POINTER_TYPES =
   'click dblclick contextmenu mousedown mouseenter mouseover pointerdown pointerenter pointerover dragover drop';
 const KEY_TYPES = 'keydown keypress keyup beforeinput input';
-const HANDLER_TYPES = new Set(`${POINTER_TYPES} ${KEY_TYPES} ${FRAME_TYPES}`.split(' '));
+const ACTION_TYPES =
+  'pointerdown pointerup pointerover pointermove click wheel keydown keyup beforeinput input change ' +
+  'dragstart dragover drop dragend DOMContentLoaded load hashchange popstate close';
+const HANDLER_TYPES = new Set(`${POINTER_TYPES} ${KEY_TYPES} ${FRAME_TYPES} load error`.split(' '));
 const anyOf = (types: string): RegExp => new RegExp(`^(${types.replaceAll(' ', '|')})$`);
 const [POINTER_EVENTS, KEY_EVENTS, FRAME_EVENTS] = [anyOf(POINTER_TYPES), anyOf(KEY_TYPES), anyOf(FRAME_TYPES)];
 const [NativeCustomEvent, NativeFocusEvent, NativeElement] = [CustomEvent, FocusEvent, Element];
@@ -19,20 +25,29 @@ const { stringify } = JSON;
 function install(): void {
   const causes = new Causes(() => dispatch(new NativeCustomEvent(TRACKER_EVENTS.ended)));
   followTimers(causes);
-  followRequests(causes);
+  const writes = followRequests(causes);
+  followPromises(causes);
   followMessages(causes);
+  const noteLoadListener = followImages(causes, (address) => addressOf('GET', address).label);
+  hookOutput(causes);
 
-  const inputs = 'pointerdown pointerup pointerover click keydown keyup beforeinput input change drop scroll';
-  listen(window, `${inputs} DOMContentLoaded load hashchange popstate message close`, () => causes.enterAction());
+  // An event that a script dispatches belongs to whatever that script belongs to.
+  listen(window, ACTION_TYPES, ({ isTrusted }) => isTrusted && causes.enterAction());
+  listen(window, 'message scroll', ({ isTrusted }) => isTrusted && causes.enterUnknown());
 
+  const tell = (type: string, detail: string): boolean => dispatch(new NativeCustomEvent(type, { detail }));
   listen(performance, TRACKER_EVENTS.ask, (event) => {
     const question = (event as CustomEvent<TrackerQuestion>).detail;
+    if (question === 'origin') return tell(TRACKER_EVENTS.origin, causes.origin);
     if (question === 'arm') causes.arm();
     if (question === 'give-up') causes.giveUp();
+    // Some libraries give arrays and objects a `toJSON` of their own, so neither is passed to `stringify` as it is.
+    if (question === 'rest') {
+      causes.rest();
+      for (const write of writes) tell(TRACKER_EVENTS.write, stringify({ __proto__: null, ...write }));
+    }
     const { pending, ...status } = causes.status();
-    // Some libraries give arrays a `toJSON` of their own, which an object of lines avoids.
-    const detail = stringify({ __proto__: null, ...status, pending: pending.join('\n') });
-    dispatch(new NativeCustomEvent(TRACKER_EVENTS.status, { detail }));
+    return tell(TRACKER_EVENTS.status, stringify({ __proto__: null, ...status, pending: pending.join('\n') }));
   });
 
   const hand = (relatedTarget: EventTarget): boolean =>
@@ -43,6 +58,7 @@ function install(): void {
   });
   const noteListener = (target: unknown, type: unknown): void => {
     if (typeof type !== 'string') return;
+    if (type === 'load' || type === 'error') noteLoadListener(target);
     if (target instanceof NativeElement && POINTER_EVENTS.test(type)) hand(target);
     causes.hearsFrames ||= FRAME_EVENTS.test(type.toLowerCase());
     if (!KEY_EVENTS.test(type)) return;

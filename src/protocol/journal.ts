@@ -1,8 +1,11 @@
 /** What a session's journal holds. */
 import type { ErrorCode } from './error-codes.js';
 import type { Locator } from './locator.js';
+import type { SentReceipt } from './receipts.js';
 
 export interface RequestFacts {
+  /** Such as `r12`. Replies and the network log name a request by it. */
+  id?: string;
   method: string;
   url: string;
   resourceType: string;
@@ -62,7 +65,11 @@ export type JournalEvent =
 
 export type JournalEntry = JournalEvent & { seq: number; at: number };
 
-export function isFailedRequest({ status = 0, failure, url }: RequestFacts): boolean {
+export function isFailedRequest({
+  status = 0,
+  failure,
+  url,
+}: Pick<SentReceipt, 'status' | 'failure' | 'url'>): boolean {
   const failed = status >= 400 || (failure !== undefined && !/ABORTED|BLOCKED_BY_CLIENT/.test(failure));
   return failed && !url.endsWith('/favicon.ico');
 }

@@ -1,6 +1,8 @@
 /** What Node and the scripts inside a page say to each other. */
 import type { ErrorCode } from './error-codes.js';
 import type { LocateRequest, Locator } from './locator.js';
+import type { PageReceipt } from './receipts.js';
+import type { Quiet, SettleRequest } from './settle.js';
 import type { Dropdown, RefBox } from './viewer.js';
 
 export const MUTATION_BINDING = '__tabwrightMutation';
@@ -59,22 +61,12 @@ export interface Changes extends View {
   goneRefs: number[];
   goneText: number;
   cameAndWent: string[];
+  receipts?: PageReceipt[];
+  /** False if no line changed, or only lines that a busy page changed by itself. */
+  caused?: boolean;
 }
 
-export interface SettleRequest {
-  capMs: number;
-  /** Wait for one rendered frame first, because scroll and observer events come with it. */
-  frame?: boolean | undefined;
-  /** Whether the tab is drawn on time, so that the frame after an input can be waited for. */
-  isDrawn?: boolean | undefined;
-  /** Have `settleAndShow` also do what `typed` does, which saves a round trip. */
-  readBack?: boolean | undefined;
-}
-
-export interface Settled {
-  pending: string[];
-  /** False in a page that loaded before the tracker, whose requests Node must watch instead. */
-  tracked: boolean;
+export interface Settled extends Quiet {
   landing: Landing;
   /** Whether the page asked for a download, which the browser announces a little later. */
   download: boolean;

@@ -13,6 +13,18 @@ export const TRACKER_EVENTS = {
   node: 'tabwright:node',
   /** To the tracker, which cancels it if nothing has listened for keys or input on `relatedTarget`. */
   keys: 'tabwright:keys',
+  /** From the tracker, in answer to `origin`. The detail is an {@link Origin}. */
+  origin: 'tabwright:origin',
+  /** From the tracker, in answer to `rest`. The detail is a {@link Write} as JSON. */
+  write: 'tabwright:write',
+  /** From the tracker: a script drew on the canvas `relatedTarget`. */
+  drew: 'tabwright:drew',
+  /** From the tracker: a script scrolled `relatedTarget`, or scrolled to it. The detail is 1 if it asked for an animation. */
+  scrolled: 'tabwright:scrolled',
+  /** From the tracker: a script changed a style sheet. */
+  restyled: 'tabwright:restyled',
+  /** From the tracker: a script put the detail on the clipboard. */
+  copied: 'tabwright:copied',
 } as const;
 
 /** The events that a drawn frame can bring, as it catches up with a change of layout, style, scroll or focus. */
@@ -23,11 +35,32 @@ export const FRAME_TYPES =
   'mouseover mouseout mouseenter mouseleave pointerover pointerout pointerenter pointerleave ' +
   'blur focusout contentvisibilityautostatechange';
 
-export type TrackerQuestion = 'arm' | 'status' | 'give-up';
+/** `rest` says that settling is over, and `give-up` that it ran out of time. */
+export type TrackerQuestion = 'arm' | 'status' | 'origin' | 'give-up' | 'rest';
+
+/**
+ * Whose code is running. A `render-loop` is background work that runs with each frame, and so may be drawing what an
+ * action changed. It is `unknown` when the browser called it in a way that the tracker does not follow.
+ */
+export type Origin = 'action' | 'background' | 'render-loop' | 'unknown';
+
+/** A request that a page's script made, other than a GET. */
+export interface Write {
+  method: string;
+  /** Without the query. */
+  url: string;
+  /** Epoch milliseconds, by the browser's clock. */
+  at: number;
+  isCaused: boolean;
+}
 
 export interface TrackerStatus {
   /** Milliseconds for which caused work is still worth waiting; 0 when there is none. */
   waitMs: number;
+  /** Milliseconds until the first caused timer that is too long for `waitMs`; 0 when there is none. */
+  timerMs: number;
+  /** Whether the action started a loop that outlasted the time for which loops are followed. */
+  looping: boolean;
   /** Caused work that has not ended, waited for or not. */
   pending: string[];
   /** Grows whenever caused code runs or posts a message. */

@@ -11,3 +11,4 @@ describe('secrets in capsules', () => import('../capsule/seal.test.js'));
 describe('selectors', () => import('../page/selector-properties.test.js'));
 describe('selectors beside Playwright', () => import('../page/selectors/playwright.test.js'));
 describe('relay messages', () => import('../cluster/message-properties.test.js'));
+describe('replies, before and after', () => import('../page/before-after.test.js'));

@@ -2,18 +2,22 @@ import { expect, test } from 'vitest';
 import { type Agent, refOf } from '../support/mcp.js';
 import { useStage } from '../support/stage.js';
 
-export function settleTests(getAgent: () => Agent): void {
-  const { site, open, call, click, done } = useStage(getAgent);
-
-  /** Clicks a button that runs `code`, which may call `arrive()` to put "Landfall" on the page. */
-  async function clickRunning(code: string, setUp = ''): Promise<string> {
+/** Clicks a button that runs `code`, which may call `arrive()` to put "Landfall" on the page. */
+export function runOnClick({ open, click }: ReturnType<typeof useStage>) {
+  return async (code: string, setUp = ''): Promise<string> => {
     await open(`<button id="go">Go</button><p id="out"></p><script>
       const arrive = () => { out.textContent = 'Landfall'; };
       const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
       ${setUp};
       go.onclick = async () => { ${code} };</script>`);
     return click('#go');
-  }
+  };
+}
+
+export function settleTests(getAgent: () => Agent): void {
+  const stage = useStage(getAgent);
+  const { site, open, call, click, done } = stage;
+  const clickRunning = runOnClick(stage);
 
   test.each([
     ['a timer', 'setTimeout(arrive, 600)'],

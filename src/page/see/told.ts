@@ -6,10 +6,21 @@ import { Records } from './records.js';
 import { type Sight, type Sighting, withinBudget } from './sight.js';
 import { LINE_CHARS } from './spending.js';
 
-interface Telling {
+export interface Telling {
   item: Item;
   words: string;
   ref: number | undefined;
+}
+
+/** How the page differs from what the agent has been told. */
+export interface Difference {
+  view: Omit<Changes, 'cameAndWent' | 'receipts' | 'caused'>;
+  /** Every line of the page's view now. */
+  lines: Telling[];
+  /** The lines that are new, changed, out of their order or gone. */
+  changed: Item[];
+  /** When the agent was last told. */
+  toldAt: number;
 }
 
 const WATCHED_LINES = 600;
@@ -22,6 +33,7 @@ export class Told {
   /** A view may be taken again within a turn, so only the last one counts, once the turn is over. */
   #commit: (() => void) | undefined;
   #turn = 0;
+  #toldAt = 0;
 
   constructor(
     private readonly dom: Dom,
@@ -38,7 +50,9 @@ export class Told {
   /** Notes the lines of a view that is being returned. */
   stage(lines: Line[], gone: Telling[] = []): void {
     const tellings = this.#tell(lines.slice(0, WATCHED_LINES));
+    const at = performance.now();
     this.#commit = () => {
+      this.#toldAt = at;
       for (const { item } of gone) this.#words.delete(item.node);
       this.#keep(tellings);
     };
@@ -58,13 +72,18 @@ export class Told {
     }
   }
 
+  /** The elements of the last view's lines. */
+  elements(): Element[] {
+    return this.#watched.map(({ item }) => item.element);
+  }
+
   /** Whether the last view had these words in this element. */
   showed(element: Element, text: string): boolean {
     return this.#watched.some(({ item }) => item.value === text && item.element.contains(element));
   }
 
   /** @param touched elements whose content changed during the action, which may lie outside the view */
-  changes(budget: number, touched: Element[]): Omit<Changes, 'cameAndWent'> {
+  changes(budget: number, touched: Element[]): Difference {
     const look = this.sight.look({ budget, extent: 'default' });
     const nodes = new Set(look.lines.map(({ item }) => item.node));
     const isCut = look.above || look.next !== undefined;
@@ -74,9 +93,11 @@ export class Told {
     const all = [...look.lines, ...elsewhere];
     const tellings = this.#tell(all);
     const fresh = new Set<Line>(this.#reordered(look.lines));
+    const altered = [...fresh].map(({ item }) => item);
     all.forEach((line, index) => {
       const isNew = this.#words.get(line.item.node) !== tellings[index]?.words;
       if (!isNew && line.item.role !== 'iframe') return;
+      if (isNew) altered.push(line.item);
       if (line.parent && ['row', 'text'].includes(line.parent.item.role)) fresh.add(line.parent);
       fresh.add(line);
       const { writing, node } = line.item;
@@ -105,7 +126,12 @@ export class Told {
     );
     const isText = ({ item }: { item: Item }): boolean => !item.usable && item.name + item.value !== '';
     const goneText = gone.filter(isText).length - changed.filter(isText).length;
-    return { ...view, goneRefs: gone.flatMap(({ ref }) => ref ?? []), goneText: Math.max(0, goneText) };
+    return {
+      view: { ...view, goneRefs: gone.flatMap(({ ref }) => ref ?? []), goneText: Math.max(0, goneText) },
+      lines: tellings,
+      changed: [...altered, ...gone.map(({ item }) => item)],
+      toldAt: this.#toldAt,
+    };
   }
 
   /** A piece of an editor means nothing apart from it, nor does a piece of decoration. */

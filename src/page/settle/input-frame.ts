@@ -10,13 +10,23 @@ const MOST = { elements: 2000, rules: 500 };
 
 /** Follows the frame that is drawn after an input, since only then do a page's observers hear of what it changed. */
 export class InputFrame {
+  /** Whether a press or a key has ended in this document since the action began. */
+  hadInput = false;
   #drawn: Promise<unknown> | undefined;
+  #isPressed = false;
 
   constructor(private readonly dom: Dom) {}
 
   arm(): void {
     this.#drawn = undefined;
+    this.hadInput = false;
     for (const type of ['pointerup', 'keyup']) addEventListener(type, this.#ask, true);
+    addEventListener('pointerdown', this.#notePress, true);
+  }
+
+  /** Whether a button that this action pressed is still down. */
+  get isHeld(): boolean {
+    return this.#isPressed && document.querySelector(':active') !== null;
   }
 
   /**
@@ -30,7 +40,18 @@ export class InputFrame {
     return drawn;
   }
 
+  /** A button that stays down past the end of an action is no longer that action's. */
+  release(): void {
+    this.#isPressed = false;
+  }
+
+  readonly #notePress = (): void => {
+    this.#isPressed = true;
+  };
+
   readonly #ask = (): void => {
+    this.hadInput = true;
+    this.#isPressed = false;
     this.#drawn = new Promise(requestAnimationFrame);
   };
 

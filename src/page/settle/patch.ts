@@ -8,7 +8,7 @@ type Method = (...args: unknown[]) => unknown;
 
 export function wrapMethod<Self>(
   owner: object,
-  name: string,
+  name: string | symbol,
   around: (call: () => unknown, args: unknown[], self: Self) => unknown,
   slot: 'value' | 'get' | 'set' = 'value',
 ): void {

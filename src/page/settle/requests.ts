@@ -1,54 +1,60 @@
-import type { Causes, Work, WorkKind } from './causes.js';
+import type { Write } from '../../protocol/tracker.js';
+import type { Causes, Work } from './causes.js';
 import { listen, onConstruct, wrapMethod } from './patch.js';
+import { finishWith } from './promises.js';
+import { followBodies } from './streams.js';
 
-const { apply } = Reflect;
-const { then } = Promise.prototype;
 const { parse: parseUrl } = URL;
 const NativeRequest = Request;
-const STREAM_PATIENCE_MS = 100;
+const NativeUrl = URL;
+const wallTime = Date.now;
+const WRITES_KEPT = 50;
+const COMPARED_BODY_CHARS = 2000;
 
-function requestKind(method: unknown, address: unknown): WorkKind {
-  const url = typeof address === 'string' || address instanceof URL ? parseUrl(address, document.baseURI) : null;
-  const verb = typeof method === 'string' ? method.toUpperCase() : 'GET';
-  const rough = `${verb} ${url?.origin === location.origin ? '' : url?.origin}${url?.pathname}`;
-  return { exact: rough + url?.search, rough, label: rough };
+interface Address {
+  method: string;
+  /** Without the query. */
+  url: string;
+  query: string;
+  /** As a reply names it. */
+  label: string;
 }
 
-export function followRequests(causes: Causes): void {
-  const until = (promise: unknown, work: Work, seen?: (value: object) => void): unknown =>
-    apply(then, promise, [
-      (value: object) => {
-        seen?.(value);
-        causes.finish(work);
-        return value;
-      },
-      (error: unknown) => {
-        causes.finish(work);
-        throw error;
-      },
-    ]);
+export function addressOf(verb: unknown, given: unknown): Address {
+  const url = typeof given === 'string' || given instanceof NativeUrl ? parseUrl(given, document.baseURI) : null;
+  const method = typeof verb === 'string' ? verb.toUpperCase() : 'GET';
+  const { origin = '', pathname = '', search = '', protocol = '' } = url ?? {};
+  const place = protocol === 'data:' || protocol === 'blob:' ? protocol : origin + pathname;
+  return { method, url: place, query: search, label: `${method} ${origin === location.origin ? pathname : place}` };
+}
 
-  const responses = new WeakMap<object, string | undefined>();
+/** Returns the latest requests that were not GETs. The list is kept up to date. */
+export function followRequests(causes: Causes): Write[] {
+  const writes: Write[] = [];
+  const begin = ({ method, url, query, label }: Address, body: unknown): Work => {
+    const exact = label + query + (typeof body === 'string' ? body.slice(0, COMPARED_BODY_CHARS) : '');
+    const work = causes.start({ exact, rough: label, label, type: 'request' });
+    if (method !== 'GET' && writes.push({ method, url, at: wallTime(), isCaused: work.isCaused }) > WRITES_KEPT)
+      writes.shift();
+    return work;
+  };
+
+  const requests = new WeakMap<object, string>();
+  followBodies(causes, requests);
   wrapMethod(globalThis, 'fetch', (call, args) => {
-    const [input, init] = [args[0], args[1] as RequestInit | undefined];
-    const request = input instanceof NativeRequest ? input : undefined;
-    const kind = requestKind(init?.method ?? request?.method, request?.url ?? input);
-    return until(call(), causes.start(kind), (response) => responses.set(response, kind.label));
+    const init = args[1] as RequestInit | undefined;
+    const request = args[0] instanceof NativeRequest ? args[0] : undefined;
+    const address = addressOf(init?.method ?? request?.method, request?.url ?? args[0]);
+    const work = begin(address, init?.body);
+    return finishWith<object>(causes, call(), work, (response) => requests.set(response, address.label));
   });
-  for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData', 'bytes']) {
-    wrapMethod<object>(Response.prototype, name, (call, _, response) => {
-      const label = responses.get(response) ?? '';
-      return until(call(), causes.start({ exact: response, rough: `body ${label}`, label }));
-    });
-    wrapMethod<object>(Blob.prototype, name, (call, _, blob) =>
-      until(call(), causes.start({ exact: blob, rough: 'blob' })),
-    );
-  }
-  wrapMethod(ReadableStreamDefaultReader.prototype, 'read', (call, _, reader) =>
-    until(call(), causes.start({ exact: reader, rough: 'stream', patience: STREAM_PATIENCE_MS })),
-  );
+  wrapMethod(Navigator.prototype, 'sendBeacon', (call, args) => {
+    // The page never hears the answer, so there is nothing to wait for.
+    causes.cancel(begin(addressOf('POST', args[0]), undefined));
+    return call();
+  });
 
-  const opened = new WeakMap<object, WorkKind>();
+  const opened = new WeakMap<object, Address>();
   const sent = new WeakMap<object, Work>();
   const watch = (reader: EventTarget): void =>
     listen(reader, 'readystatechange progress load error abort timeout loadend', ({ type }) => {
@@ -56,29 +62,33 @@ export function followRequests(causes: Causes): void {
       if (work && type === 'loadend') causes.finish(work);
       else if (work) causes.enter(work.cause);
     });
-  const send = (call: () => unknown, reader: object, kind: WorkKind | undefined): unknown => {
+  const send = (call: () => unknown, reader: object, work: Work): unknown => {
     const earlier = sent.get(reader);
     if (earlier) causes.cancel(earlier);
-    const work = kind && causes.start(kind);
-    if (work) sent.set(reader, work);
+    sent.set(reader, work);
     try {
       return call();
     } catch (error) {
-      if (work) causes.cancel(work);
+      causes.cancel(work);
       throw error;
     }
   };
   onConstruct('XMLHttpRequest', watch);
   onConstruct('FileReader', watch);
   wrapMethod<object>(XMLHttpRequest.prototype, 'open', (call, args, request) => {
-    const isSynchronous = args.length > 2 && !args[2];
-    if (!isSynchronous) opened.set(request, requestKind(args[0], args[1]));
+    // Opening again ends the earlier request without an event.
+    const earlier = sent.get(request);
+    if (earlier) causes.cancel(earlier);
+    opened.set(request, addressOf(args[0], args[1]));
     return call();
   });
-  wrapMethod<object>(XMLHttpRequest.prototype, 'send', (call, _, request) => send(call, request, opened.get(request)));
-  for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer']) {
+  wrapMethod<object>(XMLHttpRequest.prototype, 'send', (call, args, request) => {
+    const address = opened.get(request);
+    return address ? send(call, request, begin(address, args[0])) : call();
+  });
+  for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer', 'readAsBinaryString']) {
     wrapMethod<object>(FileReader.prototype, name, (call, _, reader) =>
-      send(call, reader, { exact: reader, rough: name }),
+      send(call, reader, causes.start({ exact: reader, rough: name })),
     );
   }
 
@@ -91,5 +101,7 @@ export function followRequests(causes: Causes): void {
       return pending;
     });
   followDatabase(IDBFactory.prototype, 'open', 'success error blocked');
+  followDatabase(IDBFactory.prototype, 'deleteDatabase', 'success error blocked');
   followDatabase(IDBDatabase.prototype, 'transaction', 'complete abort');
+  return writes;
 }

@@ -1,51 +1,53 @@
 /** Waits, in the isolated world, until the work that an action caused has ended. */
-import type { SettleRequest } from '../../protocol/page.js';
-import { TRACKER_EVENTS, type TrackerQuestion, type TrackerStatus } from '../../protocol/tracker.js';
+import type { Quiet, SettleRequest } from '../../protocol/settle.js';
+import { TRACKER_EVENTS, type TrackerStatus } from '../../protocol/tracker.js';
+import type { Receipts } from '../receipts/receipts.js';
+import { askStatus, askWrites } from './ask.js';
 import type { InputFrame } from './input-frame.js';
+import { Loading } from './loading.js';
 import type { Motion } from './motion.js';
 import type { Mutations } from './mutations.js';
 import { delay, eventOrTimeout, nextFrame, nextTask } from './waits.js';
 
-const LOAD_EVENT_MS = 1000;
 const QUIET_DOM_MS = 60;
+const RESTLESS_DOM_MS = 1000;
 /** A busy page draws late, and a hidden one not at all. */
 const LATE_FRAME_MS = 300;
+/** How long work that the tracker cannot follow is given to show itself, when nothing else has come of an action. */
+const GRACE_MS = 60;
+
+/** One wait for a document to settle. */
+interface Wait extends SettleRequest {
+  left(): number;
+  /** The frame after a CSS animation is awaited once only, since a page that keeps starting them would never be done. */
+  hasDrawn: boolean;
+}
 
 export class Settler {
-  #status: TrackerStatus | undefined;
+  readonly #loading = new Loading();
   #download = false;
-  /** After `document.open()` a document loads again, and for ever unless the page closes it. */
-  #wasParsed = document.readyState !== 'loading';
+  #isStartingUp = true;
+  #hadGrace = false;
 
   constructor(
     private readonly motion: Motion,
     private readonly mutations: Mutations,
     private readonly inputFrame: InputFrame,
+    private readonly receipts: Receipts,
   ) {
-    addEventListener('DOMContentLoaded', () => {
-      this.#wasParsed = true;
-    });
     navigation.addEventListener('navigate', ({ downloadRequest }) => {
       this.#download ||= downloadRequest !== null;
-    });
-    performance.addEventListener(TRACKER_EVENTS.status, (event) => {
-      const status = JSON.parse((event as CustomEvent<string>).detail);
-      this.#status = { ...status, pending: status.pending.split('\n').filter(Boolean) };
     });
   }
 
   /** Undefined in a page that has no tracker. */
-  ask(question: TrackerQuestion): TrackerStatus | undefined {
-    this.#status = undefined;
-    performance.dispatchEvent(new CustomEvent(TRACKER_EVENTS.ask, { detail: question }));
-    return this.#status;
-  }
+  readonly ask = askStatus;
 
   /** Whether the page may be listening for keys or input on any of these. */
   hearsKeysOn(targets: EventTarget[]): boolean {
     const hears = (relatedTarget: EventTarget): boolean =>
       performance.dispatchEvent(new FocusEvent(TRACKER_EVENTS.keys, { relatedTarget, cancelable: true }));
-    return this.ask('status')?.hearsKeys !== false && targets.some(hears);
+    return askStatus()?.hearsKeys !== false && targets.some(hears);
   }
 
   takeDownload(): boolean {
@@ -54,52 +56,119 @@ export class Settler {
     return download;
   }
 
-  arm(): void {
-    this.ask('arm');
+  /** @param elements those whose moves are worth measuring */
+  arm(elements: Element[]): void {
+    // A drag aims again on its way, and all of it is one action.
+    if (this.inputFrame.isHeld) return;
+    this.#isStartingUp = false;
+    this.#hadGrace = false;
+    askStatus('arm');
+    this.#loading.arm();
     this.motion.arm();
     this.mutations.start();
     this.inputFrame.arm();
+    this.receipts.arm(elements);
   }
 
-  async settle({ capMs, frame, isDrawn }: SettleRequest): Promise<{ pending: string[]; tracked: boolean }> {
-    if (document.readyState === 'loading' && !this.#wasParsed)
-      await eventOrTimeout(document, 'readystatechange', 2 ** 30);
-    const deadline = performance.now() + capMs;
-    const left = (): number => deadline - performance.now();
-    if (document.readyState !== 'complete') await eventOrTimeout(window, 'load', Math.min(left(), LOAD_EVENT_MS));
-    if (frame) await nextFrame();
-    // Once only, since a page that is always starting animations would never be done.
-    let hasDrawn = false;
-    while (left() > 0) {
-      const before = this.ask('status');
-      const drawn = isDrawn && this.inputFrame.take(before?.hearsFrames !== false);
-      if (drawn) await Promise.race([drawn, delay(LATE_FRAME_MS)]);
-      await nextTask();
-      await nextTask();
-      const status = this.ask('status');
-      const toggle = this.mutations.toggle;
-      if (status && status.waitMs > 0) {
-        await eventOrTimeout(performance, TRACKER_EVENTS.ended, Math.min(left(), status.waitMs));
-      } else if (toggle) await toggle;
-      else if (status?.activity === before?.activity) {
-        const started = this.motion.takeStarted();
-        const moving = this.motion.running();
-        if (moving.length) await Promise.all(moving.map((each) => eventOrTimeout(each, 'finish cancel', left())));
-        else if (started && !hasDrawn) {
-          hasDrawn = true;
-          await nextFrame(LATE_FRAME_MS);
-        } else if (status || (await this.#isQuiet(capMs - left())))
-          return { pending: status?.pending ?? [], tracked: !!status };
-      }
+  async settle(request: SettleRequest): Promise<Quiet> {
+    this.inputFrame.release();
+    await this.#loading.parsed();
+    const deadline = performance.now() + request.capMs;
+    const wait = { ...request, left: () => deadline - performance.now(), hasDrawn: false };
+    if (this.#isStartingUp) this.receipts.log.watch();
+    else this.receipts.log.resume();
+    await this.#loading.loaded(wait.left);
+    if (request.frame) await nextFrame();
+    let isQuiet = false;
+    while (!isQuiet && wait.left() > 0) isQuiet = !(await this.#waitForNext(wait));
+    const status = askStatus(isQuiet ? 'status' : 'give-up');
+    this.receipts.log.rest();
+    return {
+      pending: this.#pending(status, isQuiet),
+      tracked: status !== undefined,
+      writes: askWrites(),
+      startedMs: this.#loading.startedMs,
+    };
+  }
+
+  /** Waits for the first thing that is under way. Resolves to whether there was any. */
+  async #waitForNext(wait: Wait): Promise<boolean> {
+    const before = askStatus();
+    const drawn = wait.isDrawn && this.inputFrame.take(before?.hearsFrames !== false);
+    if (drawn) await Promise.race([drawn, delay(LATE_FRAME_MS)]);
+    await nextTask();
+    await nextTask();
+    const status = askStatus();
+    if (status && status.waitMs > 0) {
+      await eventOrTimeout(performance, TRACKER_EVENTS.ended, Math.min(wait.left(), status.waitMs));
+      return true;
     }
-    const status = this.ask('give-up');
-    return { pending: status?.pending.length ? status.pending : ['timers or animations'], tracked: !!status };
+    if (this.mutations.toggle) {
+      await this.mutations.toggle;
+      return true;
+    }
+    if (status?.activity !== before?.activity) return true;
+    if (await this.#waitForMotion(wait)) return true;
+    if (await this.#loading.scriptsRun()) return true;
+    if (!status) return this.#waitForQuietDom(wait);
+    return this.#waitForAnyEffect(wait, status);
+  }
+
+  async #waitForMotion(wait: Wait): Promise<boolean> {
+    const started = this.motion.takeStarted();
+    const moving = this.motion.running();
+    if (moving.length) {
+      await Promise.all(moving.map((each) => eventOrTimeout(each, 'finish cancel', wait.left())));
+      return true;
+    }
+    if (started && !wait.hasDrawn) {
+      wait.hasDrawn = true;
+      await nextFrame(LATE_FRAME_MS);
+      return true;
+    }
+    return this.receipts.scrolls.finish(wait.left);
   }
 
   /** Without a tracker, causes are unknown, so a page that keeps changing gets only a short wait. */
-  async #isQuiet(waitedMs: number): Promise<boolean> {
+  async #waitForQuietDom({ capMs, left }: Wait): Promise<boolean> {
     const { count } = this.mutations;
+    const waitedMs = capMs - left();
     await delay(QUIET_DOM_MS);
-    return count === this.mutations.count || waitedMs > LOAD_EVENT_MS;
+    return count !== this.mutations.count && waitedMs <= RESTLESS_DOM_MS;
   }
+
+  /** An empty page and "No change" each cost the agent a turn if they are wrong, so both get a second look. */
+  async #waitForAnyEffect({ left, isDrawn }: Wait, { timerMs }: TrackerStatus): Promise<boolean> {
+    const isBare = this.#isStartingUp ? isBlank() : this.inputFrame.hadInput && !this.receipts.hasEffect;
+    if (!isBare) return false;
+    if (!this.#hadGrace) {
+      this.#hadGrace = true;
+      await delay(Math.min(GRACE_MS, left()));
+      if (isDrawn) await nextFrame();
+      await this.receipts.canvases.compareLooped();
+      return true;
+    }
+    if (!timerMs || timerMs > left()) return false;
+    await eventOrTimeout(performance, TRACKER_EVENTS.ended, timerMs + GRACE_MS);
+    return true;
+  }
+
+  #pending(status: TrackerStatus | undefined, isQuiet: boolean): string[] {
+    const pending = [...(status?.pending ?? [])];
+    if (status?.timerMs) pending.push(`a timer, due in ${Math.ceil(status.timerMs / 1000)} s`);
+    if (this.receipts.log.isFlowing && (status?.looping || !isQuiet) && !pending.length)
+      pending.push('content that is still changing');
+    if (!isQuiet && !pending.length && (status?.waitMs || this.motion.running().length))
+      pending.push('timers or animations');
+    return pending;
+  }
+}
+
+/** Whether this is a tab's document that has scripts but shows no words yet. */
+function isBlank(): boolean {
+  if (window !== top || !document.scripts.length) return false;
+  const texts = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
+  for (let text = texts.nextNode(); text; text = texts.nextNode())
+    if (text.nodeValue?.trim() && text.parentElement?.checkVisibility()) return false;
+  return true;
 }

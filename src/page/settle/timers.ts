@@ -17,17 +17,21 @@ export function followTimers(causes: Causes): void {
       if (typeof callback !== 'function') return call();
       const delay = delayOf(args);
       const repeats = name === 'setInterval';
-      const rough = causes.current ? `${delay} ${apply(sourceOf, callback, [])}` : '';
+      const rough = causes.mayBeCaused ? `${delay} ${apply(sourceOf, callback, [])}` : '';
       const work = causes.start({ exact: callback, rough, delay, repeats });
       causes.awaitsFrame ||= open === frames;
       args[0] = function (this: unknown, ...given: unknown[]): unknown {
         if (open === frames) causes.awaitsFrame = false;
-        if (delay > 0 && delay <= 50) causes.lastFrameAt = now();
-        if (repeats) causes.enter(now() < work.until ? work.cause : undefined);
+        if (repeats && work.dueAt) {
+          // Only the first round of a slow interval is the action's.
+          causes.finish(work);
+          work.cause = undefined;
+        } else if (repeats) causes.enter(now() < work.until ? work.cause : undefined);
         else {
           open.delete(id);
           causes.finish(work);
         }
+        if (delay > 0 && delay <= 50) causes.noteFrame();
         return apply(callback, this, given);
       };
       const id = call();

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { selectOption } from '../../actions/choosing.js';
 import { click, drag } from '../../actions/pointer.js';
-import type { Report } from '../../actions/report.js';
+import { hasEffect, type Report } from '../../actions/report.js';
 import { scroll } from '../../actions/scroll.js';
 import { pressKey, type } from '../../actions/typing.js';
 import { pick } from '../../browser/aim.js';
@@ -79,8 +79,7 @@ async function observed(
   const cameAndWent = reports.flatMap((report) => report.cameAndWent);
   const changed =
     navigated ||
-    cameAndWent.length > 0 ||
-    reports.some(({ lines, goneRefs, goneText }) => lines.length || goneRefs.length || goneText) ||
+    reports.some(hasEffect) ||
     journal.since(seq, 'request', 'dialog', 'tab', 'download', 'chooser').length > 0;
   const note = [...new Set(reports.map(({ summary }) => summary))].join('; ');
   return { note, navigated, changed, cameAndWent, unmet };
