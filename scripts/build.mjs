@@ -45,7 +45,12 @@ async function bundle(options) {
 
 async function nodeCode() {
   const outputs = await bundle({
-    entryPoints: { bin: 'src/bin.ts', index: 'src/index.ts', browser: 'src/sdk/index.ts' },
+    entryPoints: {
+      bin: 'src/bin.ts',
+      index: 'src/index.ts',
+      browser: 'src/sdk/index.ts',
+      'pdf-worker': 'src/browser/documents/pdf-worker.ts',
+    },
     outdir: dist,
     chunkNames: 'chunks/[name]-[hash]',
     platform: 'node',

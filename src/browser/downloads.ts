@@ -3,7 +3,7 @@ import { readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { dataFolder } from '../files/data-directory.js';
 import { folded, suggestedName } from '../files/names.js';
-import { onceFree } from '../files.js';
+import { onceFree, writeAtomically } from '../files.js';
 
 /** Takes the first free name by making an empty file, which only one of several processes can do. */
 async function reserveName(dataDir: string, suggested: string): Promise<string> {
@@ -43,4 +43,8 @@ export async function nameDownload(file: string, suggested: string): Promise<str
   const move = (path: string): Promise<void> => onceFree(() => rename(file, path));
   // If it cannot be moved, it is still whole under the browser's name for it.
   return keepDownload(dirname(dirname(file)), suggested, move).catch(() => file);
+}
+
+export function saveDownload(dataDir: string, suggested: string, bytes: Buffer): Promise<string> {
+  return keepDownload(dataDir, suggested, (path) => writeAtomically(path, bytes));
 }

@@ -5,6 +5,11 @@ import type { CdpSession } from './cdp.js';
 export class Frame {
   url = '';
   origin = '';
+  mimeType = '';
+  /** Whether the document is the answer to a POST. */
+  isPosted = false;
+  /** The loader of the last request for a document, if that was a POST. */
+  postedBy: string | undefined;
   /** The isolated world of the frame's current document. */
   world: { id: number; uniqueId: string } | undefined;
   /** `requested` may still come to nothing; `started` ends in a new document or a stop. */
@@ -107,6 +112,10 @@ export class Frames {
     cdp.on('Page.frameStartedNavigating', ({ frameId, loaderId }) =>
       update(frameId, (frame) => Object.assign(frame, { loaderId, navigation: 'started' })),
     );
+    cdp.on('Network.requestWillBeSent', ({ type, frameId = '', loaderId, request }) => {
+      const frame = type === 'Document' ? this.#byId.get(frameId) : undefined;
+      if (frame) frame.postedBy = request.method === 'POST' ? loaderId : undefined;
+    });
     cdp.on('Page.frameStoppedLoading', ({ frameId }) => {
       if (this.#byId.get(frameId)?.navigation === 'started') navigation(frameId, undefined);
     });
@@ -153,7 +162,9 @@ export class Frames {
   }
 }
 
-function place(frame: Frame, { url, urlFragment = '', unreachableUrl }: Protocol.Page.Frame): void {
+function place(frame: Frame, { url, urlFragment = '', unreachableUrl, mimeType, loaderId }: Protocol.Page.Frame): void {
+  frame.mimeType = mimeType;
+  frame.isPosted = frame.postedBy === loaderId;
   frame.url = unreachableUrl ?? url + urlFragment;
   // Blank and `srcdoc` frames take their parent's origin.
   frame.origin = url.startsWith('about:') ? (frame.parent?.origin ?? url) : (URL.parse(url)?.origin ?? url);

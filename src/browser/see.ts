@@ -1,8 +1,10 @@
 /** Joins the views of a tab's frames into one. */
+
 import { hasCode } from '../errors.js';
 import type { Changes, View, ViewRequest } from '../protocol/page.js';
 import { estimateTokens, FRAME_MARK, refNumber, VIEW_BUDGET } from '../protocol/text.js';
 import { CdpError, ignoreGone } from './cdp.js';
+import { arrivalView, documentText, documentView, showsNewPdf, showsPdf } from './documents/view.js';
 import type { Frame } from './frames.js';
 import { DocumentGone, type Turn } from './turn.js';
 import { within } from './waiting.js';
@@ -62,7 +64,7 @@ export function ownBudget(turn: Turn, frame: Frame, budget: number): number {
 }
 
 /** Puts each child frame's lines under its `iframe` line. Only a `view` lists a known frame that has none. */
-export async function join(
+async function joinFrames(
   turn: Turn,
   view: View | Changes,
   budget: number,
@@ -93,21 +95,35 @@ export async function join(
   return joined;
 }
 
+/** The whole tab after an action, given the main frame's part. */
+export const join: typeof joinFrames = async (turn, view, budget, kind, viewOf) =>
+  joinFrames(turn, kind === 'view' ? await arrivalView(turn, budget, view) : view, budget, kind, viewOf);
+
 export async function viewFrame(turn: Turn, frame: Frame, request: ViewRequest): Promise<Joined> {
-  const own = { ...request, budget: ownBudget(turn, frame, request.budget) };
+  const own = {
+    ...request,
+    cursor: showsPdf(frame) ? undefined : request.cursor,
+    budget: ownBudget(turn, frame, request.budget),
+  };
   let view = await turn.call(frame, 'view', own);
   for (let depth = 0; view.suspects && depth < 5 && (await openClosedRoots(turn, frame)); depth++) {
     view = await turn.call(frame, 'view', own);
   }
+  view = await documentView(turn, frame, request, view);
   const { extent, find } = request;
-  return join(turn, view, extent === 'full' ? Infinity : request.budget, find ? 'search' : 'view', (child, budget) =>
-    viewFrame(turn, child, { extent, find, budget: Math.min(budget, VIEW_BUDGET) }),
+  return joinFrames(
+    turn,
+    view,
+    extent === 'full' ? Infinity : request.budget,
+    find ? 'search' : 'view',
+    (child, budget) => viewFrame(turn, child, { extent, find, budget: Math.min(budget, VIEW_BUDGET) }),
   );
 }
 
 export async function frameChanges(turn: Turn, frame: Frame, budget: number): Promise<Joined> {
+  if (showsNewPdf(turn, frame)) return viewFrame(turn, frame, { budget, extent: 'default' });
   const changes = await turn.call(frame, 'changes', ownBudget(turn, frame, budget));
-  return join(turn, changes, budget, 'changes', (child, share) => frameChanges(turn, child, share));
+  return joinFrames(turn, changes, budget, 'changes', (child, share) => frameChanges(turn, child, share));
 }
 
 /** The frames in which a selector may match: the one that gave out a ref, or else all, outermost first. */
@@ -169,7 +185,8 @@ export async function snapshot(turn: Turn, request: ViewRequest): Promise<Joined
 
 /** Puts each child frame's Markdown where the frame is. */
 async function withFrames(turn: Turn, frame: Frame, markdown: string): Promise<string> {
-  const parts = markdown.split(FRAME_MARK).map(async (part, index) => {
+  const whole = await documentText(turn, frame, markdown);
+  const parts = whole.split(FRAME_MARK).map(async (part, index) => {
     const child = index % 2 ? turn.tab.frames.get(part) : undefined;
     if (child?.parent !== frame) return index % 2 ? '' : part;
     const text = await fromChild(turn.call(child, 'read', undefined));
