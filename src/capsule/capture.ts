@@ -2,11 +2,14 @@
  * Records a tab. One lock orders all that reaches the page (ticks of its clock, answers, socket events, the parts of
  * each action, steps), and each is logged as it is done. A replay is that log, run again.
  */
+
 import { randomUUID } from 'node:crypto';
 import { browserActions } from '../actions/index.js';
 import { Runner } from '../actions/run.js';
+import { ignoreGone } from '../browser/cdp.js';
 import type { Frame } from '../browser/frames.js';
 import { type Pace, type PacedCall, type Pacer, REAL_TIME } from '../browser/pacer.js';
+import type { Tap } from '../browser/request-gate.js';
 import type { Session } from '../browser/session.js';
 import { pause, poll } from '../browser/waiting.js';
 import { messageOf, TabwrightError, toTabwrightError } from '../errors.js';
@@ -93,7 +96,7 @@ export class Capture implements Pacer {
     if (options.keepCredentials)
       capture.warn('The capsule keeps real cookies and tokens, which may be enough to sign in.');
     try {
-      await Promise.all([stage.raise(), session.gate.tap(capture.#traffic.tap)]);
+      await Promise.all([stage.raise(), session.gate.tap(capture.#tap)]);
       capture.#pump().catch((error) => capture.#fail(error));
       if (url !== BLANK)
         await new Runner(browserActions).run(session, 'browser_navigate', { url: address }, { signal }, 1);
@@ -159,6 +162,13 @@ export class Capture implements Pacer {
     this.#note(act, before + 1);
     return () => void log.splice(log.lastIndexOf(act), 1, { kind: 'tick', at });
   }
+
+  /** Another tab's requests are no part of the capsule, and a replay would miss them. */
+  readonly #tap: Tap = (cdp, paused) => {
+    const isElsewhere = this.#session.tabs.some((tab) => tab !== this.#stage.tab && tab.processes.has(cdp));
+    if (isElsewhere) cdp.send('Fetch.continueRequest', { requestId: paused.requestId }).catch(ignoreGone);
+    else this.#traffic.tap(cdp, paused);
+  };
 
   /** Has a typed secret taken out of the capsule. The log holds `{{secret:NAME}}` for it. */
   noteSecret(name: string, value: string): void {
