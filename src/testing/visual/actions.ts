@@ -4,6 +4,7 @@ import { args, literal } from '../../actions/playwright.js';
 import { MODEL_PIXELS } from '../../actions/screenshot.js';
 import { pngSize } from '../../browser/screenshot.js';
 import { savedLines } from '../../files/data-directory.js';
+import { fileStem } from '../../files/names.js';
 import type { Box } from '../../protocol/page.js';
 import { findBaseline, loadBaseline, saveBaseline, unlessDamaged, unreadable } from './baselines.js';
 import { saveComparison } from './comparisons.js';
@@ -116,7 +117,7 @@ export const visualCompare = defineAction({
         fullPage && !selector ? 'fullPage: true' : '',
         masks.length ? `mask: [${masks.map((_, index) => code.all(`masks.${index}`)).join(', ')}]` : '',
       );
-      return `await expect(${selector ? code.one() : 'page'}).toHaveScreenshot(${literal(`${name}.png`)}, { ${settings} });`;
+      return `await expect(${selector ? code.one() : 'page'}).toHaveScreenshot(${literal(`${fileStem(name)}.png`)}, { ${settings} });`;
     },
   },
   timing: 'waits',
