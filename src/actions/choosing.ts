@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { aim, patiently, pick } from '../browser/aim.js';
+import { pick } from '../browser/aim.js';
 import { CdpError, ignoreGone } from '../browser/cdp.js';
 import { arm, settle } from '../browser/settle.js';
 import type { Turn } from '../browser/turn.js';
@@ -14,50 +14,6 @@ import { act, clickOn } from './pointer.js';
 import { type Report, renderEffect } from './report.js';
 
 const CHOOSER_MS = 1000;
-/** Options that a page fetches late get this long, since most misses are only a wrong label. */
-const OPTION_MS = 2000;
-
-export const selectOption = defineAction({
-  name: 'browser_select_option',
-  aliases: ['select'],
-  description: "Choose a dropdown's option by value or label.",
-  manual: { selector: 'The dropdown', value: "The option's value or label" },
-  input: z.strictObject({ selector, value: z.string() }),
-  effect: 'act',
-  verdict: 'none',
-  selectors: ['selector'],
-  replay: {
-    as: 'input',
-    capsule: 'logged',
-    playwright: ({ value }, code) => `await ${code.one()}.selectOption(${args(literal(value), code.options())});`,
-  },
-  timing: 'waits',
-  async run(context, { selector, value }): Promise<Report> {
-    const { first, waitMs } = context;
-    const turn = await context.turn();
-    const { frame, label } = await aim(turn, { selector, first, purpose: 'select' }, waitMs);
-    let chosen: string | undefined = value;
-    const choose = async (): Promise<void> => {
-      turn.acted = true;
-      chosen = await patiently(turn, selector, Math.min(waitMs, OPTION_MS), () => turn.call(frame, 'choose', value));
-      if (chosen === undefined)
-        throw new TabwrightError('BAD_INPUT', `${label} is not a <select>.`, 'Click it, then click the option.');
-    };
-    const { world } = frame;
-    const check = async (): Promise<void> => {
-      const now = frame.world === world ? await turn.call(frame, 'chosen') : undefined;
-      if (!now || now.includes(chosen ?? '')) return;
-      throw new TabwrightError(
-        'VALUE_REJECTED',
-        `${label} went back to ${quote(now.join(', '))}.`,
-        'Take a snapshot to see why.',
-      );
-    };
-    const outcome = await act(turn, choose, { check });
-    return { ...outcome, summary: `Selected ${quote(chosen)} in ${label}` };
-  },
-  render: renderEffect,
-});
 
 /** Clicks the element, and takes the file chooser that it opens. */
 async function chooserBehind(

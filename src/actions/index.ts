@@ -1,7 +1,8 @@
 import type { Action } from './action.js';
 import { batch } from './batch.js';
-import { dialog, selectOption, upload } from './choosing.js';
+import { dialog, upload } from './choosing.js';
 import { emulate } from './emulate.js';
+import { selectOption } from './fields/select.js';
 import { consoleMessages, networkRequests } from './logs.js';
 import { goBack, goForward, navigate, reload } from './navigation.js';
 import { click, drag, hover } from './pointer.js';

@@ -10,7 +10,7 @@ import { TabwrightError } from '../errors.js';
 import type { PageApi, Place, Typed } from '../protocol/page.js';
 import { defineAction } from './action.js';
 import { enter, KEY_SETTLE_MS, settleFrame } from './fields/entry.js';
-import { readBackRemark, UNREAD } from './fields/read-back.js';
+import { type FieldReport, readBackRemark, UNREAD } from './fields/read-back.js';
 import { selector } from './input.js';
 import { args, literal, type PlaywrightCode, type Support } from './playwright.js';
 import { act } from './pointer.js';
@@ -70,11 +70,6 @@ async function focusedIn(turn: Turn): Promise<{ frame: Frame; label: string; fie
   throw new TabwrightError('NOT_FOUND', 'The frame that had the focus has gone.', 'Give a selector.');
 }
 
-export interface TypeReport extends Report {
-  /** Whether the field was read back, and holds just what was given. */
-  isExact: boolean;
-}
-
 export const type = defineAction({
   name: 'browser_type',
   description: "Replace a field's text, or with no selector type at the focus. {{secret:NAME}} enters a stored secret.",
@@ -120,7 +115,7 @@ export const type = defineAction({
     },
   },
   timing: 'waits',
-  async run(context, { value, text: alias, ...input }): Promise<TypeReport> {
+  async run(context, { value, text: alias, ...input }): Promise<FieldReport> {
     const { first, waitMs } = context;
     const { selector, submit, delay = 0, paste = false } = input;
     const place = placeOf(input);

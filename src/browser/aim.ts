@@ -1,5 +1,5 @@
 import { hasCode, type TabwrightError } from '../errors.js';
-import type { Aimed, AimRequest, Box, TargetRequest } from '../protocol/page.js';
+import type { Aimed, AimRequest, Box, PickRequest } from '../protocol/page.js';
 import { refNumber } from '../protocol/text.js';
 import type { Frame } from './frames.js';
 import { noteLocator } from './locate.js';
@@ -62,7 +62,7 @@ export function aim(turn: Turn, request: Omit<AimRequest, 'careful'>, ms: number
 }
 
 /** Finds an element without needing to reach it. */
-export async function pick(turn: Turn, request: TargetRequest, ms: number): Promise<{ frame: Frame; label: string }> {
+export async function pick(turn: Turn, request: PickRequest, ms: number): Promise<{ frame: Frame; label: string }> {
   const [frame, label] = await patiently(turn, request.selector, ms, () =>
     inFrameOf(turn, request.selector, (each) => turn.call(each, 'pick', request)),
   );

@@ -25,8 +25,10 @@ function install(): void {
     else if (node instanceof Element) dom.listening.add(node);
   });
 
-  const invoke = ({ method, args }: Pick<PageCall, 'method' | 'args'>): unknown =>
-    Reflect.apply(agent[method], agent, args);
+  const invoke = ({ method, args }: Pick<PageCall, 'method' | 'args'>): unknown => {
+    const owner = method in agent ? agent : agent.forms;
+    return Reflect.apply(Reflect.get(owner, method), owner, args);
+  };
   const call = async (request: PageCall): Promise<PageAnswer> => {
     sight.refs.next = Math.max(sight.refs.next, request.nextRef);
     told.startTurn(request.turn);

@@ -1,3 +1,4 @@
+import type { FieldsApi } from '../protocol/fields.js';
 import type { LocateRequest, Locator } from '../protocol/locator.js';
 import type * as Api from '../protocol/page.js';
 import type { SettleRequest } from '../protocol/settle.js';
@@ -12,6 +13,8 @@ import { KeyBlock } from './aim/key-block.js';
 import { scrollPane } from './aim/scroll.js';
 import { checkedStateOf } from './aim/toggles.js';
 import { Dom, isRendered } from './dom.js';
+import { FieldsAgent } from './fields/fields-agent.js';
+import { isFormField } from './fields/forms.js';
 import { frameCss } from './locators/css-steps.js';
 import { locate, locateGone } from './locators/locate.js';
 import { MutationFeed } from './mutation-feed.js';
@@ -33,7 +36,7 @@ import { boxAround, elementsIn, Stillness } from './stillness.js';
 import { surroundings } from './surroundings.js';
 
 /** Everything that Node can ask of one document. It wires see, aim and settle together, and holds the action's target. */
-export class PageAgent implements Api.PageApi {
+export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi> {
   readonly dom = new Dom();
   readonly sight = new Sight(this.dom);
   readonly told = new Told(this.dom, this.sight);
@@ -42,6 +45,7 @@ export class PageAgent implements Api.PageApi {
   readonly #keyBlock = new KeyBlock();
   readonly #guard = new Guard();
   readonly #fields = new Fields(this.dom, this.sight.values);
+  readonly forms = new FieldsAgent(this.dom, this.sight, this.#finder, this.#fields, () => this.target());
   readonly #mutations = new Mutations(this.dom);
   readonly #receipts = new Receipts(this.dom, this.sight.values);
   readonly #settler = new Settler(new Motion(this.dom), this.#mutations, new InputFrame(this.dom), this.#receipts);
@@ -159,8 +163,8 @@ export class PageAgent implements Api.PageApi {
     return this.#finder.label(hit.closest('a, button, [role]') ?? hit);
   }
 
-  pick(request: Api.TargetRequest): string {
-    this.#target = this.#finder.one(request);
+  pick(request: Api.PickRequest): string {
+    this.#target = this.#finder.one(request, request.isField ? isFormField : undefined);
     return this.#finder.label(this.#target);
   }
 
@@ -225,15 +229,9 @@ export class PageAgent implements Api.PageApi {
     return this.#fields.typed(this.target());
   }
 
-  choose(wanted: string): string | undefined {
-    const select = this.target();
+  choose(wanted: string[], isWhole: boolean): string[] {
     this.#valueIsTold = true;
-    return select instanceof HTMLSelectElement ? this.#fields.choose(select, wanted) : undefined;
-  }
-
-  chosen(): string[] | undefined {
-    const select = this.target() as HTMLSelectElement;
-    return select.isConnected ? [...select.selectedOptions].map(({ label }) => tidy(label)) : undefined;
+    return this.forms.choose(wanted, isWhole);
   }
 
   checkedState(selector: string): boolean | 'mixed' | undefined {

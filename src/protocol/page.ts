@@ -1,5 +1,6 @@
 /** What Node and the scripts inside a page say to each other. */
 import type { ErrorCode } from './error-codes.js';
+import type { FieldsApi } from './fields.js';
 import type { LocateRequest, Locator } from './locator.js';
 import type { PageReceipt } from './receipts.js';
 import type { Quiet, SettleRequest } from './settle.js';
@@ -81,6 +82,11 @@ export interface TargetRequest {
   selector: string;
   /** Take the first of several matches instead of failing. */
   first?: boolean | undefined;
+}
+
+export interface PickRequest extends TargetRequest {
+  /** Of several matches, prefer a form's field. */
+  isField?: boolean | undefined;
 }
 
 export interface AimRequest extends TargetRequest {
@@ -186,7 +192,7 @@ export interface ScrollRequest {
   pixels: number;
 }
 
-export interface PageApi {
+export interface PageApi extends FieldsApi {
   view(request: ViewRequest): View;
   /** What the agent has not yet been told. */
   changes(budget: number): Changes;
@@ -203,7 +209,7 @@ export interface PageApi {
   aimThrough(frameId: string, point: Point, guard: boolean): Promise<{ point: Point; scrolled: boolean }>;
   describePoint(point: Point): string;
   /** Makes an element, visible or not, the target of the calls below, and returns its label. */
-  pick(request: TargetRequest): string;
+  pick(request: PickRequest): string;
   target(): Element;
   reveal(): void;
   box(): Box;
@@ -219,9 +225,6 @@ export interface PageApi {
   typed(goesOn?: boolean): Typed;
   /** Makes what has the focus the target and returns its label, unless that is a frame. */
   pickFocused(): { label: string } | { frameId: string };
-  choose(wanted: string): string | undefined;
-  /** The labels of the target's chosen options, unless it has left the page. */
-  chosen(): string[] | undefined;
   /** The state of the checkbox, switch or radio button that the target stands for. If that was redrawn, `selector` finds it. */
   checkedState(selector: string): boolean | 'mixed' | undefined;
   fileInput(): Element | undefined;

@@ -1,51 +1,47 @@
 import * as z from 'zod';
 import { type ActionContext, defineAction } from '../actions/action.js';
+import { FormField, fillField } from '../actions/fields/fill.js';
 import { selector } from '../actions/input.js';
-import { type Inspection, inspect } from '../browser/inspect.js';
-import { poll } from '../browser/waiting.js';
-import { hasCode, TabwrightError, toTabwrightError } from '../errors.js';
+import type { Frame } from '../browser/frames.js';
+import { isInterruption } from '../browser/settle.js';
+import { DocumentGone } from '../browser/turn.js';
+import { hasCode, toTabwrightError } from '../errors.js';
 import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
+import type { FormReview } from '../protocol/fields.js';
 import { quote } from '../protocol/text.js';
 import { pictureOf } from './page-faults.js';
 
 const FIELD_MS = 5000;
 const SIGN_IN_MS = 15_000;
-const GROUP_LIMIT = 200;
 
-const Field = z.strictObject({
-  selector,
-  value: z.string(),
-  type: z.enum(['text', 'select', 'checkbox', 'radio']).optional(),
-});
-type Field = z.output<typeof Field>;
-
-async function toggle(context: ActionContext, { selector, value, type }: Field, timeout: number): Promise<void> {
-  const turn = await context.turn();
-  const until = (target: string, holds: (found: Inspection) => boolean): Promise<Inspection> =>
-    poll(() => inspect(turn, target, GROUP_LIMIT), holds, timeout, context.signal);
-  const { elements } = await until(selector, ({ count }) => count > 0);
-  const isGroup = type === 'radio' && elements.length > 1;
-  const index = isGroup ? elements.findIndex(({ attributes }) => attributes.value === value) : 0;
-  const element = elements[index];
-  if (!element)
-    throw new TabwrightError('NOT_FOUND', isGroup ? `No radio has the value ${quote(value)}.` : 'Nothing matches.');
-  if (elements.length > 1 && !isGroup) throw new TabwrightError('AMBIGUOUS', `${elements.length} elements match.`);
-  const wanted = type === 'radio' || value.trim().toLowerCase() === 'true';
-  const target = isGroup ? `${selector} >> nth=${index}` : selector;
-  await context.run('browser_check', { selector: target, checked: wanted, timeout });
+/** The frames that still show the document in which a field was filled. */
+function unmoved(worlds: Map<Frame, Frame['world']>): Frame[] {
+  return [...worlds].flatMap(([frame, world]) => (frame.world === world ? frame : []));
 }
 
-async function fill(context: ActionContext, field: Field, timeout: number): Promise<void> {
-  const { type, ...input } = field;
-  if (type === 'checkbox' || type === 'radio') return toggle(context, field, timeout);
-  await context.run(type === 'select' ? 'browser_select_option' : 'browser_type', { ...input, timeout });
+/** Asks each frame. One that has moved on, or is behind a dialog, has no form left to tell of. */
+async function ask<Value>(frames: Frame[], question: (frame: Frame) => Promise<Value>): Promise<Value[]> {
+  const answers = frames.map((frame) =>
+    question(frame).then(
+      (answer) => [answer],
+      (error) => (isInterruption(error) || error instanceof DocumentGone ? [] : Promise.reject(error)),
+    ),
+  );
+  return (await Promise.all(answers)).flat(1) as Value[];
+}
+
+/** Each reply told what its own field changed. Of the lines for one element, the last holds. */
+function latest(changes: string[]): string[] {
+  const subjectOf = (line: string): string => /\[ref=e\d+\]/.exec(line)?.[0] ?? line;
+  const last = new Map(changes.map((line, index) => [subjectOf(line), index]));
+  return changes.filter((line, index) => last.get(subjectOf(line)) === index);
 }
 
 export const fillForm = defineAction({
   name: 'test_fill_form',
-  description: 'Fill fields. "true" checks a checkbox.',
+  description: 'Fill fields of any kind, by label or ref. "true" checks a box.',
   manual: { fields: '[The fields](../testing.md#forms)' },
-  input: z.strictObject({ fields: z.array(Field).min(1).max(200) }),
+  input: z.strictObject({ fields: z.array(FormField).min(1).max(200) }),
   effect: 'act',
   verdict: { of: ({ pass, message }) => ({ pass, message }) },
   selectors: ['fields.selector'],
@@ -53,18 +49,31 @@ export const fillForm = defineAction({
   timing: 'open',
   async run(context, { fields }) {
     context.journalAs({ fields: fields.map(({ selector }) => selector) });
-    const errors: string[] = [];
+    const failures: FormReview['undone'] = [];
+    const changes: string[] = [];
+    const worlds = new Map<Frame, Frame['world']>();
     for (const field of fields) {
-      await fill(context, field, context.timeoutMs ?? FIELD_MS).catch((error) => {
+      try {
+        const { frame, ...filling } = await fillField(context, field, { timeout: context.timeoutMs ?? FIELD_MS });
+        changes.push(...filling.changes);
+        worlds.set(frame, frame.world);
+        const turn = await context.turn();
+        await ask([frame], () => turn.call(frame, 'noteFilled'));
+      } catch (error) {
         context.signal.throwIfAborted();
-        errors.push(`Failed: ${quote(field.selector)}: ${toTabwrightError(error).message}`);
-      });
+        failures.push({ selector: field.selector, reason: toTabwrightError(error).message });
+      }
     }
-    const filled = fields.length - errors.length;
+    const reviews = await ask(unmoved(worlds), async (frame) => (await context.turn()).call(frame, 'reviewForm'));
+    failures.push(...reviews.flatMap(({ undone }) => undone));
+    const filled = fields.length - failures.length;
+    const errors = failures.map(({ selector, reason }) => `Failed: ${quote(selector)}: ${reason}`);
     const message = [`Filled ${filled}/${fields.length} fields.`, ...errors].join('\n');
-    return { pass: !errors.length, filled, total: fields.length, message };
+    const invalid = reviews.flatMap((review) => review.invalid);
+    return { pass: !errors.length, filled, total: fields.length, message, invalid, changes: latest(changes) };
   },
-  render: ({ message }) => message,
+  render: ({ message, invalid, changes }) =>
+    [message, ...invalid.map((field: string) => `Invalid: ${field}`), ...changes].join('\n'),
 });
 
 const SignIn = z.strictObject({

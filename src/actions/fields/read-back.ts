@@ -2,6 +2,12 @@
 import { TabwrightError } from '../../errors.js';
 import type { Field, Place, Typed } from '../../protocol/page.js';
 import { quote, tidy } from '../../protocol/text.js';
+import type { Report } from '../report.js';
+
+export interface FieldReport extends Report {
+  /** Whether the field was read back, and holds just what was given. */
+  isExact: boolean;
+}
 
 const DRAWN_LINES = 3;
 /** A mask's own characters, such as a country code or a unit, are there both before and after. */

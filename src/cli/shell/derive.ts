@@ -11,8 +11,12 @@ const HABITS: Record<string, { word?: string; positionals?: string[]; examples?:
   browser_navigate: { word: 'open', examples: ['http://localhost:3000', 'http://localhost:3000 --session admin'] },
   browser_snapshot: { examples: ['', '--find "Sign in"', '--full'] },
   browser_click: { examples: ['e12', '"Sign in"', '--x 200 --y 120 --button right'] },
-  browser_type: { positionals: ['selector', 'value'], examples: ['e9 "Buy milk" --submit', 'e9 -- -5'] },
-  browser_select_option: { word: 'select', examples: ['e4 Norway'] },
+  browser_type: { positionals: ['selector', 'value'], examples: ['e9 "Buy milk" --submit', 'e9 -- -5', '--value ls'] },
+  browser_select_option: {
+    word: 'select',
+    positionals: ['selector', 'value'],
+    examples: ['e4 Norway', 'e5 --values Red --values Blue'],
+  },
   browser_press_key: { word: 'press', examples: ['Enter'] },
   browser_scroll: { positionals: ['direction', 'pixels'], examples: ['down 600'] },
   browser_upload: { examples: ['e7 front.png back.png'] },
@@ -24,6 +28,10 @@ const HABITS: Record<string, { word?: string; positionals?: string[]; examples?:
   browser_tab_list: { word: 'tabs' },
   browser_console_messages: { word: 'console' },
   browser_network_requests: { word: 'network' },
+  test_fill_form: {
+    word: 'fill',
+    examples: [`'[{"selector":"Name","value":"Ada"},{"selector":"Newsletter","value":"true"}]'`],
+  },
   test_assert: { word: 'assert', positionals: ['type', 'selector', 'expected'], examples: ['textContains h1 Tasks'] },
 };
 

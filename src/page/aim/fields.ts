@@ -1,12 +1,14 @@
 /** Prepares fields for input, and reads back what they took. */
 import type { Field, Place, Typed } from '../../protocol/page.js';
-import { quote, tidy } from '../../protocol/text.js';
+import { quote } from '../../protocol/text.js';
 import { type Dom, isEditor, isTextControl } from '../dom.js';
+import { Echo } from '../fields/echo.js';
+import { announce } from '../fields/options.js';
 import { Refusal } from '../refusal.js';
 import { drawnEditorOf, fieldDrawnBy, isTerminal } from '../see/drawn-editors.js';
 import { aroundCaret } from '../see/excerpts.js';
-import { optionsOf, type Values } from '../see/values.js';
-import { Echo } from './echo.js';
+import { isValueCarrier } from '../see/stand-ins.js';
+import type { Values } from '../see/values.js';
 
 const PICKERS = new Map(
   Object.entries({
@@ -86,11 +88,12 @@ export class Fields {
     if (
       captioned &&
       fits(captioned) &&
+      !isValueCarrier(captioned) &&
       !element.querySelector('input, textarea, select') &&
       !element.matches('input, button, select, a')
     )
       return captioned;
-    const inner = this.dom.descendants(element).filter(fits);
+    const inner = this.dom.descendants(element).filter((each) => fits(each) && !isValueCarrier(each));
     return inner.length === 1 && inner[0] ? inner[0] : element;
   }
 
@@ -190,27 +193,6 @@ export class Fields {
     };
   }
 
-  /** Returns the label of the option chosen. */
-  choose(select: HTMLSelectElement, wanted: string): string {
-    const options = [...select.options];
-    const option =
-      options.find(({ value }) => value === wanted) ??
-      options.find(({ label }) => tidy(label) === tidy(wanted)) ??
-      options.find(({ label }) => tidy(label).toLowerCase() === tidy(wanted).toLowerCase());
-    if (!option)
-      throw new Refusal(
-        'NOT_FOUND',
-        `There is no option ${quote(wanted)}.`,
-        `The options are: ${optionsOf(select, 40)}`,
-      );
-    if (option.matches(':disabled'))
-      throw new Refusal('NOT_INTERACTABLE', `The option ${quote(option.label)} is disabled.`);
-    select.focus({ preventScroll: true });
-    option.selected = true;
-    announce(select);
-    return tidy(option.label);
-  }
-
   /** Some pages draw a field anew as it is typed in. An empty one in its place is rather the next step of a form. */
   #replaces(focused: Element, field: Element): boolean {
     if (field.isConnected || !takesText(focused) || !this.values.raw(focused)) return false;
@@ -246,9 +228,4 @@ function cornerOf(field: Element): string {
 function selectContent(field: Element): void {
   if (isTextControl(field)) field.select();
   else getSelection()?.selectAllChildren(field);
-}
-
-function announce(field: Element): void {
-  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
-  field.dispatchEvent(new Event('change', { bubbles: true }));
 }

@@ -16,7 +16,9 @@ export function wrapperOf(dom: Dom, field: Element): Element | undefined {
     : field.matches('input[role=combobox]') && !field.checkVisibility({ opacityProperty: true });
   if (!isUnseen || !field.checkVisibility({ visibilityProperty: true })) return undefined;
   const around = dom.lineage(field).slice(1, WRAPPER_DEPTH + 1);
-  const wrapper = around.find((each) => dom.listening.has(each));
+  // A page that listens only at its root leaves no mark on the wrapper, which is then known by showing the value.
+  const showsValue = (each: Element): boolean => !isToggle(field) && !isDrawn(field) && each.textContent.trim() !== '';
+  const wrapper = around.find((each) => dom.listening.has(each)) ?? around.find(showsValue);
   const isOwn = wrapper && roleOf(wrapper) === 'generic' && wrapper.querySelectorAll('input').length === 1;
   return isOwn && wrapper.checkVisibility({ opacityProperty: true }) ? wrapper : undefined;
 }

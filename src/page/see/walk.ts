@@ -117,6 +117,7 @@ export class Walk {
   #scopeIn(element: Element, look: Look, outer: Scope, flow: Flow): Scope | undefined {
     const { rect } = look;
     if (look.isShared) return outer;
+    if (look.isTransparent && element.matches('input[role=combobox]')) this.#noteUnseen(element);
     if (
       look.display === 'none' ||
       (look.isTransparent && (!element.matches('input, select') || isValueCarrier(element)))

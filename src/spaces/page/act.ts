@@ -1,21 +1,14 @@
 /** Runs a list of steps, and stops at the first that fails, does nothing or would commit to something. */
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
+import { fillField } from '../../actions/fields/fill.js';
 import { navigate } from '../../actions/navigation.js';
+import { pick } from '../../browser/aim.js';
 import { fromChild } from '../../browser/see.js';
 import { hasCode, TabwrightError, toTabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import { holds, unmetOf } from './checks.js';
-import {
-  clickEffect,
-  type Effect,
-  fillEffect,
-  type Gate,
-  pressEffect,
-  scrollEffect,
-  selectEffect,
-  subjectOf,
-} from './effects.js';
+import { clickEffect, type Effect, fillEffect, type Gate, pressEffect, scrollEffect, selectEffect } from './effects.js';
 import { spaceErrorCode } from './error-code.js';
 import { arrivalNote } from './interaction.js';
 import { ask, cut, operation, perform, reworded } from './operation.js';
@@ -148,19 +141,25 @@ class StepRun {
     const notes: string[] = [];
     for (const field of fields) {
       const { checked, clear, text = field.value ?? '' } = field;
-      const target = this.#target(field);
-      const { frame } = await subjectOf(context, target);
-      const [facts] = (await ask(context, (turn) => turn.call(frame, 'inspect', undefined, 1))).elements;
-      if (checked !== undefined && facts?.checked === checked) continue;
-      const effect = await (checked !== undefined
-        ? clickEffect(context, { target, expect: { checked } }, this.#gate(context))
-        : facts?.tagName === 'SELECT'
-          ? selectEffect(context, { target, value: text })
-          : fillEffect(context, { target, text, clear }));
-      notes.push(judged(effect).note);
+      const selector = await selectorOf(context, this.#target(field));
+      const given =
+        checked === undefined
+          ? { selector, value: text }
+          : { selector, value: String(checked), type: 'checkbox' as const };
+      const gate = this.#gate(context);
+      const beforeCheck = async (toggle: string): Promise<void> => {
+        const { frame } = await ask(context, (turn) => pick(turn, { selector: toggle }, context.waitMs));
+        await gate?.({ selector: toggle, frame }, 'click');
+      };
+      const { summaries } = await fillField(context, given, {
+        timeout: context.waitMs,
+        append: clear === false,
+        beforeCheck,
+      });
+      notes.push(...summaries);
     }
     const unmet = expect && (await unmetOf(context, expect, undefined));
-    const note = notes.join('; ') || 'The fields were already set';
+    const note = notes.join('; ');
     return judged({ note, unmet, changed: true, navigated: false, cameAndWent: [] });
   }
 

@@ -1,7 +1,7 @@
 /** Input to the page, sent once, and what came of it. Single operations and the steps of `act` share it. */
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
-import { selectOption } from '../../actions/choosing.js';
+import { selectOption } from '../../actions/fields/select.js';
 import { click, drag } from '../../actions/pointer.js';
 import { hasEffect, type Report } from '../../actions/report.js';
 import { scroll } from '../../actions/scroll.js';
@@ -55,7 +55,7 @@ export const fields = {
   },
 };
 
-export async function subjectOf(context: ActionContext, given: Target): Promise<Subject> {
+async function subjectOf(context: ActionContext, given: Target): Promise<Subject> {
   const selector = await selectorOf(context, given);
   const { frame } = await ask(context, (turn) => pick(turn, { selector }, context.waitMs));
   return { selector, frame };
