@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { inspect, showsText } from '../browser/inspect.js';
+import { type Count, findText, findVisible, isAbsent } from '../browser/inspect.js';
 import { arm, settle } from '../browser/settle.js';
 import { poll } from '../browser/waiting.js';
 import { TabwrightError } from '../errors.js';
@@ -27,7 +27,7 @@ export function urlMatches(url: string, given: string): boolean {
 export function urlPatternCode(given: string): string {
   const pattern = withoutSecrets(given);
   const pieces = (pattern.includes('*') ? pattern : `*${pattern}*`).replace(/[.+?^${}()|[\]\\/]/g, '\\$&');
-  return `new RegExp(${literal(`^${pieces.replace(/\*+/g, '.*')}$`)})`;
+  return `new RegExp(${literal(`^${pieces.replace(/\*+/g, '.*')}$`)}${pattern.includes('*') ? ', "i"' : ''})`;
 }
 
 function waitCode(count: string, gone: boolean | undefined, code: PlaywrightCode): string {
@@ -47,7 +47,7 @@ export const wait = defineAction({
   },
   input: z
     .strictObject({
-      text: z.string().min(1).optional(),
+      text: z.string().regex(/\S/, 'expected some text').optional(),
       selector: selector.optional(),
       url: z.string().min(1).optional(),
       gone: z.boolean().optional(),
@@ -73,13 +73,18 @@ export const wait = defineAction({
   timing: 'waits',
   async run(context, { text, selector, url = '', gone = false }): Promise<Report> {
     const turn = await context.turn();
-    const isThere = async (): Promise<boolean> => {
-      if (text) return showsText(turn, expectedWithSecrets(turn.session, text));
-      return selector ? (await inspect(turn, selector, 0)).visible > 0 : urlMatches(turn.tab.url, url);
+    const look = async (): Promise<Count> => {
+      if (text) return findText(turn, expectedWithSecrets(turn.session, text));
+      return selector
+        ? findVisible(turn, selector, gone ? 'gone' : 'there')
+        : { count: Number(urlMatches(turn.tab.url, url)), gap: undefined };
     };
+    const isOver = gone ? isAbsent : ({ count }: Count) => count > 0;
     const subject = `${text ? 'text' : selector ? 'selector' : 'URL'} ${quote(text ?? selector ?? url)}`;
-    if ((await poll(isThere, (there) => there !== gone, context.waitMs, context.signal)) === gone) {
-      const reason = `The ${subject} ${gone ? 'was still there after' : 'did not appear within'} ${context.waitMs} ms.`;
+    const found = await poll(look, isOver, context.waitMs, context.signal);
+    if (!isOver(found)) {
+      const outcome = gone ? `${found.count ? 'was' : 'may be'} still there after` : 'did not appear within';
+      const reason = `The ${subject} ${outcome} ${context.waitMs} ms${found.gap && !found.count ? `: ${found.gap}` : ''}.`;
       throw new TabwrightError(
         'TIMEOUT',
         reason,

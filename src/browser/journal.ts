@@ -4,7 +4,7 @@ import type { JournalEntry, JournalEvent } from '../protocol/journal.js';
 type Kind = JournalEvent['kind'];
 
 /** Each kind has a bound of its own, so that a flood of one cannot push out the others. */
-const KEPT_OF_EACH_KIND = 500;
+export const KEPT_OF_EACH_KIND = 500;
 
 /** The oldest entry, but a flood of logs must not make a page look free of errors. */
 function leastMissed(entries: JournalEntry[]): number {

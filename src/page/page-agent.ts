@@ -21,7 +21,7 @@ import { MutationFeed } from './mutation-feed.js';
 import { Receipts } from './receipts/receipts.js';
 import { Refusal, unlessRefused } from './refusal.js';
 import { openDropdown } from './see/dropdown.js';
-import { factsOf, queryRows } from './see/facts.js';
+import { inspection, queryRows } from './see/facts.js';
 import { list } from './see/listing.js';
 import { Markdown } from './see/markdown.js';
 import { isInViewport, refBoxes } from './see/ref-boxes.js';
@@ -251,8 +251,7 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi> {
 
   inspect(selector: string | undefined, limit: number): ReturnType<Api.PageApi['inspect']> {
     const all = !selector ? (this.#target?.isConnected ? [this.#target] : []) : this.#finder.all(selector);
-    const elements = all.slice(0, limit).map((element) => factsOf(this.dom, element, this.sight.values));
-    return { count: all.length, visible: all.filter(isRendered).length, elements };
+    return inspection(this.dom, all, limit, this.sight.values);
   }
 
   query(request: Api.QueryRequest): Api.QueryRow[] {

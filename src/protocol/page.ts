@@ -167,6 +167,20 @@ export interface ElementFacts {
   checked: boolean;
   /** The value of a dropdown, whose `text` is the label. */
   optionValue?: string;
+  /** The part of `text` that a person sees, on one line. */
+  shownText: string;
+  /** Visible, and neither transparent nor clipped away. */
+  painted: boolean;
+  /** Of the control that the element is, labels or lies in. A secret is masked. */
+  value?: string;
+  toggle: 'checked' | 'unchecked' | 'mixed' | undefined;
+}
+
+export interface Inspection {
+  count: number;
+  visible: number;
+  anyPainted: boolean;
+  elements: ElementFacts[];
 }
 
 export interface QueryRequest {
@@ -230,7 +244,7 @@ export interface PageApi extends FieldsApi {
   fileInput(): Element | undefined;
   scroll(request: ScrollRequest): Scrolled;
   /** Without a selector, the target if it is still in the page. */
-  inspect(selector: string | undefined, limit: number): { count: number; visible: number; elements: ElementFacts[] };
+  inspect(selector: string | undefined, limit: number): Inspection;
   query(request: QueryRequest): QueryRow[];
   /** The element's label, if a click or Enter on it looks as if it would submit, pay or delete. */
   consequence(at: 'target' | 'focus' | Point, by: 'click' | 'enter'): string | undefined;

@@ -1,23 +1,86 @@
 /** Elements as data, with no password in it. */
-import type { ElementFacts, QueryRequest, QueryRow } from '../../protocol/page.js';
+import type { ElementFacts, Inspection, QueryRequest, QueryRow } from '../../protocol/page.js';
 import { quote, tidy } from '../../protocol/text.js';
+import { checkedStateOf } from '../aim/toggles.js';
 import { type Dom, isDisabled, isRendered, isTextControl, isToggle } from '../dom.js';
 import { Refusal } from '../refusal.js';
+import { STATES } from '../selectors/aria-roles.js';
 import { composedText } from './composed-text.js';
+import { drawnEditorOf } from './drawn-editors.js';
+import { Painted } from './paint/painted.js';
+import { shownText } from './shown-text.js';
+import { wrapperOf } from './stand-ins.js';
 import type { Values } from './values.js';
 
-export function factsOf(dom: Dom, element: Element, values: Values): ElementFacts {
+const isField = (element: Element): element is HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement =>
+  isTextControl(element) || element instanceof HTMLSelectElement;
+
+/** A button's words and a field's label stand for the control, since a selector by text finds those. */
+function controlOf(element: Element): Element {
+  if (isField(element)) return element;
+  const around = element.closest('button, a[href], [role=button], [role=link], [role=checkbox], [role=radio], label');
+  return (around instanceof HTMLLabelElement ? around.control : around) ?? element;
+}
+
+function toggleOf(dom: Dom, element: Element): ElementFacts['toggle'] {
+  const control = controlOf(element);
+  const state =
+    checkedStateOf(dom, element) ?? (control.hasAttribute('aria-checked') ? STATES.checked(control) : undefined);
+  return typeof state === 'boolean' ? (state ? 'checked' : 'unchecked') : state;
+}
+
+/** Whether it is neither transparent nor clipped away. A field may be both, if its label or wrapper is drawn for it. */
+function isPainted(dom: Dom, element: Element, painted = new Painted(dom)): boolean {
+  if (!isRendered(element)) return false;
+  if (painted.shows(element)) return true;
+  const standIns = [wrapperOf(dom, element) ?? [], isToggle(element) ? [...(element.labels ?? [])] : []].flat();
+  return standIns.some((each) => painted.shows(each));
+}
+
+export function inspection(dom: Dom, all: Element[], limit: number, values: Values): Inspection {
+  const painted = new Painted(dom);
+  return {
+    count: all.length,
+    visible: all.filter(isRendered).length,
+    anyPainted: all.some((element) => isPainted(dom, element, painted)),
+    elements: all.slice(0, limit).map((element) => factsOf(dom, element, values)),
+  };
+}
+
+function textOf(dom: Dom, element: Element, values: Values): string {
+  return isField(element) ? values.shown(element) : (composedText(dom, element) ?? values.raw(element));
+}
+
+function textOnShow(dom: Dom, element: Element, values: Values): string {
+  if (drawnEditorOf(element)) return tidy(textOf(dom, element, values));
+  if (!isField(element)) return shownText(dom, element);
+  if (!isPainted(dom, element)) return '';
+  return tidy(
+    element.matches('input:is([type=button], [type=submit], [type=reset])') ? element.value : values.shown(element),
+  );
+}
+
+function attributesOf(element: Element, values: Values): Record<string, string> {
   const attributes = Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value]));
-  const isField = isTextControl(element) || element instanceof HTMLSelectElement;
-  if (isField && 'value' in attributes && values.isSecret(element)) attributes.value = '••••';
+  if (isField(element) && 'value' in attributes && values.isSecret(element)) attributes.value = '••••';
+  return attributes;
+}
+
+function factsOf(dom: Dom, element: Element, values: Values): ElementFacts {
+  const attributes = attributesOf(element, values);
+  const control = controlOf(element);
   return {
     tagName: element.tagName,
     className: attributes.class ?? '',
-    text: isField ? values.shown(element) : (composedText(dom, element) ?? values.raw(element)),
+    text: textOf(dom, element, values),
+    shownText: textOnShow(dom, element, values),
     textContent: element.textContent.trim(),
     attributes,
     visible: isRendered(element),
-    enabled: !isDisabled(element),
+    painted: isPainted(dom, element),
+    enabled: !isDisabled(control) && !STATES.disabled(control),
+    toggle: toggleOf(dom, element),
+    ...(isField(control) && { value: control.value && values.isSecret(control) ? '••••' : control.value }),
     checked: isToggle(element) ? element.checked : element.ariaChecked === 'true',
     ...(element instanceof HTMLSelectElement && { optionValue: element.value }),
   };
@@ -40,18 +103,18 @@ export function queryRows(
   { extract, limit, html, contains }: QueryRequest,
   values: Values,
 ): QueryRow[] {
-  const textOf = (element: Element): string => tidy(factsOf(dom, element, values).text);
-  const contentOf = (element: Element): string => (html ? markupOf(element, values) : textOf(element));
+  const lineOf = (element: Element): string => tidy(textOf(dom, element, values));
+  const contentOf = (element: Element): string => (html ? markupOf(element, values) : lineOf(element));
   const fieldOf = (row: Element, source: string): string | null => {
     const [, inner = '', attribute] = /^(.*?)(?:@([\w:-]+))?$/s.exec(source.trim()) ?? [];
     const element = inner === '' || inner === '.' ? row : within(row, inner);
     if (!element || !attribute) return element && contentOf(element);
     if (attribute === 'value' && isTextControl(element))
-      return values.shown(element) || (factsOf(dom, element, values).attributes.value ?? '');
+      return values.shown(element) || (attributesOf(element, values).value ?? '');
     return element.getAttribute(attribute);
   };
   return found
-    .filter((element) => !contains || textOf(element).includes(contains))
+    .filter((element) => !contains || lineOf(element).includes(contains))
     .slice(0, limit)
     .map((row) =>
       extract

@@ -114,7 +114,8 @@ export class AriaNames {
     if (role === 'textbox' || role === 'searchbox') return typed ?? element.textContent;
     if (role === 'combobox' || role === 'listbox') {
       const chosen = chosenOptions(element, role);
-      return chosen.length ? chosen.map((option) => this.#text(option, path)).join(' ') : (typed ?? '');
+      if (!chosen.length && element instanceof HTMLInputElement) return element.value;
+      return chosen.map((option) => this.#text(option, path)).join(' ');
     }
     if (!RANGES.has(role)) return role === 'menu' ? '' : undefined;
     return (
@@ -163,7 +164,8 @@ export class AriaNames {
       const isInline = ['inline', ''].includes(getComputedStyle(node).display) && node.localName !== 'br';
       return isInline ? text : ` ${text} `;
     };
-    const children = [...this.dom.childrenOf(element), ...referencedBy(element, 'aria-owns')];
+    const owned = referencedBy(element, 'aria-owns').filter(({ assignedSlot }) => !assignedSlot);
+    const children = [...this.dom.childrenOf(element), ...owned];
     const own = generated(element) ?? children.map(textOf).join('');
     return `${generated(element, '::before') ?? ''}${own}${generated(element, '::after') ?? ''}`;
   }

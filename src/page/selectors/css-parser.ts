@@ -111,8 +111,10 @@ function readArguments(scanner: Scanner, name: string, depth: number): Pseudo | 
     case 'has':
       return { kind: name, list: readList(scanner, depth) };
     case 'has-text':
-    case 'text':
-      return { kind: 'text', test: containing(text()), smallest: name === 'text' };
+    case 'text': {
+      const pattern = scanner.takePattern();
+      return { kind: 'text', test: pattern ? matching(pattern) : containing(text()), smallest: name === 'text' };
+    }
     case 'text-is':
       return { kind: 'text', test: havingRun(text()), smallest: false };
     case 'text-matches':

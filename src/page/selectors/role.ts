@@ -24,7 +24,6 @@ const OPERATORS: Record<string, (text: string, wanted: string) => boolean> = {
   '|=': (text, wanted) => `${text}-`.startsWith(`${wanted}-`),
   '~=': (text, wanted) => text.split(' ').includes(wanted),
 };
-const PATTERN = /\/(?:\\.|\[(?:\\.|[^\]\\])*]|[^/\\[])+\//s;
 const KEYS = ['name', 'description', 'include-hidden', ...Object.keys(STATES)];
 
 export function roleQuery(source: string): Query {
@@ -66,8 +65,8 @@ function readAttribute(scanner: Scanner): Attribute {
 }
 
 function readValue(scanner: Scanner): Pick<Attribute, 'value' | 'isQuoted' | 'ignoresCase'> {
-  const pattern = scanner.take(PATTERN);
-  if (pattern) return { value: new RegExp(pattern.slice(1, -1), scanner.take(/[a-z]*/)) };
+  const pattern = scanner.takePattern();
+  if (pattern) return { value: pattern };
   const quoted = scanner.take(CSS_STRING);
   if (!quoted) return { value: scanner.expect(/[\w\u0080-\uffff+.-]+/, 'a word, quoted text or a /pattern/') };
   return { value: stringValue(quoted), isQuoted: true, ignoresCase: /i/i.test(scanner.take(/\s*[is]/i) ?? '') };

@@ -38,6 +38,12 @@ export class Scanner {
     return text;
   }
 
+  /** Reads `/pattern/flags`, if that comes next. */
+  takePattern(): RegExp | undefined {
+    const slashed = this.take(/\/(?:\\.|\[(?:\\.|[^\]\\])*]|[^/\\[])+\//s);
+    return slashed === undefined ? undefined : new RegExp(slashed.slice(1, -1), this.take(/[a-z]*/));
+  }
+
   expect(pattern: RegExp, what: string): string {
     const text = this.take(pattern);
     if (text !== undefined) return text;

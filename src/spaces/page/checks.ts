@@ -3,11 +3,11 @@ import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { selector } from '../../actions/input.js';
 import type { Frame } from '../../browser/frames.js';
-import { inspect, showsText } from '../../browser/inspect.js';
+import { type Count, countMatches, findText, findVisible, inspect, isAbsent } from '../../browser/inspect.js';
 import { fromChild } from '../../browser/see.js';
 import type { Turn } from '../../browser/turn.js';
 import { poll } from '../../browser/waiting.js';
-import { hasCode } from '../../errors.js';
+import { hasCode, messageOf, TabwrightError } from '../../errors.js';
 import type { ElementFacts } from '../../protocol/page.js';
 import { quote, tidy } from '../../protocol/text.js';
 import { ask } from './operation.js';
@@ -54,11 +54,35 @@ function mismatches(facts: ElementFacts | undefined, { checked, value, text }: E
   ].filter((each) => each !== false);
 }
 
-async function isShown(turn: Turn, what: string): Promise<boolean> {
-  const matches = await inspect(turn, `css=${what}`, 0).catch((error) =>
-    hasCode(error, 'BAD_INPUT') ? undefined : Promise.reject(error),
-  );
-  return Boolean(matches?.visible) || showsText(turn, what);
+/** `what` is CSS or text. What is neither, but a faulty selector, is refused. */
+async function findShown(turn: Turn, what: string, isWanted: boolean): Promise<Count> {
+  const asText = await findText(turn, what);
+  if (asText.count) return asText;
+  const asSelector = await findVisible(turn, `css=${what}`, isWanted ? 'there' : 'gone').catch(async (error) => {
+    if (!hasCode(error, 'BAD_INPUT')) throw error;
+    await inspect(turn, what, 0);
+    return asText;
+  });
+  return { count: asSelector.count, gap: asSelector.gap ?? asText.gap };
+}
+
+async function unmetPresence(turn: Turn, what: string, isWanted: boolean): Promise<string[]> {
+  try {
+    const found = await findShown(turn, what, isWanted);
+    if (isWanted) return found.count ? [] : [`${quote(what)} did not appear`];
+    if (isAbsent(found)) return [];
+    return [`${quote(what)} ${found.count ? 'is still there' : `may still be there: ${found.gap}`}`];
+  } catch (error) {
+    // The input has been sent, so its reply must not be lost.
+    if (hasCode(error, 'BAD_INPUT')) return [messageOf(error)];
+    throw error;
+  }
+}
+
+/** A condition can be negated, so "no" needs proof. */
+function isPresent({ count, gap }: Count): boolean {
+  if (!count && gap) throw new TabwrightError('TIMEOUT', `The condition cannot be checked: ${gap}.`);
+  return count > 0;
 }
 
 /** The element that was used, even if its name has changed, or else what has taken its place. */
@@ -80,8 +104,8 @@ export function unmetOf(
     if (typeof gone === 'boolean' && !subject) unmet.push('gone needs a target, a selector or text');
     else if (typeof gone === 'boolean' && gone === Boolean(facts?.visible))
       unmet.push(gone ? 'the element is still there' : 'the element has gone');
-    if (typeof gone === 'string' && (await isShown(turn, gone))) unmet.push(`${quote(gone)} is still there`);
-    if (appears && !(await isShown(turn, appears))) unmet.push(`${quote(appears)} did not appear`);
+    if (typeof gone === 'string') unmet.push(...(await unmetPresence(turn, gone, false)));
+    if (appears) unmet.push(...(await unmetPresence(turn, appears, true)));
     return unmet;
   };
   return ask(context, (turn) =>
@@ -98,10 +122,11 @@ export async function holds(context: ActionContext, given: Condition): Promise<b
   const { urlContains, selectorExists, textContains, not = false } = given;
   const subject = hasTarget(given) && (await selectorOf(context, given));
   const any = await ask(context, async (turn) => {
-    if (selectorExists && (await inspect(turn, `css=${selectorExists}`, 0)).count) return true;
-    if (textContains && (await showsText(turn, textContains))) return true;
+    if (selectorExists && isPresent(await countMatches(turn, `css=${selectorExists}`))) return true;
+    if (textContains && isPresent(await findText(turn, textContains))) return true;
     if (urlContains && turn.tab.url.includes(urlContains)) return true;
-    const facts = subject ? (await inspect(turn, subject, 1)).elements[0] : undefined;
+    const isThere = subject && isPresent(await countMatches(turn, subject));
+    const facts = isThere ? (await inspect(turn, subject, 1)).elements[0] : undefined;
     return facts !== undefined && !mismatches(facts, given).length;
   });
   return any !== not;

@@ -1,7 +1,8 @@
 /** Everything that can be found wrong with a suite before a browser starts. */
 
-import { readdir, stat } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
+import type { Dirent } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { join, relative, resolve, sep } from 'node:path';
 import type { ActionRegistry } from '../../actions/registry.js';
 import type { Config } from '../../config.js';
 import { messageOf, TabwrightError } from '../../errors.js';
@@ -23,32 +24,63 @@ interface PlanOptions {
 const NOT_SCENARIOS = /^(package(-lock)?|[jt]sconfig.*|.*\.schema)\.json$/;
 const IN_A_PROJECT = /^scenarios[\\/]|\.scenario\.json$/i;
 
-async function jsonFilesUnder(folder: string, ours: string[]): Promise<string[]> {
+const isInScenarios = (path: string): boolean => IN_A_PROJECT.test(relative('.', path) + sep);
+
+/** A link that leads nowhere may have been meant to lead to scenarios, so it is named. */
+async function isFolder(entry: Dirent, path: string, mayHoldScenarios: boolean): Promise<boolean> {
+  if (!entry.isSymbolicLink()) return entry.isDirectory();
+  try {
+    return (await stat(path)).isDirectory();
+  } catch (error) {
+    if (!mayHoldScenarios) return false;
+    throw new TabwrightError('BAD_INPUT', `The link ${relative('.', path)} cannot be followed: ${messageOf(error)}.`);
+  }
+}
+
+interface Search {
+  /** What Tabwright itself writes. */
+  ours: string[];
+  /** Whether any JSON file in this folder would be run. */
+  takesAll(folder: string): boolean;
+}
+
+/** @param outer the real paths of the folders around this one, so that a link back to one ends there */
+async function jsonFilesUnder(folder: string, search: Search, outer: string[] = []): Promise<string[]> {
+  const real = await realpath(folder);
+  if (outer.some((each) => each === real || each.startsWith(join(real, sep)))) return [];
   const files: string[] = [];
   for (const entry of await readdir(folder, { withFileTypes: true })) {
     const { name } = entry;
     const path = join(folder, name);
-    if (name.startsWith('.') || name === 'node_modules' || ours.includes(path)) continue;
-    if (entry.isDirectory()) files.push(...(await jsonFilesUnder(path, ours)));
+    if (name.startsWith('.') || name === 'node_modules' || search.ours.includes(path)) continue;
+    if (await isFolder(entry, path, search.takesAll(path)))
+      files.push(...(await jsonFilesUnder(path, search, [...outer, real])));
     else if (/\.json$/i.test(name) && !NOT_SCENARIOS.test(name)) files.push(path);
   }
   return files.sort();
 }
 
-async function filesAt(path: string, ours: string[]): Promise<string[]> {
+/** A file that links make reachable by several paths is run once. */
+async function withoutRepeats(files: string[]): Promise<string[]> {
+  // A file that cannot be found is named when it is read.
+  const reals = await Promise.all(files.map((file) => realpath(file).catch(() => file)));
+  return files.filter((_, index) => reals.indexOf(reals[index] ?? '') === index);
+}
+
+async function filesAt(path: string, search: Search): Promise<string[]> {
   const found = await stat(path).catch((error) => {
     throw new TabwrightError('BAD_INPUT', `${path} cannot be read: ${messageOf(error)}.`);
   });
-  const files = found.isDirectory() ? await jsonFilesUnder(resolve(path), ours) : [path];
+  const files = found.isDirectory() ? await jsonFilesUnder(resolve(path), search) : [path];
   return files.map((file) => relative('.', file));
 }
 
 async function findFiles(paths: string[], ours: string[]): Promise<string[]> {
   const groups = paths.length
-    ? await Promise.all(paths.map((path) => filesAt(path, ours)))
-    : [(await filesAt('.', ours)).filter((file) => IN_A_PROJECT.test(file))];
+    ? await Promise.all(paths.map((path) => filesAt(path, { ours, takesAll: () => true })))
+    : [(await filesAt('.', { ours, takesAll: isInScenarios })).filter((file) => IN_A_PROJECT.test(file))];
   const empty = groups.findIndex((files) => files.length === 0);
-  if (empty < 0) return [...new Set(groups.flat())];
+  if (empty < 0) return withoutRepeats(groups.flat());
   const hint = 'Name a file or a folder of .json files. By default, scenarios/ and *.scenario.json are run.';
   throw new TabwrightError('BAD_INPUT', `No scenario files in ${paths[empty] ?? 'this folder'}.`, hint);
 }
