@@ -30,7 +30,7 @@ const COMMAND_LIMITS = { timeout: 10_000, maxBuffer: 64 * 2 ** 20, windowsHide: 
 /** The kernel hands its table over a page at a time, and skips a row if others close in between. */
 const TABLE_READS = 3;
 
-export const thisSystem: System = {
+const thisSystem: System = {
   platform: process.platform,
   uid: process.geteuid?.(),
   read: (path) => readFile(path, 'latin1'),
