@@ -21,8 +21,8 @@ function mayHaveActed({ effect, timing }: Action, turns: Turn[]): boolean {
 }
 
 /** A line for the first reply after control has come back, and none for later ones. */
-export function takeReturnNote({ helm, active, redactor }: Session): string[] {
-  if (!helm.takeReturn()) return [];
+export function takeReturnNote({ control, active, redactor }: Session): string[] {
+  if (!control.takeReturn()) return [];
   const where = active ? ` The current tab is ${active.id}, at ${shorten(redactor.text(active.url), 200)}` : '';
   return [`A person used the page and gave control back, so it may have changed.${where}`];
 }

@@ -48,13 +48,13 @@ export class Runner {
     depth = 0,
   ): Promise<Reply> {
     const action = typeof named === 'string' ? this.actions.find(named) : named;
-    if (!session.helm.isAgents) throw personInControl();
+    if (!session.control.isAgents) throw personInControl();
     if (depth > MAX_DEPTH) throw new TabwrightError('LIMIT', `Actions nest ${MAX_DEPTH} deep at most.`);
     const parsed = parseInput(action, given);
     if (action.needs === 'scripts') session.policy.checkScripts();
 
     const stop = new AbortController();
-    const { taken } = session.helm;
+    const { taken } = session.control;
     let turns: Turn[] | undefined;
     setMaxListeners(0, stop.signal, taken);
     const outer = [options.signal, session.closed, taken].filter((signal) => signal !== undefined);
@@ -187,7 +187,7 @@ export class Runner {
       );
       const tab = turns.at(-1)?.tab;
       const isStuck = stop.signal.aborted && (code === 'TIMEOUT' || tab?.frames.main.navigation);
-      if (tab && isStuck && session.helm.isAgents) await unstick(tab);
+      if (tab && isStuck && session.control.isAgents) await unstick(tab);
       record(errorText(action.name, error), error);
       throw error;
     } finally {

@@ -13,10 +13,10 @@ const MAX_WAITING = 2000;
 const ANSWER_MS = 2000;
 const MOUSE_EVENTS = { move: 'mouseMoved', down: 'mousePressed', up: 'mouseReleased' } as const;
 
-export const handsOf = (session: Session): Hands => new Hands(session);
+export const personInputOf = (session: Session): PersonInputQueue => new PersonInputQueue(session);
 
 /** Sends a person's input to the page in order, and has the redactor learn each password that they type. */
-class Hands {
+class PersonInputQueue {
   #queue: Promise<unknown> = Promise.resolve();
   #waiting = 0;
   /** Learnt only once it is whole, since each of its beginnings would be hidden in ordinary text too. */
@@ -28,8 +28,8 @@ class Hands {
     if (this.#waiting >= MAX_WAITING)
       throw new TabwrightError('LIMIT', `The page is not keeping up: ${MAX_WAITING} inputs wait for it at most.`);
     this.#waiting++;
-    const { taken } = this.session.helm;
-    const done = this.#queue.then(() => (taken === this.session.helm.taken ? this.#send(input) : undefined));
+    const { taken } = this.session.control;
+    const done = this.#queue.then(() => (taken === this.session.control.taken ? this.#send(input) : undefined));
     // The caller hears of a failure through `done`.
     this.#queue = done.catch(() => undefined).then(() => this.#waiting--);
     await done;

@@ -97,7 +97,7 @@ class Screencast {
   #pause(tab: Tab): void {
     if (this.#rest) return;
     tab.cdp.send('Page.stopScreencast').catch(ignoreGone);
-    this.#rest = setTimeout(() => this.#start(tab), REST_MS[this.session.helm.summary.holder]);
+    this.#rest = setTimeout(() => this.#start(tab), REST_MS[this.session.control.summary.holder]);
   }
 
   #receive(tab: Tab, { data, metadata, sessionId }: Protocol.Page.ScreencastFrameEvent): void {

@@ -6,9 +6,9 @@ import { RateLimit } from '../policy/rate-limit.js';
 import { Redactor } from '../policy/redactor.js';
 import type { PageEvent } from '../protocol/journal.js';
 import { ignoreGone } from './cdp.js';
+import { ControlLock } from './control-lock.js';
 import { nameDownload } from './downloads.js';
 import type { Emulation } from './emulation.js';
-import { Helm } from './helm.js';
 import { Journal } from './journal.js';
 import type { Pacer } from './pacer.js';
 import type { PageScripts } from './page-scripts.js';
@@ -39,7 +39,7 @@ export class Session {
   readonly scripts: PageScripts;
   readonly redactor: Redactor = new Redactor(() => `${this.config.dataDir}\n${this.journal.shownText()}`);
   readonly journal = new Journal(this.redactor);
-  readonly helm = new Helm((holder) => {
+  readonly control = new ControlLock((holder) => {
     // A request of the person's that ends later would still be journaled, with its URL.
     if (holder === 'agent') for (const tab of this.tabs) tab.network.forget();
     this.journal.add({ kind: 'control', holder });
@@ -196,7 +196,7 @@ export class Session {
   readonly #emit = (event: PageEvent): void => {
     if (event.kind === 'navigation') this.redactor.addAddress(event.url, 'page');
     // Any event with words or a URL in it may echo what a person types.
-    if (this.helm.isAgents || event.kind === 'tab') this.journal.add(event);
+    if (this.control.isAgents || event.kind === 'tab') this.journal.add(event);
     this.#changed();
   };
 

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { identify } from '../http/saved/identify.js';
-import { OPENED_ID, Shelf } from '../http/saved/shelf.js';
+import { OPENED_ID, SavedStore } from '../http/saved/store.js';
 import { startServer } from '../http/server.js';
 import { v1Mount } from '../http/v1/index.js';
 import { viewerPageMount } from '../http/viewer/page.js';
@@ -21,7 +21,7 @@ export async function show(file: string, { open }: { open: boolean }): Promise<v
   const runtime = createRuntime();
   const opened = await identify(file);
   // A damaged file is told here, rather than on a page.
-  await new Shelf(runtime.config.dataDir, opened).read(opened.kind, OPENED_ID);
+  await new SavedStore(runtime.config.dataDir, opened).read(opened.kind, OPENED_ID);
   const access = loadAccess(process.env, { host: '127.0.0.1', port: 0 });
   const mounts = [viewerPageMount(access), v1Mount({ runtime, access, opened, viewerOnly: true })];
   const server = await startServer({ access, mounts });

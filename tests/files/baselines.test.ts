@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { expect, test, vi } from 'vitest';
 import { folded } from '../../src/files/names.js';
-import { Shelf } from '../../src/http/saved/shelf.js';
+import { SavedStore } from '../../src/http/saved/store.js';
 import { findBaseline, loadBaseline, saveBaseline } from '../../src/testing/visual/baselines.js';
 import { testFolder } from '../support/folders.js';
 
@@ -54,9 +54,9 @@ test.each([
 test('a released comparison is listed and accepted, even once its baseline has made room', async () => {
   const folder = released();
   await save(folder, 'home', 7);
-  const shelf = new Shelf(folder);
-  const [{ id, title }] = (await shelf.list('diffs', { offset: 0, limit: 9 })).entries;
-  await shelf.accept(id);
+  const store = new SavedStore(folder);
+  const [{ id, title }] = (await store.list('diffs', { offset: 0, limit: 9 })).entries;
+  await store.accept(id);
   const { png, capture } = await loadBaseline(folder, title);
   expect(png).toEqual(readFileSync(join(folder, 'diffs', id.replace('-diff-', '-current-'))));
   expect([title, capture]).toEqual(['Home', { masks: ['#ad'] }]);

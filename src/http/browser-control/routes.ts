@@ -101,7 +101,7 @@ function sessionRoutes(sessions: ControlSessions, servers: Servers): Router {
   router.delete('/session/:id', async ({ params }, response) => {
     const found = sessions.find(params.id);
     if (!found) throw new TabwrightError('NO_SESSION', `Session ${params.id} not found`);
-    if (found.session.helm.isAttended) throw personInControl();
+    if (found.session.control.isAttended) throw personInControl();
     await found.session.close();
     response.json({ success: true, sessionId: params.id });
   });

@@ -38,7 +38,7 @@ export class ControlSession {
     const session = runtime.openSession({ ...options, id: `sess_${this.createdAt}_${letters}`, rateLimit: 0 });
     this.session = session;
     this.#expiry = setTimeout(() => {
-      if (session.helm.isAttended) this.touch();
+      if (session.control.isAttended) this.touch();
       else if (!this.#running && !session.calls) void session.close();
     }, idleMs).unref();
     session.closed.addEventListener('abort', () => clearTimeout(this.#expiry));
@@ -60,7 +60,7 @@ export class ControlSession {
   async run<Data>(action: Action<z.ZodObject, Data>, input: object, signal: AbortSignal): Promise<Reply<Data>> {
     this.#running++;
     try {
-      if (this.slowMo && this.session.helm.isAgents) await pause(this.slowMo, signal);
+      if (this.slowMo && this.session.control.isAgents) await pause(this.slowMo, signal);
       return (await this.runtime.runner.run(this.session, action, input, { firstMatch: true, signal })) as Reply<Data>;
     } finally {
       this.#running--;

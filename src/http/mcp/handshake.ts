@@ -48,7 +48,7 @@ export class HandshakeClients {
       onsessionclosed: async () => {
         const session = this.sessions.has(own) ? this.sessions.get(own) : undefined;
         // One that a person is using is left to expire.
-        if (!session?.helm.isAttended) await session?.close();
+        if (!session?.control.isAttended) await session?.close();
       },
     });
     const server = createMcpServer(this.tools, (name, input, options) =>

@@ -7,7 +7,7 @@ import { lastReplayPath } from '../../capsule/last-replay.js';
 import { capsuleReport } from '../../capsule/report.js';
 import { messageOf } from '../../errors.js';
 import { type CapsuleReport, durationText } from '../../protocol/report.js';
-import type { Reach } from './reach.js';
+import type { FileScope } from './file-scope.js';
 import { counted, type Reader, readAs, Version } from './reader.js';
 import { CapsuleView } from './shapes.js';
 import { shellWord } from './shell-word.js';
@@ -24,11 +24,11 @@ function replayCommand(capsule: string, live: string[]): string {
 async function withReplay(
   captured: CapsuleReport,
   places: string[],
-  reach: Reach,
+  scope: FileScope,
 ): Promise<{ report: CapsuleReport; live?: string[] }> {
   let newest: { path: string; mtimeMs: number } | undefined;
   for (const path of places) {
-    const { mtimeMs = 0 } = (await reach.allows(path)) ? await stat(path) : {};
+    const { mtimeMs = 0 } = (await scope.allows(path)) ? await stat(path) : {};
     if (mtimeMs > (newest?.mtimeMs ?? 0)) newest = { path, mtimeMs };
   }
   if (!newest) return { report: captured };
@@ -51,14 +51,14 @@ export const capsules: Reader = {
     title: basename(path),
     detail: `${Math.ceil((await stat(path)).size / 1000).toLocaleString('en')} kB`,
   }),
-  async read(path, reach) {
+  async read(path, scope) {
     const archive = await openCapsule(path);
-    const places = reach.roots.map((root) => lastReplayPath(root, archive));
-    const { report, live = [] } = await withReplay(capsuleReport(basename(path), archive), places, reach);
+    const places = scope.roots.map((root) => lastReplayPath(root, archive));
+    const { report, live = [] } = await withReplay(capsuleReport(basename(path), archive), places, scope);
     for (const step of report.steps) {
-      if (!step.screenshot || reach.fits(step.screenshot.length)) continue;
+      if (!step.screenshot || scope.fits(step.screenshot.length)) continue;
       step.screenshot = undefined;
-      reach.picturesLeftOut++;
+      scope.picturesLeftOut++;
     }
     return { kind: 'capsules', report, replayCommand: replayCommand(path, live) };
   },

@@ -7,7 +7,7 @@ import { comparisonOf } from '../../testing/suite/html.js';
 import { findBaseline, saveBaseline } from '../../testing/visual/baselines.js';
 import { ComparisonFacts, comparisonFiles, DIFF_FILE } from '../../testing/visual/comparisons.js';
 import { isSameArea, type Sidecar } from '../../testing/visual/sidecar.js';
-import type { Reach } from './reach.js';
+import type { FileScope } from './file-scope.js';
 import { type Reader, readAs } from './reader.js';
 
 interface Replacement {
@@ -16,13 +16,13 @@ interface Replacement {
   isBaseline: boolean;
 }
 
-async function factsOf(path: string, reach: Reach): Promise<ComparisonFacts | undefined> {
+async function factsOf(path: string, scope: FileScope): Promise<ComparisonFacts | undefined> {
   const { facts } = comparisonFiles(path);
-  return (await reach.allows(facts)) ? readAs(ComparisonFacts, 'a comparison', facts) : undefined;
+  return (await scope.allows(facts)) ? readAs(ComparisonFacts, 'a comparison', facts) : undefined;
 }
 
-async function summarize(path: string, reach: Reach): Promise<SavedSummary> {
-  const facts = await factsOf(path, reach);
+async function summarize(path: string, scope: FileScope): Promise<SavedSummary> {
+  const facts = await factsOf(path, scope);
   if (!facts) return { title: comparisonFiles(path).stem, detail: 'No figures were kept' };
   const detail = `${facts.percent.toFixed(2)}% of pixels differ${facts.resized ? ' · the size changed' : ''}`;
   return { title: facts.name, status: facts.match ? 'pass' : 'fail', detail };
@@ -33,12 +33,12 @@ function refuse(reason: string): never {
 }
 
 /** The baseline that a comparison's picture would make, with the options of the present one. */
-async function replacementOf(path: string, reach: Reach): Promise<Replacement> {
+async function replacementOf(path: string, scope: FileScope): Promise<Replacement> {
   const { dataDir, stem, current } = comparisonFiles(path);
-  const facts = await factsOf(path, reach);
+  const facts = await factsOf(path, scope);
   const found = await findBaseline(dataDir, facts?.name ?? stem);
-  if (!found || !(await reach.allows(found.path))) refuse('The baseline is gone.');
-  if (!(await reach.allows(current))) refuse('The picture that was compared with the baseline is gone.');
+  if (!found || !(await scope.allows(found.path))) refuse('The baseline is gone.');
+  if (!(await scope.allows(current))) refuse('The picture that was compared with the baseline is gone.');
   const { path: _, png: baseline, ...stored } = found;
   const { capture, maskBoxes } = facts ?? stored;
   if (!isSameArea(capture, stored.capture))
@@ -50,8 +50,8 @@ async function replacementOf(path: string, reach: Reach): Promise<Replacement> {
   return { png, sidecar: { ...stored, maskBoxes }, isBaseline: png.equals(baseline) };
 }
 
-export async function acceptDiff(path: string, reach: Reach): Promise<void> {
-  const { png, sidecar } = await replacementOf(path, reach);
+export async function acceptDiff(path: string, scope: FileScope): Promise<void> {
+  const { png, sidecar } = await replacementOf(path, scope);
   try {
     PNG.sync.read(png);
   } catch (error) {
@@ -64,12 +64,12 @@ export const diffs: Reader = {
   folder: 'diffs',
   names: DIFF_FILE,
   summarize,
-  async read(path, reach) {
-    const images = await comparisonOf(path, reach);
+  async read(path, scope) {
+    const images = await comparisonOf(path, scope);
     if (!images) throw new TabwrightError('BAD_INPUT', `${path} is empty, or too large to show.`);
-    const shown = { kind: 'diffs' as const, ...(await summarize(path, reach)), images };
+    const shown = { kind: 'diffs' as const, ...(await summarize(path, scope)), images };
     try {
-      return { ...shown, isBaseline: (await replacementOf(path, reach)).isBaseline };
+      return { ...shown, isBaseline: (await replacementOf(path, scope)).isBaseline };
     } catch (error) {
       if (!hasCode(error, 'BAD_INPUT', 'NOT_FOUND')) throw error;
       return { ...shown, isBaseline: false, obstacle: error.message };

@@ -6,7 +6,7 @@ import { readJson } from '../../files.js';
 import type { SavedKind } from '../../protocol/saved.js';
 import { DIFF_FILE } from '../../testing/visual/comparisons.js';
 import { MAX_JSON_BYTES } from './reader.js';
-import type { OpenedFile } from './shelf.js';
+import type { OpenedFile } from './store.js';
 
 const IN_FOLDER = ['result.json', 'session.json', 'report.json'];
 const BY_FIELD: Record<string, SavedKind> = { scenarioName: 'runs', scenarios: 'reports', actions: 'recordings' };

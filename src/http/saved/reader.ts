@@ -3,7 +3,7 @@ import { toDotPath } from 'zod/v4/core';
 import { TabwrightError } from '../../errors.js';
 import { readJson } from '../../files.js';
 import type { SavedContent, SavedSummary } from '../../protocol/saved.js';
-import type { Reach } from './reach.js';
+import type { FileScope } from './file-scope.js';
 
 /** One kind of saved work. */
 export interface Reader {
@@ -12,8 +12,8 @@ export interface Reader {
   names: RegExp;
   /** The file to read, where an id names a folder. */
   inside?: string;
-  summarize(path: string, reach: Reach): Promise<SavedSummary>;
-  read(path: string, reach: Reach): Promise<SavedContent>;
+  summarize(path: string, scope: FileScope): Promise<SavedSummary>;
+  read(path: string, scope: FileScope): Promise<SavedContent>;
 }
 
 export const MAX_JSON_BYTES = 100_000_000;

@@ -19,7 +19,7 @@ export const recordings: Reader = {
     const detail = counted(recording.actions.length, 'action') + (recording.endedAt ? '' : ' · not ended');
     return { title: titleOf(recording), detail };
   },
-  async read(path, reach) {
+  async read(path, scope) {
     const recording = await readRecording(path);
     const steps: StepView[] = [];
     for (const { tool, args, summary, result, passed, duration, error, screenshotPath } of recording.actions) {
@@ -31,7 +31,7 @@ export const recordings: Reader = {
         durationMs: duration,
         input: fields.join(', ') || undefined,
         error,
-        screenshot: screenshotPath && (await reach.inline(reach.find(screenshotPath))),
+        screenshot: screenshotPath && (await scope.inline(scope.find(screenshotPath))),
       });
     }
     const { startedAt, startUrl } = recording;

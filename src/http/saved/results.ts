@@ -61,10 +61,10 @@ export const runs: Reader = {
       : counted(steps.length, 'step');
     return { title: scenarioName, status, detail: `${outcome} · ${durationText(duration)}` };
   },
-  async read(path, reach) {
+  async read(path, scope) {
     const { scenarioName, status, duration, steps } = await readAs(Run, 'a run', path);
     const outcome = { name: scenarioName, file: path, status, duration, steps: steps as StepResult[] };
-    return { kind: 'runs', scenario: await scenarioView(outcome, reach) };
+    return { kind: 'runs', scenario: await scenarioView(outcome, scope) };
   },
 };
 
@@ -76,5 +76,5 @@ export const reports: Reader = {
     const detail = `${counted(result.scenarios.length, 'scenario')} · ${durationText(result.duration)}`;
     return { title: tally(result), status: result.status === 'pass' ? 'pass' : 'fail', detail };
   },
-  read: async (path, reach) => ({ kind: 'reports', report: await suiteReport(await readSuite(path), reach) }),
+  read: async (path, scope) => ({ kind: 'reports', report: await suiteReport(await readSuite(path), scope) }),
 };

@@ -4,7 +4,7 @@ import { SAVED_KINDS, type SavedKind, type SavedOverview } from '../../protocol/
 import { quote } from '../../protocol/text.js';
 import { HttpError } from '../json-routes.js';
 import { ExportQuery, ListQuery } from './shapes.js';
-import type { OpenedFile, Shelf } from './shelf.js';
+import type { OpenedFile, SavedStore } from './store.js';
 
 const NEWEST = { offset: 0, limit: 5 };
 
@@ -16,25 +16,25 @@ function kindOf(name: string): SavedKind {
 
 /** The routes under `/v1/saved`. The code that reads files loads with the first request. */
 export function savedRoutes(config: { dataDir: string }, opened?: OpenedFile): Router {
-  const shelf = async (): Promise<Shelf> => new (await import('./shelf.js')).Shelf(config.dataDir, opened);
+  const store = async (): Promise<SavedStore> => new (await import('./store.js')).SavedStore(config.dataDir, opened);
   const routes = Router();
 
   routes.get('/', async (_request, response) => {
-    const saved = await shelf();
+    const saved = await store();
     const lists = await Promise.all(SAVED_KINDS.map((kind) => saved.list(kind, NEWEST)));
     response.json({ lists } satisfies SavedOverview);
   });
   routes.get('/:kind', async ({ params, query }, response) => {
-    response.json(await (await shelf()).list(kindOf(params.kind), parseLeniently(ListQuery, { ...query })));
+    response.json(await (await store()).list(kindOf(params.kind), parseLeniently(ListQuery, { ...query })));
   });
   routes.get('/:kind/:id', async ({ params }, response) => {
-    response.json(await (await shelf()).read(kindOf(params.kind), params.id));
+    response.json(await (await store()).read(kindOf(params.kind), params.id));
   });
   routes.get('/recordings/:id/export', async ({ params, query }, response) => {
-    response.json(await (await shelf()).export(params.id, parseLeniently(ExportQuery, { ...query }).format));
+    response.json(await (await store()).export(params.id, parseLeniently(ExportQuery, { ...query }).format));
   });
   routes.post('/diffs/:id/accept', async ({ params }, response) => {
-    await (await shelf()).accept(params.id);
+    await (await store()).accept(params.id);
     response.status(204).end();
   });
   return routes;

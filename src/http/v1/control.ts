@@ -1,25 +1,28 @@
 /** Passes a session between its agent and a person. */
-import { handsOf } from '../../browser/person-input.js';
+import { personInputOf } from '../../browser/person-input.js';
 import type { Session } from '../../browser/session.js';
 import { isSameSecret } from '../access.js';
 import { HttpError } from '../json-routes.js';
 
-export function takeControl({ helm, pacer }: Session): string {
-  if (helm.isAttended) throw new HttpError(409, 'PERSON_IN_CONTROL', 'A person has control of this session already.');
+export function takeControl({ control, pacer }: Session): string {
+  if (control.isAttended)
+    throw new HttpError(409, 'PERSON_IN_CONTROL', 'A person has control of this session already.');
   // The page's clock is held between actions, and the capsule would record the person's requests.
   if (pacer) throw new HttpError(409, 'BLOCKED', 'Control cannot be taken while a capsule is captured or replayed.');
-  return helm.take();
+  return control.take();
 }
 
-export function requireToken({ helm }: Session, given: string | undefined): void {
-  if (helm.token && isSameSecret(given, helm.token)) return;
-  const reason = helm.isAgents ? 'The agent has control. Take it first.' : 'Only the viewer that took control has it.';
+export function requireToken({ control }: Session, given: string | undefined): void {
+  if (control.token && isSameSecret(given, control.token)) return;
+  const reason = control.isAgents
+    ? 'The agent has control. Take it first.'
+    : 'Only the viewer that took control has it.';
   throw new HttpError(403, 'BLOCKED', reason);
 }
 
 export async function giveControlBack(session: Session, token: string | undefined): Promise<void> {
   requireToken(session, token);
-  await session.state(handsOf).finish();
+  await session.state(personInputOf).finish();
   requireToken(session, token);
-  session.helm.giveBack();
+  session.control.giveBack();
 }

@@ -7,7 +7,7 @@ import type { Runtime } from '../../runtime.js';
 import { admit, answerErrors, HttpError, hangUpOf } from '../json-routes.js';
 import { type Mount, TOO_LATE } from '../mount.js';
 import { savedRoutes } from '../saved/routes.js';
-import type { OpenedFile } from '../saved/shelf.js';
+import type { OpenedFile } from '../saved/store.js';
 import { giveControlBack, takeControl } from './control.js';
 import { streamJournal } from './journal-stream.js';
 import { openApiOf } from './openapi.js';
@@ -62,7 +62,7 @@ export function v1Mount({
   });
   routes.delete('/sessions/:id', async ({ params }, response) => {
     const session = sessions.get(params.id);
-    if (session.helm.isAttended) throw personInControl();
+    if (session.control.isAttended) throw personInControl();
     await session.close();
     response.status(204).end();
   });

@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { type WebSocket, WebSocketServer } from 'ws';
 import * as z from 'zod';
 import { shownTab } from '../../browser/onlooker.js';
-import { handsOf } from '../../browser/person-input.js';
+import { personInputOf } from '../../browser/person-input.js';
 import { type Picture, screencastOf } from '../../browser/screencast.js';
 import type { Session } from '../../browser/session.js';
 import type { Dialog } from '../../browser/tab.js';
@@ -93,12 +93,16 @@ function serveScreen(client: WebSocket, session: Session): void {
     }
     const { token, ...input } = message;
     requireToken(session, token);
-    await session.state(handsOf).use(input);
+    await session.state(personInputOf).use(input);
   };
   const end = (): void => client.close(1000, 'Session closed');
 
   const screens = session.state(screensOf).add(client);
-  const stops = [session.helm.attend(), session.watch(tellOfDialog), session.state(screencastOf).watch({ show, fail })];
+  const stops = [
+    session.control.attend(),
+    session.watch(tellOfDialog),
+    session.state(screencastOf).watch({ show, fail }),
+  ];
   tellOfDialog();
   session.closed.addEventListener('abort', end);
   client.on('message', (data) => receive(String(data)).catch((error) => fail(messageOf(error))));

@@ -63,9 +63,9 @@ export class SessionRegistry {
   async describe(id: string): Promise<SessionSummary> {
     const { session, createdAt, lastUsedAt } = this.#entry(id);
     const tabs = await tabSummaries(session);
-    const { calls, helm } = session;
+    const { calls, control } = session;
     const times = { createdAt: createdAt.toISOString(), lastUsedAt: lastUsedAt.toISOString() };
-    return { id, ...times, calls, tabs, control: helm.summary };
+    return { id, ...times, calls, tabs, control: control.summary };
   }
 
   has(id: string): boolean {
@@ -85,7 +85,7 @@ export class SessionRegistry {
     }
     const session = this.runtime.openSession({ id, ...options });
     const expiry = setTimeout(() => {
-      if (session.helm.isAttended) expiry.refresh();
+      if (session.control.isAttended) expiry.refresh();
       // A close fails only when the browser has gone, and the session's tabs with it.
       else if (session.calls === 0) session.close().catch(() => undefined);
     }, idleMs).unref();

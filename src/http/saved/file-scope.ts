@@ -12,7 +12,7 @@ export async function isWithin(folder: string, path: string): Promise<boolean> {
 }
 
 /** The other files that one answer may read. A saved file names them, and is not trusted to. */
-export class Reach implements Pictures {
+export class FileScope implements Pictures {
   picturesLeftOut = 0;
   /** Where the data directory of the file may be, likeliest first. */
   readonly roots: string[];

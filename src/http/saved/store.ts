@@ -7,7 +7,7 @@ import type { ExportFormat } from '../../testing/recording/export.js';
 import { HttpError } from '../json-routes.js';
 import { capsules, replays } from './capsules.js';
 import { acceptDiff, diffs } from './diffs.js';
-import { isWithin, Reach } from './reach.js';
+import { FileScope, isWithin } from './file-scope.js';
 import type { Reader } from './reader.js';
 import { exportOf, recordings } from './recordings.js';
 import { reports, runs } from './results.js';
@@ -29,7 +29,7 @@ interface Found {
 }
 
 /** The saved work in a data directory. An id is a name in its kind's folder, and never a path. */
-export class Shelf {
+export class SavedStore {
   constructor(
     private readonly dataDir: string,
     private readonly opened?: OpenedFile,
@@ -45,15 +45,19 @@ export class Shelf {
     const entries: SavedEntry[] = [];
     for (const { id, path, savedAt } of found.slice(offset, offset + limit)) {
       const damaged = (error: unknown): SavedSummary => ({ title: id, status: 'damaged', detail: messageOf(error) });
-      entries.push({ id, savedAt, ...(await READERS[kind].summarize(path, new Reach(this.dataDir)).catch(damaged)) });
+      entries.push({
+        id,
+        savedAt,
+        ...(await READERS[kind].summarize(path, new FileScope(this.dataDir)).catch(damaged)),
+      });
     }
     return { kind, total: found.length, entries };
   }
 
   read(kind: SavedKind, id: string): Promise<SavedItem> {
-    return this.#use(kind, id, async ({ path, savedAt }, reach) => {
-      const content = await READERS[kind].read(path, reach);
-      return { ...content, savedAt, picturesLeftOut: reach.picturesLeftOut };
+    return this.#use(kind, id, async ({ path, savedAt }, scope) => {
+      const content = await READERS[kind].read(path, scope);
+      return { ...content, savedAt, picturesLeftOut: scope.picturesLeftOut };
     });
   }
 
@@ -62,7 +66,7 @@ export class Shelf {
   }
 
   accept(id: string): Promise<void> {
-    return this.#use('diffs', id, ({ path }, reach) => acceptDiff(path, reach));
+    return this.#use('diffs', id, ({ path }, scope) => acceptDiff(path, scope));
   }
 
   async #find(kind: SavedKind, id: string): Promise<Found | undefined> {
@@ -72,12 +76,16 @@ export class Shelf {
     return (await isWithin(this.dataDir, path)) ? foundAt(id, path) : undefined;
   }
 
-  async #use<Value>(kind: SavedKind, id: string, use: (found: Found, reach: Reach) => Promise<Value>): Promise<Value> {
+  async #use<Value>(
+    kind: SavedKind,
+    id: string,
+    use: (found: Found, scope: FileScope) => Promise<Value>,
+  ): Promise<Value> {
     const opened = id === OPENED_ID && kind === this.opened?.kind ? this.opened.path : undefined;
     const found = await (opened ? foundAt(id, opened) : this.#find(kind, id));
     if (!found) throw new HttpError(404, 'NOT_FOUND', `There is no ${quote(id)} among the saved ${kind}.`);
     try {
-      return await use(found, new Reach(this.dataDir, opened));
+      return await use(found, new FileScope(this.dataDir, opened));
     } catch (error) {
       // The fault is in the file, not in the request.
       throw hasCode(error, 'BAD_INPUT', 'LIMIT') ? new HttpError(422, error.code, error.message) : error;

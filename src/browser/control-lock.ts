@@ -6,7 +6,7 @@ import type { SessionControl } from '../protocol/viewer.js';
 const ABANDONED_MS = 120_000;
 
 /** The one owner of who may use a session: its agent, or a person at a viewer. */
-export class Helm {
+export class ControlLock {
   #control: Control = advance(OPENING, 'opened');
   #agentsTime = new AbortController();
   #token: string | undefined;
