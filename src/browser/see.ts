@@ -71,7 +71,8 @@ async function joinFrames(
   kind: 'view' | 'search' | 'changes',
   viewOf: (frame: Frame, budget: number) => Promise<Joined>,
 ): Promise<Joined> {
-  const joined: Joined = { goneRefs: [], goneText: 0, cameAndWent: [], ...view, lines: [...view.lines] };
+  const none = { goneRefs: [], goneText: 0, cameAndWent: [], receipts: [], caused: false };
+  const joined: Joined = { ...none, ...view, lines: [...view.lines] };
   let left = view.frames.length ? budget - estimateTokens(view.lines.join('\n')) : 0;
   let offset = 0;
   for (const [position, { frameId, index }] of view.frames.entries()) {
@@ -91,6 +92,8 @@ async function joinFrames(
     joined.goneRefs.push(...(child?.goneRefs ?? []));
     joined.goneText += child?.goneText ?? 0;
     joined.cameAndWent.push(...(child?.cameAndWent ?? []));
+    joined.receipts.push(...(child?.receipts ?? []));
+    joined.caused ||= child?.caused ?? false;
   }
   return joined;
 }
@@ -121,7 +124,8 @@ export async function viewFrame(turn: Turn, frame: Frame, request: ViewRequest):
 }
 
 export async function frameChanges(turn: Turn, frame: Frame, budget: number): Promise<Joined> {
-  if (showsNewPdf(turn, frame)) return viewFrame(turn, frame, { budget, extent: 'default' });
+  if (showsNewPdf(turn, frame))
+    return { ...(await viewFrame(turn, frame, { budget, extent: 'default' })), caused: true };
   const changes = await turn.call(frame, 'changes', ownBudget(turn, frame, budget));
   return joinFrames(turn, changes, budget, 'changes', (child, share) => frameChanges(turn, child, share));
 }

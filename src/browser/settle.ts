@@ -26,7 +26,6 @@ import { DocumentGone, type Turn } from './turn.js';
 
 export interface Outcome extends Omit<Joined, 'receipts'> {
   receipts: Receipt[];
-  caused: boolean;
   /** `document` for a new page, whose view `lines` then holds; `url` for a new address in the same one. */
   moved?: 'document' | 'url';
   url: string;
@@ -258,15 +257,8 @@ class TabSettler {
     const { turn } = this;
     const tab = this.#tab;
     const { show } = round;
-    const inner: Joined[] = [];
-    const keep = (changes: Joined): Joined => {
-      inner.push(changes);
-      return changes;
-    };
     const joined = await join(turn, round.view, VIEW_BUDGET, show === 'changes' ? show : 'view', (child, budget) =>
-      show === 'changes'
-        ? frameChanges(turn, child, budget).then(keep)
-        : viewFrame(turn, child, { budget, extent: show }),
+      show === 'changes' ? frameChanges(turn, child, budget) : viewFrame(turn, child, { budget, extent: show }),
     );
     await this.options.check?.(round.main);
     const isDownloading = await this.#waitForOpenings();
@@ -274,10 +266,9 @@ class TabSettler {
     const isNew = this.#isNew;
     const moved = isNew ? 'document' : tab.url !== tab.told.url ? 'url' : undefined;
     const status = isNew && tab.url.startsWith('http') ? tab.network.documentStatus : undefined;
-    const receipts = [...takeSent(turn, this.#writes), ...[joined, ...inner].flatMap((each) => each.receipts ?? [])];
-    const caused = joined.caused || inner.some((each) => each.caused || (!('caused' in each) && each.lines.length > 0));
+    const receipts = [...takeSent(turn, this.#writes), ...joined.receipts];
     markTold(turn);
-    return { ...joined, receipts, caused, moved, status, pending, url: tab.url, title: tab.title };
+    return { ...joined, receipts, moved, status, pending, url: tab.url, title: tab.title };
   }
 
   /** Resolves to whether a download has yet to start or to end. */

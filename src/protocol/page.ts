@@ -62,9 +62,9 @@ export interface Changes extends View {
   goneRefs: number[];
   goneText: number;
   cameAndWent: string[];
-  receipts?: PageReceipt[];
+  receipts: PageReceipt[];
   /** False if no line changed, or only lines that a busy page changed by itself. */
-  caused?: boolean;
+  caused: boolean;
 }
 
 export interface Settled extends Quiet {

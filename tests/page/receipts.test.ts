@@ -136,9 +136,9 @@ describe('what a view does not show', () => {
     expect(await type('Town', 'Riga')).not.toContain('\n');
   });
 
-  test('an effect inside a frame is told', async () => {
+  test('an effect inside a frame in a frame is told', async () => {
     const inner = site.page(`<style>.on { color: red }</style><button onclick="this.className = 'on'">Like</button>`);
-    await open(`<iframe src="${site.named(inner)}"></iframe>`);
+    await open(`<iframe src="${site.page(`<iframe src="${site.named(inner)}"></iframe>`)}" height="250"></iframe>`);
     expect(await click('Like')).toMatch(/Restyled: button "Like".* \+on/);
   });
 

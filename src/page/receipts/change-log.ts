@@ -6,6 +6,9 @@ export interface ContentChange {
   added: Set<Node>;
   removed: Set<Node>;
   isEdited: boolean;
+  /** In how many tasks it changed, and when it last did. */
+  count: number;
+  at: number;
 }
 
 const RECORDS_AT_ONCE = 300;
@@ -29,7 +32,6 @@ export class ChangeLog {
   readonly #ownChangesInside = new WeakMap<Node, number>();
   #armedAt: number | undefined;
   #watchedAt = 0;
-  #flow = { count: 0, at: 0 };
 
   constructor(private readonly dom: Dom) {}
 
@@ -44,7 +46,6 @@ export class ChangeLog {
     this.#note(this.#observer.takeRecords());
     this.attributes.clear();
     this.contents.clear();
-    this.#flow = { count: 0, at: 0 };
     this.watch();
     this.resume();
   }
@@ -61,9 +62,10 @@ export class ChangeLog {
     return this.attributes.size + this.contents.size > 0;
   }
 
-  /** Whether the action's work has changed content again and again, until just now. */
+  /** Whether the action's work has changed one element's content again and again, until just now. */
   get isFlowing(): boolean {
-    return this.#flow.count >= 3 && performance.now() - this.#flow.at < FLOWING_MS;
+    const since = performance.now() - FLOWING_MS;
+    return [...this.contents.values()].some(({ count, at }) => count >= 3 && at > since);
   }
 
   /** Whether the page by itself has changed a line's node, or something in the line's element, since a time. */
@@ -111,8 +113,15 @@ export class ChangeLog {
       if (this.attributes.size < ELEMENTS_KEPT) this.attributes.set(element, before);
       return;
     }
-    if (this.#flow.at !== at) this.#flow = { count: this.#flow.count + 1, at };
-    const change = this.contents.get(element) ?? { added: new Set(), removed: new Set(), isEdited: false };
+    const change = this.contents.get(element) ?? {
+      added: new Set(),
+      removed: new Set(),
+      isEdited: false,
+      count: 0,
+      at: 0,
+    };
+    if (change.at !== at) change.count++;
+    change.at = at;
     change.isEdited ||= record.type === 'characterData' && altersAnything(record);
     for (const node of record.removedNodes) if (!change.added.delete(node)) change.removed.add(node);
     for (const node of record.addedNodes) change.added.add(node);

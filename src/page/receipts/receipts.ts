@@ -72,6 +72,8 @@ export class Receipts {
 
   /** Whether the page by itself changed this line since the last view. */
   isOwnChange({ node, element }: Pick<Item, 'node' | 'element'>, since: number): boolean {
+    // All of a frame's new document is news, however it was drawn.
+    if (since === 0) return false;
     return !this.log.hasCaused && !this.#stirred.size && this.log.changedByItself(node, element, since);
   }
 
@@ -125,7 +127,9 @@ export class Receipts {
       // New lines push others aside, which is no news.
       const by = hasScrolled || (hasLines && !before.has('style')) ? undefined : this.#moveOf(element);
       if (by) receipts.push({ kind: 'moved', ...name, ...by });
-      if (!by || before.has('class')) receipts.push({ kind: 'restyled', ...name, change });
+      // Beside new lines, an inline style is most often a library's own layout.
+      const isNews = before.has('class') || !(by || (hasLines && before.has('style')));
+      if (isNews) receipts.push({ kind: 'restyled', ...name, change });
     }
     return receipts;
   }

@@ -29,6 +29,8 @@ export class Scrolls {
   }
 
   arm(): void {
+    // The events of these scrolls may be yet to come, and are none of the new action's doing.
+    this.#panes().forEach(this.#noteOffset);
     this.#before.clear();
     this.#asked.clear();
     this.#excused = new WeakSet();
