@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { boxOf, pick } from '../browser/aim.js';
-import { capture, pngSize, type Shot } from '../browser/screenshot.js';
+import { capture, type Preview, pngSize, preview, type Shot } from '../browser/screenshot.js';
 import { steadily } from '../browser/see.js';
 import type { Turn } from '../browser/turn.js';
 import { savedLines, saveFile } from '../files/data-directory.js';
@@ -8,8 +8,13 @@ import { fileName, generatedStem } from '../files/names.js';
 import { type ActionContext, defineAction } from './action.js';
 import { selector } from './input.js';
 
-/** The longest side that models accept when a conversation holds many images. */
-export const MODEL_PIXELS = 2000;
+/** How to turn a pixel of the picture into `x` and `y`, unless they are the same. */
+function mappingLines({ origin, zoom }: Pick<Preview, 'origin' | 'zoom'>): string[] {
+  if (zoom === 1 && !origin.x && !origin.y) return [];
+  const factor = zoom === 1 ? '' : ` * ${Number((1 / zoom).toPrecision(5))}`;
+  const shift = (by: number): string => (by ? ` ${by < 0 ? '-' : '+'} ${Math.abs(by)}` : '');
+  return [`Its pixel px,py is at x = px${factor}${shift(origin.x)}, y = py${factor}${shift(origin.y)}`];
+}
 
 export async function areaOf(
   context: Pick<ActionContext, 'first' | 'waitMs'>,
@@ -26,7 +31,8 @@ export const screenshot = defineAction({
   name: 'browser_screenshot',
   description: 'Picture of the viewport, page or element.',
   manual: {
-    about: "It saves the full picture; the reply's is at most 2,000 px a side.",
+    about:
+      "It saves the full picture; the reply's is in the pixels of `x` and `y`, or the reply maps it to them. That one is at most 2,000 px a side and under 1 MB.",
     fullPage: 'The whole page',
     selector: 'One element. It wins over `fullPage`',
   },
@@ -45,12 +51,14 @@ export const screenshot = defineAction({
     const area = await areaOf(context, turn, input);
     const png = await steadily(turn, () => capture(turn, { area }));
     const { width, height } = pngSize(png);
-    const scale = Math.min(1, (MODEL_PIXELS - 1) / Math.max(width, height));
+    const { data, mimeType, scale, origin, zoom } = await steadily(turn, () => preview(turn, { area }, png));
     const name = input.savePath ? fileName(input.savePath, '.png') : `${generatedStem('screenshot')}.png`;
     const { path, replaced } = await saveFile(context.session.config.dataDir, 'screenshots', name, png);
-    context.attach({ data: scale < 1 ? await capture(turn, { area, scale }) : png, mimeType: 'image/png', path });
-    return { url: turn.tab.url, path, replaced, width, height, scale };
+    context.attach({ data, mimeType, path });
+    return { url: turn.tab.url, path, replaced, width, height, scale, origin, zoom };
   },
-  render: ({ url, path, replaced, width, height, scale }) =>
-    `Screenshot captured${scale < 1 ? ` (${width}x${height}, shown at ${Math.round(scale * 100)}%)` : ''}\nURL: ${url}\n${savedLines({ path, replaced }).join('\n')}`,
+  render(shot) {
+    const size = shot.zoom < 1 ? ` (${shot.width}x${shot.height}, shown at ${Math.round(shot.scale * 100)}%)` : '';
+    return [`Screenshot captured${size}`, ...mappingLines(shot), `URL: ${shot.url}`, ...savedLines(shot)].join('\n');
+  },
 });

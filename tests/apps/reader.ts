@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { type Agent, type Input, refOf } from '../support/mcp.js';
 
 /** An agent that knows only what the replies have shown it. The newest mention of an element counts. */
@@ -34,6 +34,16 @@ export class Reader {
 
   press(key: string): Promise<string> {
     return this.call('browser_press_key', { key });
+  }
+
+  /** Takes snapshots until one shows these words, as an agent does while an app loads. */
+  until(words: string): Promise<string> {
+    const look = async () => {
+      const view = await this.call('browser_snapshot');
+      expect(view).toContain(words);
+      return view;
+    };
+    return vi.waitFor(look, { timeout: 90_000, interval: 500 });
   }
 
   /** Checks the page with a step that the export keeps. */

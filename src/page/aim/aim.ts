@@ -1,32 +1,30 @@
 /** Finds a point at which real input will reach an element. */
 import type { AimRequest, Point } from '../../protocol/page.js';
-import { type Dom, isDisabled, isRendered, isToggle } from '../dom.js';
+import { type Dom, imageOf, isDisabled, isRendered, isToggle } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { Names } from '../see/names.js';
-import { CONTROLS, roleOf } from '../see/roles.js';
 import { wrapperOf } from '../see/stand-ins.js';
 import { sheetOf } from '../see/writing.js';
 import { nextFrame } from '../settle/waits.js';
 import type { Finder } from './finder.js';
+import { hitAt, isControl, isOwnLayer, POPUP, partsUpTo } from './hits.js';
+import { boxesOf, middleOf, spotsOn } from './spots.js';
+import { scrollClear } from './uncover.js';
 
-const SPOTS: [number, number][] = [
-  [0.5, 0.5],
-  [0.15, 0.5],
-  [0.85, 0.5],
-  [0.5, 0.15],
-  [0.5, 0.85],
-  [0.05, 0.05],
-  [0.95, 0.95],
-];
-const POPUP = 'dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]';
+export { outOfFrame as throughFrame } from './frame-points.js';
+
 const SLOW_FRAME_MS = 1100;
-const ALIGNMENTS: ScrollLogicalPosition[] = ['center', 'end', 'start'];
+const WORDS_TRIED = 3;
 
 export interface Shot {
   point: Point;
   scrolled: boolean;
   /** Whether a press at a point would reach the element. */
   reaches: (point: Point) => boolean;
+  /** What a reply should name: the element, or the part or layer of it that takes the press in its own right. */
+  receiver: Element;
+  /** What another tool, which presses an element's middle, must be given to press the same thing. */
+  part: Element;
 }
 
 export class Aim {
@@ -35,13 +33,14 @@ export class Aim {
     private readonly finder: Finder,
   ) {}
 
-  /** @param mayMove whether anything on the page is known to be moving */
-  async at(element: Element, purpose: AimRequest['purpose'], mayMove: boolean): Promise<Shot> {
+  /**
+   * @param mayMove whether anything on the page is known to be moving
+   * @param caption the words that the agent knows the element by, on which a press should land if it can
+   */
+  async at(element: Element, purpose: AimRequest['purpose'], mayMove: boolean, caption?: Text): Promise<Shot> {
     const refuse = (state: string, hint?: string): Refusal =>
       new Refusal('NOT_INTERACTABLE', `${this.finder.label(element)} is ${state}.`, hint);
-    const labels = new Names(this.dom).labelsOf(element).filter(isRendered);
-    const wrapper = isToggle(element) && labels.length ? undefined : wrapperOf(this.dom, element);
-    const surfaces = [...[element, sheetOf(element) ?? wrapper ?? []].flat().filter(isRendered), ...labels];
+    const surfaces = this.#surfacesOf(element);
     const [main] = surfaces;
     if (!main) throw refuse('not visible', 'Hover over or open what holds it first.');
     if (purpose !== 'point' && isDisabled(element.closest('button') ?? element)) {
@@ -49,22 +48,43 @@ export class Aim {
     }
     if (mayMove && !(await this.#isStill(main)))
       throw refuse('still moving', 'Wait for it to stop, or click by x and y.');
-    const reaches = ({ x, y }: Point): boolean => {
-      const hit = this.dom.elementAt(x, y);
-      return hit !== undefined && surfaces.some((surface) => this.#belongs(hit, surface, element, purpose));
+
+    const hits = (test: (hit: Element, surface: Element) => boolean) => (point: Point) => {
+      const hit = hitAt(this.dom, point);
+      return hit !== undefined && surfaces.some((surface) => test(hit, surface));
     };
-    const find = (): Point | undefined => surfaces.flatMap(pointsOn).find(reaches);
-    let point = find();
-    const scrolled = !point;
-    for (const surface of surfaces) {
-      for (const block of ALIGNMENTS) {
-        if (point) break;
-        surface.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
-        point = find();
-      }
+    const isDirect = hits((hit, surface) => this.#belongs(hit, surface, element, purpose));
+    const isOnPart = hits((hit, surface) => this.dom.contains(surface, hit));
+    const isOnLayer = hits((hit, surface) => isOwnLayer(this.dom, hit, surface));
+    const spots = (): Point[] => [caption ?? [], surfaces].flat().flatMap(spotsOn);
+    const findDirect = (): Point | undefined =>
+      spots().find(isDirect) ?? surfaces.flatMap(ownWordsOf).flatMap(spotsOn).find(isDirect);
+    const shot = (point: Point, reaches: Shot['reaches'], scrolled: boolean): Shot => {
+      const receiver = purpose === 'click' ? this.#receiverAt(point, element, surfaces, reaches === isDirect) : element;
+      const hit = hitAt(this.dom, point);
+      const isExact = hit && (reaches === isOnLayer || hit === caption?.parentElement);
+      return { point, scrolled, reaches, receiver, part: isExact ? hit : element };
+    };
+
+    const isCaptionClear = !caption || spotsOn(caption).some(isOnPart);
+    const direct = isCaptionClear ? findDirect() : undefined;
+    if (direct) return shot(direct, isDirect, false);
+    const [first] = spots();
+    const isFilledByParts = isCaptionClear && boxesOf(main).every(isWhollyInViewport) && spots().every(isOnPart);
+    if (first && isFilledByParts) return shot(first, isOnPart, false);
+
+    // What scrolling takes away was no layer of the element's own.
+    const isExposed = (point: Point): boolean => isDirect(point) || isOnPart(point);
+    const isCleared =
+      caption && this.#scrollClear(caption.parentElement ?? main, () => spotsOn(caption).some(isExposed));
+    if (!isCleared) surfaces.some((surface) => this.#scrollClear(surface, () => spots().some(isExposed)));
+    const cleared = findDirect();
+    if (cleared) return shot(cleared, isDirect, true);
+    for (const reaches of [isOnPart, isOnLayer]) {
+      const point = spots().find(reaches);
+      if (point) return shot(point, reaches, true);
     }
-    if (point) return { point, scrolled, reaches };
-    const [spot] = surfaces.flatMap(pointsOn);
+    const [spot] = spots();
     if (!spot) throw refuse('outside the area that can be scrolled into view');
     throw this.covered(element, spot);
   }
@@ -89,13 +109,25 @@ export class Aim {
     return new Refusal('COVERED', `${label} is covered by ${this.finder.label(cover)}${id}.`, 'Dismiss that first.');
   }
 
+  #scrollClear(surface: Element, isClear: () => boolean): boolean {
+    const moved = imageOf(surface) ?? boxed(surface);
+    const middle = (): Point => middleOf(boxesOf(surface)[0] ?? moved.getBoundingClientRect());
+    return scrollClear(this.dom, moved, middle, isClear);
+  }
+
+  /** The element and what is drawn in its place, where each can be seen. */
+  #surfacesOf(element: Element): Element[] {
+    const labels = new Names(this.dom).labelsOf(element).filter(isRendered);
+    const wrapper = isToggle(element) && labels.length ? undefined : wrapperOf(this.dom, element);
+    return [...[element, sheetOf(element) ?? wrapper ?? []].flat().filter(isRendered), ...labels];
+  }
+
   #belongs(hit: Element, surface: Element, element: Element, purpose: AimRequest['purpose']): boolean {
+    const isOther = (inner: Element): boolean => inner !== element && this.#takesOwnClicks(inner);
+    const parts = partsUpTo(this.dom, hit, surface);
+    // A click on a card or label should not land on a button or link inside it.
+    if (parts) return purpose !== 'click' || !parts.some(isOther);
     const lineage = this.dom.lineage(hit);
-    const depth = lineage.indexOf(surface);
-    // A click on a card or label must not land on a button or link inside it.
-    const isOther = (inner: Element): boolean => inner !== element && CONTROLS.has(roleOf(inner));
-    const holdsWords = surface !== element || CONTROLS.has(roleOf(surface)) || surface.childNodes.length > 1;
-    if (depth >= 0) return purpose !== 'click' || !holdsWords || !lineage.slice(0, depth).some(isOther);
     const control = surface.parentElement?.closest('button, a[href], [role=button]');
     if (control && lineage.includes(control)) return true;
     // Styled fields and toggles lie under their own placeholder or drawing, inside a wrapper hardly larger.
@@ -106,6 +138,29 @@ export class Aim {
       .find((outer) => lineage.includes(outer));
     if (!wrapper || wrapper === document.body || purpose === 'click') return false;
     return wrapper.getBoundingClientRect().height <= element.getBoundingClientRect().height * 2 + 16;
+  }
+
+  #takesOwnClicks(element: Element): boolean {
+    return isControl(element) || this.finder.isListedAsClickable(element);
+  }
+
+  #receiverAt(point: Point, element: Element, surfaces: Element[], isDirect: boolean): Element {
+    const hit = hitAt(this.dom, point);
+    if (!hit) return element;
+    const parts = partsUpTo(this.dom, hit, element);
+    if (!isDirect) {
+      const around = this.dom
+        .lineage(hit)
+        .filter((each) => !surfaces.some((surface) => this.dom.contains(each, surface)));
+      const part = around.find((each) => this.#takesOwnClicks(each));
+      // A tab that its own link fills is still that tab.
+      const isSame = part && parts && isControl(element) && part.textContent.trim() === element.textContent.trim();
+      if (part) return isSame ? element : part;
+    }
+    // A container is named by its first words, which need not be those under the pointer.
+    const isOtherWords =
+      parts?.length && ownWordsOf(hit).length && !hit.contains(this.finder.captionOf(element) ?? hit);
+    return isOtherWords ? hit : element;
   }
 
   async #isStill(element: Element): Promise<boolean> {
@@ -122,27 +177,24 @@ export class Aim {
   }
 }
 
-function pointsOn(element: Element): Point[] {
-  const own = [...element.getClientRects()].filter(({ width, height }) => width > 0 && height > 0);
-  if (!own.length) return [...element.children].flatMap(pointsOn);
-  return own.slice(0, 3).flatMap((rect) => {
-    const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
-    const [right, bottom] = [Math.min(rect.right, innerWidth), Math.min(rect.bottom, innerHeight)];
-    if (right - left < 1 || bottom - top < 1) return [];
-    return SPOTS.map(([x, y]) => ({
-      x: Math.floor(left + (right - left) * x),
-      y: Math.floor(top + (bottom - top) * y),
-    }));
-  });
+/** The first pieces of text that are the element's own, and no inner control's. */
+function ownWordsOf(element: Element): Text[] {
+  const words: Text[] = [];
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_ALL, (node) =>
+    node instanceof Element && isControl(node) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT,
+  );
+  for (let node = walker.nextNode(); node && words.length < WORDS_TRIED; node = walker.nextNode()) {
+    if (node instanceof Text && node.data.trim()) words.push(node);
+  }
+  return words;
 }
 
-/** Where a point of a child frame lies in this one. */
-export function throughFrame(frame: Element, { x, y }: Point): Point {
-  const rect = frame.getBoundingClientRect();
-  const style = getComputedStyle(frame);
-  const scale = rect.width / ((frame as HTMLElement).offsetWidth || 1);
-  return {
-    x: rect.left + (frame.clientLeft + Number.parseFloat(style.paddingLeft) + x) * scale,
-    y: rect.top + (frame.clientTop + Number.parseFloat(style.paddingTop) + y) * scale,
-  };
+/** An element with `display: contents` cannot be scrolled to. */
+function boxed(element: Element): Element {
+  if (element.getClientRects().length) return element;
+  return [...element.children].find(isRendered) ?? element.parentElement ?? element;
+}
+
+function isWhollyInViewport({ left, top, right, bottom }: DOMRect): boolean {
+  return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
 }

@@ -3,7 +3,7 @@ import { quote, refNumber, tidy } from '../../protocol/text.js';
 import { type Dom, isRendered } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { type Item, type Line, labelOf } from '../see/item.js';
-import { Names } from '../see/names.js';
+import { hintFor, Names } from '../see/names.js';
 import { Records } from '../see/records.js';
 import { keepsName, keepsWords, looksLike, type Ref, textsIn } from '../see/refs.js';
 import { CONTROLS, roleOf } from '../see/roles.js';
@@ -52,7 +52,8 @@ export class Finder {
   }
 
   label(element: Element): string {
-    return labelOf(this.#itemOf(element));
+    const item = this.#itemOf(element);
+    return !item.name && this.isListedAsClickable(element) ? `clickable${hintFor(element)}` : labelOf(item);
   }
 
   #ofRef(id: number): Element[] {

@@ -8,7 +8,7 @@ import { FIELDS } from './roles.js';
 const ROW = 'tr, li, article, [role=row], [role=listitem], [role=article]';
 const HEADING = 'h1, h2, h3, h4, h5, h6, [role=heading]';
 const NOT_WORDS =
-  'button, select, textarea, script, style, svg, [role=button], [role=alert], [role=status], [contenteditable], [hidden]';
+  'button, select, textarea, script, style, svg, [role=button], [role=alert], [role=status], [role=code], [contenteditable], [hidden]';
 const DIALOG = 'dialog, [role=dialog], [role=alertdialog]';
 const PART = 'main, [role=main], [role=tabpanel]';
 const NAVIGATION = 'nav, search, [role=navigation], [role=search], [role=tablist]';

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
-import { MODEL_PIXELS } from '../../actions/screenshot.js';
-import { capture } from '../../browser/screenshot.js';
+import { capture, preview } from '../../browser/screenshot.js';
 import { steadily } from '../../browser/see.js';
 import { readTitle, relayAction } from './dialect.js';
 
@@ -16,16 +15,9 @@ async function picture(
 ): Promise<{ screenshot: string }> {
   const turn = await context.turn();
   const shot = { area, format, quality: format === 'jpeg' ? JPEG_QUALITY : undefined };
-  const [whole, ratio, { cssContentSize: page, cssVisualViewport: view }] = await steadily(turn, () =>
-    Promise.all([
-      capture(turn, shot),
-      turn.call(turn.tab.frames.main, 'pixelRatio'),
-      turn.send('Page.getLayoutMetrics'),
-    ]),
-  );
-  const sides = area === 'page' ? [page.width, page.height] : [view.clientWidth, view.clientHeight];
-  const scale = (MODEL_PIXELS - 1) / (Math.max(...sides) * ratio);
-  context.attach({ data: scale < 1 ? await capture(turn, { ...shot, scale }) : whole, mimeType: `image/${format}` });
+  const whole = await steadily(turn, () => capture(turn, shot));
+  const { data, mimeType } = await steadily(turn, () => preview(turn, shot, whole));
+  context.attach({ data, mimeType });
   return { screenshot: `data:image/${format};base64,${whole.toString('base64')}` };
 }
 

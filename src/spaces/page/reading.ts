@@ -42,11 +42,11 @@ export const screenshot = operation('screenshot', {
   effect: 'read',
   async run(context, { full }) {
     const shot = full
-      ? ({ format: 'png', scale: 1 } as const)
+      ? ({ format: 'png', scale: undefined } as const)
       : ({ format: 'jpeg', scale: SMALL_SCALE, quality: JPEG_QUALITY } as const);
     const data = await ask(context, (turn) => steadily(turn, () => capture(turn, { area: 'viewport', ...shot })));
     context.attach({ data, mimeType: `image/${shot.format}` });
-    return { dataUrl: `data:image/${shot.format};base64,${data.toString('base64')}`, scale: shot.scale };
+    return { dataUrl: `data:image/${shot.format};base64,${data.toString('base64')}`, scale: shot.scale ?? 1 };
   },
 });
 
