@@ -16,7 +16,7 @@ export async function serveBundled(site: Site, entry: string, body = '<div id="a
     outdir: 'out',
     jsx: 'automatic',
     tsconfigRaw: {},
-    loader: { '.ttf': 'dataurl', '.svg': 'dataurl' },
+    loader: { '.ttf': 'dataurl', '.svg': 'dataurl', '.png': 'dataurl' },
   });
   const tags = outputFiles.map(({ path, text }) => {
     const name = `/${basename(path)}`;

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
 import { testFolder } from '../support/folders.js';
-import { type Agent, BIN, serverEnv, testAgent } from '../support/mcp.js';
+import { type Agent, BIN, serverEnv } from '../support/mcp.js';
+import { judgedAgent } from './judged-agent.js';
 
 export const PROOF = { timeout: 600_000 };
 
@@ -30,7 +31,7 @@ export async function prove(app: App, task: (agent: Agent, view: string) => Prom
   }
 
   await app.reset?.();
-  const agent = await testAgent({ cwd, env: app.env });
+  const agent = await judgedAgent({ cwd, env: app.env });
   await agent.call('session_start', { name: 'task' });
   await task(agent, await agent.call('browser_navigate', { url: app.url }));
   await agent.call('session_end');

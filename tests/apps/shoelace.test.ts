@@ -11,7 +11,7 @@ const site = useSite();
 test('an empty form names the field that it needs', PROOF, async () => {
   const agent = await testAgent();
   const view = await agent.call('browser_navigate', { url: await serveBundled(site, 'shoelace.js') });
-  expect(await new Reader(agent, view).click('button', 'Save')).toContain('textbox "Owner" [invalid=');
+  expect(await new Reader(agent, view).click('button', 'Save')).toContain('textbox "Owner" [required] [invalid=');
 });
 
 test('a workspace is set up in a page made of Shoelace components', PROOF, async () => {

@@ -37,13 +37,13 @@ test('Swagger UI: authorize, then list and add books', PROOF, async () => {
     await reader.click('button', 'Try it out');
     await reader.type('textbox', 'since', '1900');
     const listed = await reader.click('button', 'Execute');
-    expect(listed).toContain('[ { "title": "Dune", "year": 1965 } ]');
+    expect(listed).toContain(JSON.stringify(JSON.stringify([{ title: 'Dune', year: 1965 }], null, 2)));
     expect(listed).not.toContain(TOKEN);
 
     await reader.click('button', 'POST /books Add a book');
     const selector = captured(await reader.click('button', 'Try it out'), /- textbox .*?\[ref=(e\d+)\]/);
     await reader.call('browser_type', { selector, value: JSON.stringify(added, null, 2) });
-    expect(await reader.click('button', 'Execute')).toContain('{ "title": "Ulysses", "year": 1922 }');
+    expect(await reader.click('button', 'Execute')).toContain(JSON.stringify(JSON.stringify(added, null, 2)));
     await reader.sees('Server response');
   });
   expect(books).toEqual([...SHELF, added]);

@@ -183,6 +183,13 @@ test.each([
   ['<p><button>Edit</button><button style="color:red">Delete</button>', 'button "Delete" [ref'],
   ['<label style="text-decoration:line-through"><input type="checkbox">Milk</label>', 'checkbox "Milk" [struck]'],
   ['<button title="Add adult"><span aria-hidden="true">+</span></button>', 'button "Add adult"'],
+  ['<button>Total <b aria-hidden="true">40</b></button>', ']: 40'],
+  ['<table aria-label="Fares"><caption>In euros</caption><tr><td>40</table>', 'text: In euros'],
+  ['<b id="a">Day</b><label>Arrival <input aria-labelledby="a"></label>', 'text: Arrival'],
+  ['<label>Day <input placeholder="DD/MM"></label>', '"Day" [placeholder="DD/MM"]'],
+  ['<style>label::before { content: "* " }</style><label>Day <input></label>', 'textbox "Day" [required]'],
+  ['<ol start="4"><li><a href="/">Petrel</a></ol>', 'link "Petrel" [number=4]'],
+  ['<div role="toolbar" aria-label="Tools"><button>Cut</button></div>', '- toolbar "Tools"\n'],
   ['<ul style="cursor:pointer"><li>Small<li>Medium</ul>', 'clickable "Medium"'],
   [
     '<p style="cursor:pointer">Mail <i class="trash" onclick="did(1)" style="padding:9px"></i>',

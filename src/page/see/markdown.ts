@@ -3,6 +3,7 @@ import { type Dom, isTextControl } from '../dom.js';
 import { DrawnEditors } from './drawn-editors.js';
 import { overlaps } from './paint/clip.js';
 import type { Place } from './paint/clips.js';
+import { Looks } from './paint/looks.js';
 import { Painted } from './paint/painted.js';
 import { isUnrevealed } from './paint/unrevealed.js';
 import { headingLevel, roleOf } from './roles.js';
@@ -32,7 +33,7 @@ export class Markdown {
     private readonly dom: Dom,
     private readonly values: Values,
   ) {
-    this.#painted = new Painted(dom);
+    this.#painted = new Painted(dom, new Looks());
     this.#editors = new DrawnEditors(dom);
   }
 
@@ -114,7 +115,7 @@ export class Markdown {
     const textOf = (cell: Element): string => tidy(this.#element(cell, false)).replaceAll('|', '\\|');
     const cellsOf = (row: HTMLTableRowElement): string[] =>
       this.#columns.of(row)?.map((slot) => (slot === 'continued' ? CONTINUED : textOf(slot.cell))) ??
-      [...row.cells].filter((cell) => cell.checkVisibility()).map(textOf);
+      [...row.cells].filter((cell) => getComputedStyle(cell).display !== 'none').map(textOf);
     const rows = [...table.rows].filter((row) => this.#painted.shows(row)).map(cellsOf);
     rows.splice(1, 0, rows[0]?.map(() => '---') ?? []);
     const caption = table.caption ? this.#element(table.caption, false) : '';

@@ -1,10 +1,9 @@
 /** Accessible names, without the text that nobody can see and without any field's value. */
 import { quote, tidy } from '../../protocol/text.js';
 import type { Dom, Pseudo } from '../dom.js';
-import { DRAWINGS } from './controls/drawings.js';
 import type { Item } from './item.js';
 import { isTurnedAway } from './paint/transforms.js';
-import { FIELDS } from './roles.js';
+import { DRAWINGS, FIELDS } from './roles.js';
 import { GeneratedContent } from './text/generated.js';
 import { SCRIPT_END, scriptOf, withScriptsMarked } from './text/scripts.js';
 import { isFaded, skipsContent } from './visibility.js';
@@ -24,6 +23,9 @@ export class Names {
 
   /** Elements that the walk has found to have no `::before` or `::after` text. */
   readonly bare = new Set<Element>();
+  /** Fields whose label has a drawn `*`, which is told as a state and kept out of the name. */
+  readonly starred = new Set<Element>();
+  #field: Element | undefined;
   readonly generated: GeneratedContent;
 
   constructor(private readonly dom: Dom) {
@@ -43,6 +45,13 @@ export class Names {
   }
 
   of(element: Element, role: string): string {
+    this.#field = FIELDS.has(role) || element.localName === 'input' ? element : undefined;
+    const name = this.#nameOf(element, role);
+    this.#field = undefined;
+    return name;
+  }
+
+  #nameOf(element: Element, role: string): string {
     const hasContent = !FIELDS.has(role) && !DRAWINGS.has(role);
     const hint = (key: string): string => tidy(element.getAttribute(key) ?? '');
     return (
@@ -112,6 +121,10 @@ export class Names {
     const generated = this.generated.of(element, pseudo);
     if (!generated) return '';
     const { text, spoken, style } = generated;
+    if (this.#field && text.trim() === '*') {
+      this.starred.add(this.#field);
+      return '';
+    }
     if (lastResort) return spoken || text;
     if (style.opacity === '0' || style.fontSize === '0px') return '';
     return style.display === 'inline' && spoken === text ? spoken : ` ${spoken} `;
@@ -169,12 +182,12 @@ export function hintFor(element: Element): string {
   return hint ? ` [hint=${hint}]` : '';
 }
 
-/** What a field shows besides its name and text: the words selected in it, and a prompt that its tooltip outranks. */
+/** What a field shows besides its name and text: the words selected in it, and a prompt that says more than its name. */
 export function fieldStates({ element, name, writing }: Item): string {
   const state = (key: string, words: string): string => ` [${key}=${quote(words.replace(/[[\]]/g, ' '), 60)}]`;
-  const prompt = name === element.getAttribute('title') && element.getAttribute('placeholder');
+  const prompt = tidy(element.getAttribute('placeholder') ?? '');
   return (
-    (prompt && prompt !== name ? state('placeholder', prompt) : '') +
+    (!name.toLowerCase().includes(prompt.toLowerCase()) ? state('placeholder', prompt) : '') +
     (writing?.selected ? state('selection', writing.selected) : '')
   );
 }

@@ -11,6 +11,9 @@ export const CONTROLS = new Set([
 export const REGIONS = words('dialog alertdialog alert status navigation menu menubar listbox tablist tree');
 /** Shown only when they have a name. */
 export const GROUPS = words('region form group radiogroup toolbar table grid treegrid list tabpanel article generic');
+/** These only gather controls, which have refs of their own. */
+export const CLUSTERS = words('group radiogroup toolbar tablist menubar');
+export const DRAWINGS = words('iframe img canvas progressbar meter video audio');
 export const CELLS = words('cell gridcell columnheader rowheader');
 export const ITEMS = words('listitem article');
 

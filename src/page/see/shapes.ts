@@ -13,7 +13,7 @@ export const STRUCK = ' [struck]';
 
 const isText = (item: Item): boolean => item.role === 'text' && !item.usable;
 const isWords = (item: Item): boolean =>
-  isText(item) || item.role === 'heading' || (item.role === 'img' && !item.usable);
+  isText(item) || item.role === 'heading' || (item.role === 'img' && !item.usable && !item.children.some(isText));
 
 /** The text of a cell, or undefined if it holds so much that its table is only there for layout. */
 function cellText(items: Item[]): string | undefined {
@@ -67,11 +67,16 @@ function underFirst(items: Item[]): Item[] {
 
 /** Short pieces of text laid side by side read as one line. */
 function sideBySide(items: Item[]): Item[] {
-  const [first] = items;
-  if (!first || items.length < 2 || !items.every((item) => isText(item) && !item.states && !item.children.length))
-    return items;
-  const value = items.map((item) => item.value).join(' ');
-  return value.length > 160 ? items : [{ ...first, value }];
+  const isPiece = (item: Item | undefined): item is Item =>
+    item !== undefined && isText(item) && !item.states && !item.children.length && !item.value.includes('\n');
+  const lines: Item[] = [];
+  for (const item of items) {
+    const last = lines.at(-1);
+    const joins = isPiece(last) && isPiece(item) && last.value.length + item.value.length < 160;
+    if (joins) lines[lines.length - 1] = { ...last, value: `${last.value} ${item.value}` };
+    else lines.push(item);
+  }
+  return lines;
 }
 
 /** Line numbers and other rulers, which their authors mark as decoration, are given by their ends. */

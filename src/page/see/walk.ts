@@ -1,8 +1,10 @@
 /** One pass over the flat tree that turns what a person can perceive into items. */
 import { shorten, tidy } from '../../protocol/text.js';
 import { type Dom, isToggle, PseudoText, shadowsDom } from '../dom.js';
-import { areasOf, DRAWINGS, isUndescribedPicture } from './controls/drawings.js';
-import { currentState, entryStates, rowStates, statesOf } from './controls/states.js';
+import { addMarker, contained } from './containers.js';
+import { captionOf } from './controls/captions.js';
+import { areasOf, asDrawing } from './controls/drawings.js';
+import { currentState, rowStates, statesOf } from './controls/states.js';
 import { DrawnEditors } from './drawn-editors.js';
 import { Flow } from './flow.js';
 import { type Item, newItem } from './item.js';
@@ -13,19 +15,9 @@ import type { Look } from './paint/look.js';
 import { Looks } from './paint/looks.js';
 import { Painted } from './paint/painted.js';
 import { isUnrevealed, MOST_UNREVEALED, UNREVEALED } from './paint/unrevealed.js';
-import { CELLS, CONTROLS, FIELDS, GROUPS, headingLevel, ITEMS, REGIONS, roleOf } from './roles.js';
+import { CELLS, CONTROLS, DRAWINGS, FIELDS, GROUPS, REGIONS, roleOf } from './roles.js';
 import { outermostScope, type Scope } from './scope.js';
-import {
-  asClickable,
-  asListener,
-  controlsIn,
-  folded,
-  phraseOf,
-  rowText,
-  STRUCK,
-  speaksForItself,
-  struck,
-} from './shapes.js';
+import { asClickable, asListener, controlsIn, phraseOf, rowText, STRUCK, struck } from './shapes.js';
 import { type Sign, signOfUse } from './signs.js';
 import { type Allowance, Spending } from './spending.js';
 import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './stand-ins.js';
@@ -128,7 +120,7 @@ export class Walk {
         look.isTransparent && this.dom.descendants(element).some((each) => each.matches('dialog, [popover]'));
       if (!holdsPopup && !isUnrevealed(element, look)) return undefined;
     }
-    const isPlaced = look.isOutOfFlow || look.clips || look.hasEffect || look.isTransparent;
+    const isPlaced = look.isOutOfFlow || look.clips || look.hasEffect || look.isTransparent || outer.clip === NOWHERE;
     const place = isPlaced ? this.#painted.clips.of(element, look) : undefined;
     const own = place?.own ?? outer.clip;
     const isRoot = element === document.documentElement || element === document.body;
@@ -309,10 +301,7 @@ export class Walk {
     this.#describe(self);
     if (look.isStruck) self.states += STRUCK;
     if (isSelect) self.states += ` [options=${optionsOf(element)}]`;
-    if (!self.value && !element.matches('input, textarea, select') && element.matches('[aria-label], [role]')) {
-      const words = self.children.length && FIELDS.has(role) ? '' : this.names.content(element);
-      if (words.length > 1 && !self.name.toLowerCase().includes(words.toLowerCase())) self.value = words;
-    }
+    self.value ||= captionOf(self, this.names, this.#painted);
     if (role === 'link' && /^(inline|contents)$/.test(look.display)) {
       const isPlain = !look.generates && this.dom.holdsOnlyText(element);
       const words = isPlain ? element.textContent : self.name;
@@ -330,6 +319,7 @@ export class Walk {
       item.writing = this.values.written(item.element);
       item.states += fieldStates(item);
     }
+    if (this.names.starred.has(item.element) && !item.states.includes('[required]')) item.states += ' [required]';
     item.usable = true;
     this.#spending.add(item);
     return item;
@@ -344,7 +334,8 @@ export class Walk {
       );
       flow.add(isStruck ? struck([item]) : [item]);
     }
-    const named = ((standsIn || isDrawn(control)) && !control.hasAttribute('aria-label')) || labelsField(self.element);
+    const named =
+      ((standsIn || isDrawn(control)) && this.#isNameOf(self.element, control)) || labelsField(self.element);
     const items = this.#inside(self, look, { ...scope, claimed: true, named });
     flow.add(standsIn ? items.filter((item) => item.element !== control) : items);
   }
@@ -355,40 +346,25 @@ export class Walk {
     if (DRAWINGS.has(role)) return this.#drawing(self, look, scope);
     const concealedBefore = this.#concealed;
     this.#concealed = false;
-    const isCaption = element.localName === 'legend' || element.localName === 'caption';
+    const isCaption = /^(legend|caption)$/.test(element.localName) && this.#isNameOf(element, element.parentElement);
     let items = this.#inside(self, look, isCaption ? { ...scope, named: true } : scope);
     if (items.length && look.isStruck) items = struck(items);
     const [first] = items;
-    const marker = first?.role === 'text' && this.#painted.generated.counters.markerOf(element, look);
-    if (marker && this.#painted.hasInk(element, look)) first.value = `${marker} ${first.value}`;
+    const marker = first && this.#painted.generated.counters.markerOf(element, look);
+    if (marker && this.#painted.hasInk(element, look)) addMarker(first, marker);
     if (this.#concealed && first?.role === 'text' && items.length <= 3) first.usable = true;
     const isVeiled = this.#concealed && !first;
     this.#concealed = concealedBefore || isVeiled;
+    return contained(self, look, items, this.names, isVeiled);
+  }
 
-    if (role === 'heading' && first) {
-      const name = tidy(items.map((item) => (item.role === 'text' ? item.value : item.name)).join(' '));
-      return [{ ...self, name, states: ` [level=${headingLevel(element)}]`, children: controlsIn(items) }];
-    }
-    items = folded(self, look, items);
-    const [only] = items;
-    const current = look.isShared ? '' : currentState(element);
-    if (only && current && !only.states.includes(current)) only.states += current;
-
-    const isRegion = REGIONS.has(role) && first !== undefined;
-    const mayBeNamed = REGIONS.has(role) || GROUPS.has(role) || ITEMS.has(role);
-    self.name = mayBeNamed && (first || isDrawn(element)) ? this.names.given(element) : '';
-    if (self.name && (first ? role === 'generic' && speaksForItself(items) : isVeiled || element.ariaHidden === 'true'))
-      return items;
-    // Only some rows of such a grid exist at a time.
-    const rows = first && role.endsWith('grid') ? Number(element.getAttribute('aria-rowcount')) : 0;
-    if (rows > items.length) self.states = ` [rowcount=${rows}]`;
-    if (first && /^(listbox|radiogroup|tree|(tree)?grid)$/.test(role)) self.states += entryStates(element);
-    if (!isRegion && !self.name && !self.states) return items;
-    self.usable = self.name !== '' && role !== 'navigation';
-    if (items.length === 1 && only?.role === 'text' && !only.usable) {
-      return [{ ...self, states: self.states + only.states, value: only.value, children: only.children }];
-    }
-    return [{ ...self, children: items }];
+  /** Whether a label's or a caption's words are told as the name of its field or group. */
+  #isNameOf(label: Element, named: Element | null): boolean {
+    const role = named && roleOf(named);
+    if (!named || !role || !(CONTROLS.has(role) || GROUPS.has(role) || DRAWINGS.has(role) || REGIONS.has(role)))
+      return false;
+    const name = this.names.given(named);
+    return name ? name.includes(this.names.content(label)) : label.localName === 'label';
   }
 
   #drawing(self: Item, look: Look, scope: Scope): Item[] {
@@ -399,11 +375,7 @@ export class Walk {
     if (!look.isVisible || !isDrawn(element)) return drawn;
     this.#describe(self).usable = /^(iframe|canvas|video|audio)$/.test(role);
     for (const area of areasOf(element)) drawn.push(this.#describe(newItem(area, area, 'link', self.top)));
-    if (self.name || role !== 'img')
-      return [{ ...self, children: drawn.filter(({ value }) => value !== self.name || !value) }];
-    return isUndescribedPicture(element, look.rect) && !scope.named
-      ? [{ ...self, states: hintFor(element), children: drawn }]
-      : drawn;
+    return asDrawing(self, look.rect, drawn, scope.named);
   }
 
   #row(self: Item, look: Look, scope: Scope): Item[] {

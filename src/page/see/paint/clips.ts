@@ -1,10 +1,11 @@
 /** Works out where each element can be drawn, from all the boxes that clip it. */
 import type { Dom } from '../../dom.js';
 import { type Clip, EVERYWHERE, intersection, isShut, NOWHERE, pageClip, windowClip } from './clip.js';
-import { Look } from './look.js';
+import { Look, UNCLIPPING } from './look.js';
+import type { Looks } from './looks.js';
 import { overflowClip } from './overflow.js';
 import { clipBounds, clipPathBounds, isFilteredOut, maskBounds, type Size } from './shapes.js';
-import { isTurnedAway, toViewport, transformOf } from './transforms.js';
+import { hasOwnLayer, isTurnedAway, toViewport } from './transforms.js';
 
 export interface Place {
   element: Element;
@@ -18,6 +19,8 @@ export interface Place {
   /** The part of those limits that positioned content cannot escape. */
   effect: Clip;
   turn: DOMMatrix | undefined;
+  /** Whether it is on the far side of a box that hides its back. */
+  isBehind: boolean;
 }
 
 export const TOP_LAYER = ':modal, :popover-open';
@@ -43,8 +46,8 @@ function contains({ element, look }: Place, position: string): boolean {
   return (
     [style.transform, style.translate, style.rotate, style.scale, style.perspective].some((each) => each !== 'none') ||
     /transform|translate|rotate|scale|perspective/.test(style.willChange) ||
-    /layout|paint|strict|content/.test(style.contain) ||
-    style.contentVisibility !== 'visible' ||
+    (!UNCLIPPING.test(display) &&
+      (/layout|paint|strict|content/.test(style.contain) || style.contentVisibility !== 'visible')) ||
     style.transformStyle === 'preserve-3d'
   );
 }
@@ -63,8 +66,15 @@ function sizeOf(element: Element, { rect }: Look, turn: DOMMatrix | undefined): 
 /** Holds caches that are right only while the page stands still. */
 export class Clips {
   readonly #places = new Map<Element, Place>();
+  /** The same page, as if no box hid its back. */
+  #twoSided: Clips | undefined;
+  #hidesBacks = true;
 
-  constructor(private readonly dom: Dom) {}
+  /** @param looks for a pass over a whole page, in which like elements may share a look */
+  constructor(
+    private readonly dom: Dom,
+    private readonly looks?: Looks,
+  ) {}
 
   /** @param look the element's own, if it has been read already */
   of(element: Element, look?: Look): Place {
@@ -75,7 +85,9 @@ export class Clips {
     for (; outer && !this.#places.has(outer); outer = this.dom.parentOf(outer)) unknown.push(outer);
     let parent = outer && this.#places.get(outer);
     for (const each of unknown.reverse()) parent = this.#place(each, new Look(each), parent);
-    return this.#place(element, look ?? new Look(element), parent);
+    const around = parent?.element.localName === 'slot' ? undefined : parent;
+    const shared = around && !look ? this.looks?.of(element, element.localName, around.look, around.inner) : undefined;
+    return this.#place(element, look ?? shared ?? new Look(element), parent);
   }
 
   /** Where something with this `position` can show, if it is a child of `parent`. */
@@ -92,17 +104,27 @@ export class Clips {
   #place(element: Element, look: Look, around: Place | undefined): Place {
     const isOnTop = look.isOutOfFlow && element.matches(TOP_LAYER) && element.checkVisibility();
     const parent = isOnTop ? undefined : around;
-    const transform = transformOf(look.style);
+    const { transform } = look;
     const turn = transform && parent?.turn ? parent.turn.multiply(transform) : (transform ?? parent?.turn);
     const isFoldedAway = parent && element.localName !== 'summary' && isFolded(parent.element);
-    const effect = isFoldedAway ? NOWHERE : this.#effect(element, look, turn);
-    const own = intersection(this.inside(parent, look.position), effect);
+    const isTurned = this.#hidesBacks && look.hasEffect && isTurnedAway(this.dom, element, look.style);
+    const escapes = !isTurned && parent?.isBehind && hasOwnLayer(element, look.style);
+    const isBehind = isTurned || (parent?.isBehind === true && !escapes);
+    const effect = isFoldedAway || isTurned ? NOWHERE : this.#effect(element, look, turn);
+    const room = escapes ? this.#fromBothSides(element) : this.inside(parent, look.position);
+    const own = effect === EVERYWHERE ? room : intersection(room, effect);
     let inner = look.skipsContent ? NOWHERE : own;
     if (look.clips && inner !== NOWHERE && !scrollsWindow(element))
       inner = overflowClip(element, look, sizeOf(element, look, turn), turn, own);
-    const place = { element, look, parent, own, inner, effect, turn };
+    const place = { element, look, parent, own, inner, effect, turn, isBehind };
     this.#places.set(element, place);
     return place;
+  }
+
+  #fromBothSides(element: Element): Clip {
+    this.#twoSided ??= new Clips(this.dom);
+    this.#twoSided.#hidesBacks = false;
+    return this.#twoSided.of(element).own;
   }
 
   #effect(element: Element, look: Look, turn: DOMMatrix | undefined): Clip {
@@ -110,16 +132,21 @@ export class Clips {
     // A transparent field lies over the picture that is drawn for it.
     if (look.display === 'none' || (look.isTransparent && !element.matches('input, select'))) return NOWHERE;
     if (!look.hasEffect) return EVERYWHERE;
-    if (isFilteredOut(style.filter) || isTurnedAway(this.dom, element, style)) return NOWHERE;
+    if (isFilteredOut(style.filter)) return NOWHERE;
     const size = sizeOf(element, look, turn);
-    const parts = [
-      clipPathBounds(style.clipPath, size),
-      maskBounds(style, size),
-      look.isOutOfFlow ? clipBounds(style.clip, size) : undefined,
-    ].filter((part) => part !== undefined);
-    if (parts.some(isShut)) return NOWHERE;
-    // The shapes of a line of text or of a drawing refer to other boxes than their bounds.
-    if (look.display === 'inline' || !(element instanceof HTMLElement)) return EVERYWHERE;
-    return parts.map((part) => toViewport(part, size, rect, turn)).reduce(intersection, EVERYWHERE);
+    const bounds = (part: Clip | undefined, box = rect, of = size): Clip => {
+      if (part && isShut(part)) return NOWHERE;
+      // The shapes of a drawing refer to other boxes than its bounds.
+      return part && element instanceof HTMLElement ? toViewport(part, of, box, turn) : EVERYWHERE;
+    };
+    // The clip path of a stretch of text refers to its first line.
+    const lines = look.display === 'inline' ? [...element.getClientRects()] : [];
+    const [line = rect] = lines;
+    const lineSize = lines.length > 1 ? line : size;
+    return [
+      bounds(clipPathBounds(style.clipPath, lineSize), line, lineSize),
+      bounds(maskBounds(style, size)),
+      bounds(look.isOutOfFlow ? clipBounds(style.clip, size) : undefined),
+    ].reduce(intersection);
   }
 }

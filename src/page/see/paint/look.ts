@@ -1,9 +1,10 @@
 import { generatesText, isGap } from '../text/generated.js';
 import { type Script, scriptOf } from '../text/scripts.js';
 import { isFaded, skipsContent } from '../visibility.js';
+import { transformOf } from './transforms.js';
 
 /** Boxes of these kinds ignore `overflow` and `contain`. */
-const UNCLIPPING = /^(inline( list-item)?|contents|none|ruby.*|table-(?!cell|caption).*)$/;
+export const UNCLIPPING = /^(inline( list-item)?|contents|none|ruby.*|table-(?!cell|caption).*)$/;
 
 /** How an element is drawn. Reading this from the browser is most of a walk's cost. */
 export class Look {
@@ -34,6 +35,7 @@ export class Look {
   #isStruck: boolean | undefined;
   #keepsLines: boolean | undefined;
   #script: Script | undefined;
+  #transform: [DOMMatrix | undefined] | undefined;
 
   /** @param isShown whether the browser has just said that the element is visible and has some opacity */
   constructor(element: Element, isShown = false) {
@@ -50,14 +52,14 @@ export class Look {
     this.cursor = style.cursor;
     this.isOutOfFlow = this.position === 'absolute' || this.position === 'fixed';
     this.clips = mayClip
-      ? style.overflow !== 'visible' || containsPaint(element, style)
+      ? style.overflow !== 'visible' || containsPaint(element, style, this.rect)
       : hasBox && element.localName === 'svg' && style.overflow !== 'visible';
     this.hasEffect =
       hasBox &&
       (style.clipPath !== 'none' ||
         style.maskImage !== 'none' ||
         style.filter !== 'none' ||
-        (mayClip && style.backfaceVisibility === 'hidden') ||
+        (display !== 'inline' && style.backfaceVisibility === 'hidden') ||
         (this.isOutOfFlow && style.clip !== 'auto'));
     this.isTransparent = hasBox && isFaded(style.opacity);
     this.isVisible = isShown || style.visibility === 'visible';
@@ -87,15 +89,22 @@ export class Look {
     return this.#keepsLines;
   }
 
+  get transform(): DOMMatrix | undefined {
+    this.#transform ??= [transformOf(this.style)];
+    return this.#transform[0];
+  }
+
   get script(): Script {
     this.#script ??= scriptOf(this.#element, this.style);
     return this.#script;
   }
 }
 
-function containsPaint(element: Element, style: CSSStyleDeclaration): boolean {
+function containsPaint(element: Element, style: CSSStyleDeclaration, { top, bottom }: DOMRect): boolean {
   // Until it is scrolled to, such a box has a stand-in size that says nothing of what it will show.
   if (style.contentVisibility === 'auto')
-    return element.firstElementChild?.checkVisibility({ contentVisibilityAuto: true }) ?? false;
+    return (
+      element.firstElementChild?.checkVisibility({ contentVisibilityAuto: true }) ?? (bottom > 0 && top < innerHeight)
+    );
   return /paint|strict|content/.test(style.contain);
 }

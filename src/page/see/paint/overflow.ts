@@ -44,20 +44,21 @@ export function overflowClip(element: Element, look: Look, size: Size, turn: DOM
   y.range = element.scrollHeight - element.clientHeight;
 
   const isUpright = !turn || (turn.a > 0 && turn.d > 0 && turn.b === 0 && turn.c === 0);
-  const runsOn =
-    style.writingMode === 'horizontal-tb' && style.direction === 'ltr' && !style.flexFlow.includes('reverse');
+  const isPlain = style.writingMode === 'horizontal-tb' && style.flexWrap !== 'wrap-reverse';
+  const flow = style.display.endsWith('flex') ? style.flexDirection : '';
   const scale = Math.max(rect.width / size.width, rect.height / size.height) || 1;
   /** How much further content can be brought in from before and from after what shows now. */
-  const reach = (axis: Axis, isEndShown: boolean): [number, number] => {
+  const reach = (axis: Axis, isReversed: boolean, isEndShown: boolean): [number, number] => {
     // Only a box that a script could scroll reports all of its overflow.
     const holdsAll = scrolls(axis) || (axis.overflow === 'hidden' && axis.range === 0);
     const range = scrolls(axis) ? axis.range * scale : 0;
-    if (!runsOn) return [range, range];
+    if (!isPlain) return [range, range];
     const passed = scrolls(axis) ? axis.offset * scale : 0;
+    if (isReversed) return [range + passed, -passed];
     return [passed, holdsAll && isEndShown && isUpright ? Infinity : range - passed];
   };
-  const [up, down] = reach(y, shown.bottom === box.bottom);
-  const [left, right] = reach(x, shown.right === box.right);
+  const [up, down] = reach(y, flow === 'column-reverse', shown.bottom === box.bottom);
+  const [left, right] = reach(x, (style.direction === 'rtl') !== (flow === 'row-reverse'), shown.right === box.right);
   const any = isUpright ? 0 : Math.max(up, down, left, right);
   return {
     top: shown.top - Math.max(up, any),

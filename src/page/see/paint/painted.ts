@@ -6,6 +6,7 @@ import { Ink, isFaded, TRANSPARENT } from '../visibility.js';
 import { type Clip, isOutside, isShut, NOWHERE, overlaps } from './clip.js';
 import { Clips, isFolded, type Place } from './clips.js';
 import type { Look } from './look.js';
+import type { Looks } from './looks.js';
 import { clipBounds, clipPathBounds } from './shapes.js';
 import { transformOf } from './transforms.js';
 
@@ -23,7 +24,8 @@ function makesWayForPicture(element: Element): boolean {
 function hidesItself(style: CSSStyleDeclaration): boolean {
   const size = { width: Number.parseFloat(style.width), height: Number.parseFloat(style.height) };
   const isFlat = style.overflow !== 'visible' && (size.width <= 1 || size.height <= 1);
-  const isFar = [style.left, style.top, style.textIndent].some((offset) => Number.parseFloat(offset) <= -999);
+  const offsets = [style.left, style.top, style.display === 'inline' ? '' : style.textIndent];
+  const isFar = offsets.some((offset) => Number.parseFloat(offset) <= -999);
   const some = { width: size.width || 100, height: size.height || 100 };
   const shapes = [clipBounds(style.clip, some), clipPathBounds(style.clipPath, some)];
   const isScaledAway = Number.isNaN(transformOf(style)?.inverse().a);
@@ -37,8 +39,11 @@ export class Painted {
   readonly #ink = new Ink();
   readonly #range = new Range();
 
-  constructor(private readonly dom: Dom) {
-    this.clips = new Clips(dom);
+  constructor(
+    private readonly dom: Dom,
+    looks?: Looks,
+  ) {
+    this.clips = new Clips(dom, looks);
     this.generated = new GeneratedContent(dom);
   }
 

@@ -31,6 +31,13 @@ export function isTurnedAway(dom: Dom, element: Element, style: CSSStyleDeclarat
   return matrix.inverse().m33 < 0;
 }
 
+/** Chromium draws such a box by itself, and so also on the hidden back of the box around it. */
+export function hasOwnLayer(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.backfaceVisibility === 'hidden' || /^(inline|contents)$/.test(style.display)) return false;
+  const transform = element.computedStyleMap().get('transform');
+  return style.willChange.includes('transform') || (transform instanceof CSSTransformValue && !transform.is2D);
+}
+
 /**
  * The bounds in the viewport of a part of a box.
  * @param rect the whole box's bounds, which give its place and scale
