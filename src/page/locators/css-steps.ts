@@ -12,7 +12,9 @@ export const css = (value: string): LocatorStep => ({ by: 'css', value });
 export const tagOf = (element: Element): string => CSS.escape(element.localName);
 
 export function idSteps(element: Element, checks?: Checked): LocatorStep[] {
-  return element.id && !isGenerated(element.id) && checks !== '@id' ? [css(`#${CSS.escape(element.id)}`)] : [];
+  // A form's `id` property is its field of that name, if it has one.
+  const id = element.getAttribute('id');
+  return id && !isGenerated(id) && checks !== '@id' ? [css(`#${CSS.escape(id)}`)] : [];
 }
 
 export function attributeSteps(element: Element, checks?: Checked): LocatorStep[] {
@@ -41,7 +43,7 @@ export function cssPath(element: Element, top?: Element): string {
   const twins = [...(element.parentNode?.children ?? [])].filter(({ localName }) => localName === element.localName);
   const own = `${tag}${twins.length > 1 ? `:nth-of-type(${twins.indexOf(element) + 1})` : ''}`;
   if (parent === top) return `:scope > ${own}`;
-  const id = `#${CSS.escape(parent.id)}`;
+  const id = `#${CSS.escape(parent.getAttribute('id') ?? '')}`;
   const isAnchor = !top && idSteps(parent).length > 0 && document.querySelectorAll(id).length === 1;
   return `${isAnchor ? id : cssPath(parent, top)} > ${own}`;
 }
