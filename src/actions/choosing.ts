@@ -12,6 +12,7 @@ import { selector } from './input.js';
 import { args, literal, type Support } from './playwright.js';
 import { act, clickOn } from './pointer.js';
 import { type Report, renderEffect } from './report.js';
+import { promptAnswer } from './secrets.js';
 
 const CHOOSER_MS = 1000;
 
@@ -134,12 +135,11 @@ export const dialog = defineAction({
     const tab = [session.active, ...session.tabs].find((each) => each?.dialog);
     const open = tab?.dialog;
     if (!tab || !open) throw noDialog();
-    await tab.cdp
-      .send('Page.handleJavaScriptDialog', { accept, promptText: text ?? open.defaultPrompt })
-      .catch((error) => {
-        // Another call answered it first, or its page has gone.
-        throw error instanceof CdpError && !tab.cdp.closed ? noDialog() : error;
-      });
+    const promptText = text === undefined ? open.defaultPrompt : promptAnswer(context, tab, { accept, text });
+    await tab.cdp.send('Page.handleJavaScriptDialog', { accept, promptText }).catch((error) => {
+      // Another call answered it first, or its page has gone.
+      throw error instanceof CdpError && !tab.cdp.closed ? noDialog() : error;
+    });
     const turn = await context.turn(tab);
     return { ...(await settle(turn)), summary: `${accept ? 'Accepted' : 'Dismissed'} the ${open.type} dialog` };
   },

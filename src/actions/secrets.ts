@@ -1,9 +1,11 @@
 /** What actions call for input that may be a secret, so that it is entered only where it may be and is never kept. */
+
 import type { Frame } from '../browser/frames.js';
 import { chord } from '../browser/keyboard.js';
 import { look } from '../browser/onlooker.js';
 import { fromChild } from '../browser/see.js';
 import type { Session } from '../browser/session.js';
+import type { Tab } from '../browser/tab.js';
 import type { Turn } from '../browser/turn.js';
 import { TabwrightError } from '../errors.js';
 import { isCardNumber } from '../policy/credentials.js';
@@ -12,6 +14,8 @@ import { MASK, SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import type { FocusedSecret } from '../protocol/page.js';
 import { quote } from '../protocol/text.js';
 import type { ActionContext } from './action.js';
+
+const SECRET_PROMPT = /\b(pass(word|code|phrase)|pin|otp|(verification|security|one-time) code)\b/i;
 
 /** A secret is named after its field, so that a stored step says which variable to set. */
 function stemOf(label: string): string {
@@ -38,6 +42,19 @@ export function addressWithSecrets(session: Session, address: string): string {
   return address.replace(SECRET_PLACEHOLDER, (_, name: string) =>
     encodeURIComponent(secretFor(session, name, origin).toWellFormed()),
   );
+}
+
+/** The text for the open prompt, with stored secrets filled in. A prompt that asks for a secret is treated as its field. */
+export function promptAnswer(context: ActionContext, tab: Tab, input: { accept: boolean; text: string }): string {
+  const { session } = context;
+  const { text } = input;
+  if (text.match(SECRET_PLACEHOLDER))
+    return text.replace(SECRET_PLACEHOLDER, (_, name: string) => secretFor(session, name, tab.dialogUrl));
+  if (text && (SECRET_PROMPT.test(tab.dialog?.message ?? '') || isCardNumber(text))) {
+    context.journalAs({ ...input, text: `{{secret:${session.redactor.nameOf(text, 'PASSWORD')}}}` });
+    session.redactor.add(text);
+  }
+  return text;
 }
 
 /** What a check expects, with stored secrets filled in. It is for comparing only, and must not be shown. */

@@ -42,6 +42,8 @@ export class Tab {
   state: 'open' | 'crashed' | 'closed' = 'open';
   title = '';
   dialog: Dialog | undefined;
+  /** The address of the frame that opened the last dialog. */
+  dialogUrl = '';
   chooser: { cdp: CdpSession; backendNodeId: number; multiple: boolean } | undefined;
   /** Counts the tab's documents. */
   document = 0;
@@ -79,7 +81,8 @@ export class Tab {
       this.#noteAddress(this.url);
     });
     cdp.on('Page.navigatedWithinDocument', ({ frameId, url }) => frameId === target.id && this.#noteAddress(url));
-    cdp.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt = '' }) => {
+    cdp.on('Page.javascriptDialogOpening', ({ type, message, url, defaultPrompt = '' }) => {
+      this.dialogUrl = url;
       this.dialog = { type, message: shorten(message, 1000), defaultPrompt };
       this.#emit({ kind: 'dialog', type, message: this.dialog.message });
     });

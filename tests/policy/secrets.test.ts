@@ -146,6 +146,18 @@ describe('a secret with origins', () => {
     await expect.poll(() => evaluate('done')).toEqual(['z', 'z']);
   });
 
+  test('answers a prompt of its origin only, and a password given to a prompt is masked', async () => {
+    const html = `<button onclick="this.after('Got ' + prompt('Your password?'))">Ask</button>`;
+    await open(html);
+    await click('Ask');
+    expect(await fail('browser_dialog', { text: input.value })).toContain('BLOCKED');
+    expect(await call('browser_dialog', { text: 'plover-3318' })).toContain('Got ••••');
+    await call('browser_navigate', { url: home.page(html) });
+    await click('Ask');
+    await call('browser_dialog', { text: input.value });
+    expect(await evaluate("document.body.innerText.includes('heron-' + 7741)")).toBe(true);
+  });
+
   test('goes in an address of its origin only', async () => {
     await call('browser_navigate', { url: `${home.page('Hello', '/in')}?k={{secret:GATE}}` });
     expect(home.requests).toContain('/in?k=heron-7741');
