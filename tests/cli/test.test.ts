@@ -130,3 +130,19 @@ test.each([
 test('the package exports the JSON Schema of scenario files', () => {
   expect(createRequire(import.meta.url)('tabwright/scenario.schema.json').required).toEqual(['name', 'steps']);
 });
+
+test("what a scenario spells out of an address's credentials, a card and a code is in no report", async () => {
+  const cwd = testFolder();
+  const page = site.page(`<h1></h1><label for="c">Verification code</label><input id="c"><input id="n">
+    <script>oninput = () => { document.querySelector('h1').textContent = n.value + ' ' + c.value };
+    fetch('/none?api_key=5b4a39281706')</script>`);
+  const url = `${page.replace('//', '//ada:wren-77@')}?token=9f8e7d6c5b`;
+  const typings = Object.entries({ '#n': '4242 4242 4242 4242', '#c': '481516' });
+  const steps = typings.map(([selector, value]) => ({ action: 'type', selector, value }));
+  const address = { action: 'assert', type: 'urlEquals', expected: '/?token=0a1b2c3d4e', timeout: 200 };
+  save(cwd, 'pay', { name: `Open ${url}`, ...go(url) }, ...steps, heading('Paid'), address);
+  const { stdout, stderr } = await start(cwd, []);
+  const reports = ['report.json', 'junit.xml', 'report.html'].map((name) => report(cwd, name));
+  expect(stdout).toContain('Actual: "•••• ••••"');
+  expect([stdout, stderr, ...reports].join().match(/wren-77|9f8e7d6c|5b4a3928|0a1b2c3d|4242 4242|481516/g)).toBeNull();
+});

@@ -1,5 +1,8 @@
 /** Which fields hold passwords, card numbers and one-time codes. */
+
 import { isCardNumber, isOrdinary, wordsOf } from '../../policy/credentials.js';
+import type { Dom } from '../dom.js';
+import { Names } from './names.js';
 
 const DECLARED = `input:is([type=password], [autocomplete$=password], [autocomplete$=cc-number], [autocomplete$=cc-csc],
   [autocomplete$=one-time-code])`;
@@ -9,12 +12,6 @@ const SECRET_NAME =
 const MOST_BOXES = 8;
 const WRAPPERS = 3;
 const REMEMBERED = 20;
-
-function isNamedSecret(input: HTMLInputElement): boolean {
-  const labels = [...(input.labels ?? [])].map(({ textContent }) => textContent);
-  const names = [input.name, input.id, input.ariaLabel ?? '', input.placeholder, ...labels];
-  return names.some((name) => SECRET_NAME.test(wordsOf(name)));
-}
 
 /** The row of one-character boxes that a code is spread over, or else the field alone. */
 export function boxesOf(input: HTMLInputElement): HTMLInputElement[] {
@@ -34,6 +31,10 @@ export class SecretFields {
   readonly #entered = new WeakSet<Element>();
   /** Passwords that the page or the browser filled in. They never leave the document, so they are masked here. */
   readonly #prefilled = new Set<string>();
+  /** Its index of labels holds only until the page next runs. */
+  #names: Names | undefined;
+
+  constructor(private readonly dom: Dom) {}
 
   has(element: Element): boolean {
     if (this.#fields.has(element) || this.#isMarked(element)) {
@@ -65,7 +66,25 @@ export class SecretFields {
     if (element.matches(DECLARED)) return true;
     if (!['none', ''].includes(getComputedStyle(element).getPropertyValue('-webkit-text-security'))) return true;
     if (!(element instanceof HTMLInputElement) || !TEXT_TYPES.has(element.type)) return false;
-    return boxesOf(element).some((box) => box.matches(DECLARED) || isNamedSecret(box));
+    return boxesOf(element).some((box) => box.matches(DECLARED) || this.#isNamed(box));
+  }
+
+  #isNamed(input: HTMLInputElement): boolean {
+    if (!this.#names) {
+      this.#names = new Names(this.dom);
+      queueMicrotask(() => {
+        this.#names = undefined;
+      });
+    }
+    const labels = [...this.#names.labelsOf(input), ...(input.ariaLabelledByElements ?? [])];
+    const names = [
+      input.name,
+      input.id,
+      input.ariaLabel ?? '',
+      input.placeholder,
+      ...labels.map((each) => each.textContent),
+    ];
+    return names.some((name) => SECRET_NAME.test(wordsOf(name)));
   }
 
   #remember(element: Element): void {

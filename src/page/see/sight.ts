@@ -26,7 +26,7 @@ const PASSED_CHECKED = 30;
 /** Makes views: walks, keeps to the budget, and prints lines with their refs. */
 export class Sight {
   readonly refs = new Refs();
-  readonly values = new Values();
+  readonly values: Values;
   suspects: Element[] = [];
   readonly #checked = new WeakSet<Element>();
   readonly #cursors = new Map<string, WeakRef<Node>>();
@@ -35,6 +35,7 @@ export class Sight {
 
   constructor(private readonly dom: Dom) {
     this.#overlays = new Overlays(dom);
+    this.values = new Values(dom);
   }
 
   /** Everything visible in an element. */

@@ -1,5 +1,5 @@
 import { shorten, tidy } from '../../protocol/text.js';
-import { isEditor, isTextControl } from '../dom.js';
+import { type Dom, isEditor, isTextControl } from '../dom.js';
 import { drawnEditorOf, drawnWriting } from './drawn-editors.js';
 import { boxesOf, SecretFields } from './secret-fields.js';
 import { type Writing, writingIn } from './writing.js';
@@ -9,7 +9,11 @@ const OPTIONS_SHOWN = 12;
 
 /** Reads what fields hold, and masks those that hold a secret. */
 export class Values {
-  readonly secrets = new SecretFields();
+  readonly secrets: SecretFields;
+
+  constructor(dom: Dom) {
+    this.secrets = new SecretFields(dom);
+  }
 
   isSecret(element: Element): boolean {
     return this.secrets.has(element);
