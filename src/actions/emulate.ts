@@ -1,13 +1,26 @@
 import * as z from 'zod';
-import { emulate as apply, type Emulation } from '../browser/emulation.js';
+import { emulate as apply, type Emulation, type Permissions } from '../browser/emulation.js';
 import { playwrightData } from '../browser/playwright-data.js';
+import type { Session } from '../browser/session.js';
 import { arm, settle } from '../browser/settle.js';
+import type { Tab } from '../browser/tab.js';
 import { TabwrightError } from '../errors.js';
 import { defineAction } from './action.js';
+import { credentialsFor, HttpCredentials, keptCredentials } from './http-credentials.js';
 import { literal } from './playwright.js';
 import { type Report, renderEffect } from './report.js';
 
 const side = z.int().min(100).max(10_000).optional();
+
+const PERMISSIONS = [
+  'geolocation',
+  'notifications',
+  'camera',
+  'microphone',
+  'clipboard-read',
+  'clipboard-write',
+  'midi',
+] as const;
 
 function isAccepted(attempt: () => unknown): boolean {
   try {
@@ -32,9 +45,31 @@ function deviceNamed(name: string): Emulation {
   return { screen: { ...viewport, deviceScaleFactor, mobile: isMobile }, userAgent };
 }
 
+/** A list is all that is granted from now on. A location adds its own permission to that. */
+function permissionsOf(session: Session, tab: Tab, listed: string[] | undefined, hasLocation: boolean): Permissions {
+  if (session.source.isPersonal)
+    throw new TabwrightError('BLOCKED', "A person's own browser asks them for permissions.", 'Ask them to answer it.');
+  // A shared profile has other sites open, which must not be given anything.
+  const origin = tab.target.borrowed ? URL.parse(tab.url)?.origin : undefined;
+  if (tab.target.borrowed && !origin?.startsWith('http'))
+    throw new TabwrightError(
+      'BAD_INPUT',
+      'In a shared browser, permissions go to the open site only.',
+      'Navigate first.',
+    );
+  const settings = { ...session.emulation.permissions?.settings };
+  for (const name of listed ? Object.keys(settings) : []) settings[name] = 'prompt';
+  for (const name of [...(listed ?? []), ...(hasLocation ? ['geolocation'] : [])]) settings[name] = 'granted';
+  return { settings, origin };
+}
+
+function settingText(name: string, value: unknown): string {
+  return `${name} ${typeof value === 'object' ? JSON.stringify(value) : value}`;
+}
+
 export const emulate = defineAction({
   name: 'browser_emulate',
-  description: 'Set the viewport, a device such as "iPhone 15", and more.',
+  description: 'Set the viewport, a device such as "iPhone 15", permissions, an HTTP password and more.',
   manual: {
     about: 'It applies to all tabs.',
     width: "The viewport's, in pixels",
@@ -44,6 +79,9 @@ export const emulate = defineAction({
     offline: 'Cut the network off',
     locale: 'Such as `de-DE`',
     timezone: 'Such as `Europe/Berlin`',
+    geolocation: '`latitude`, `longitude` and `accuracy` in metres. It also grants that permission',
+    permissions: 'All that pages are granted from now on',
+    httpCredentials: '`username`, `password` and `origin`, to [answer a 401](../input.md#passwords-and-permissions)',
   },
   input: z
     .strictObject({
@@ -63,6 +101,15 @@ export const emulate = defineAction({
           'expected a time zone such as Europe/Paris',
         )
         .optional(),
+      geolocation: z
+        .strictObject({
+          latitude: z.number().min(-90).max(90),
+          longitude: z.number().min(-180).max(180),
+          accuracy: z.number().min(0).optional().meta({ unlisted: true }),
+        })
+        .optional(),
+      permissions: z.array(z.enum(PERMISSIONS)).optional(),
+      httpCredentials: HttpCredentials.optional(),
     })
     .refine((input) => Object.keys(input).length > 0, 'Give at least one setting'),
   effect: 'act',
@@ -71,7 +118,15 @@ export const emulate = defineAction({
   replay: {
     as: 'input',
     capsule: 'logged',
-    playwright({ width, height, device, colorScheme, offline, locale, timezone }, code) {
+    playwright({ width, height, device, colorScheme, offline, locale, timezone, ...access }, code) {
+      const { geolocation, permissions, httpCredentials } = access;
+      if (httpCredentials) {
+        const { username, password, origin } = httpCredentials;
+        code.use(
+          `httpCredentials: { username: ${code.text(username)}, password: ${code.text(password)}, origin: ${literal(origin)} }`,
+        );
+      }
+      const granted = [...(permissions ?? []), ...(geolocation ? ['geolocation'] : [])];
       if (device) code.use(`...devices[${literal(device)}], defaultBrowserType: "chromium"`);
       if (locale) code.use(`locale: ${literal(locale)}`);
       if (timezone) code.use(`timezoneId: ${literal(timezone)}`);
@@ -79,6 +134,9 @@ export const emulate = defineAction({
         ...(width || height
           ? [`await page.setViewportSize({ ...page.viewportSize(), ...${literal({ width, height })} });`]
           : []),
+        ...(permissions ? ['await context.clearPermissions();'] : []),
+        ...(granted.length ? [`await context.grantPermissions(${literal(granted)});`] : []),
+        ...(geolocation ? [`await context.setGeolocation(${literal(geolocation)});`] : []),
         ...(colorScheme ? [`await page.emulateMedia(${literal({ colorScheme })});`] : []),
         ...(offline === undefined ? [] : [`await context.setOffline(${offline});`]),
       ];
@@ -86,13 +144,20 @@ export const emulate = defineAction({
   },
   async run(context, input): Promise<Report> {
     const { session } = context;
-    const { width, height, device, ...rest } = input;
-    const emulation = { ...session.emulation, ...rest, ...(device && deviceNamed(device)) };
+    const { width, height, device, permissions, httpCredentials, ...rest } = input;
+    const kept = httpCredentials && keptCredentials(session, httpCredentials);
+    if (kept) context.journalAs({ ...input, httpCredentials: kept });
+    if (kept && !kept.origin)
+      throw new TabwrightError('BAD_INPUT', 'httpCredentials needs the origin that may have them.');
+    const credentials = httpCredentials && credentialsFor(session, kept?.origin ?? '', httpCredentials);
+    const emulation: Emulation = { ...session.emulation, ...rest, ...(device && deviceNamed(device)) };
     if (width || height) {
       const screen = emulation.screen ?? { ...session.config.viewport, deviceScaleFactor: 1, mobile: false };
       emulation.screen = { ...screen, width: width ?? screen.width, height: height ?? screen.height };
     }
     const turn = await context.turn(session.active ?? (await session.openTab()));
+    if (permissions || input.geolocation)
+      emulation.permissions = permissionsOf(session, turn.tab, permissions, input.geolocation !== undefined);
     arm(turn);
     await turn.guard(
       Promise.all(
@@ -100,7 +165,10 @@ export const emulate = defineAction({
       ),
     );
     session.emulation = emulation;
-    const settings = Object.entries(input).map(([name, value]) => `${name} ${value}`);
+    if (credentials && kept?.origin) await turn.guard(session.gate.signIn(kept.origin, credentials));
+    const settings = Object.entries(input).map(([name, value]) =>
+      name === 'httpCredentials' ? `${name} for ${kept?.origin}` : settingText(name, value),
+    );
     return { ...(await settle(turn, { frame: true })), summary: `Emulating ${settings.join(', ')}` };
   },
   render: renderEffect,

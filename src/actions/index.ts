@@ -1,8 +1,9 @@
 import type { Action } from './action.js';
 import { batch } from './batch.js';
-import { dialog, upload } from './choosing.js';
+import { dialog } from './dialog.js';
 import { emulate } from './emulate.js';
 import { selectOption } from './fields/select.js';
+import { upload } from './fields/upload.js';
 import { consoleMessages, networkRequests } from './logs.js';
 import { goBack, goForward, navigate, reload } from './navigation.js';
 import { click, drag, hover } from './pointer.js';

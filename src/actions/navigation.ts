@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { NO_CREDENTIALS } from '../browser/http-auth.js';
 import { LOAD_STATES, type LoadState } from '../browser/load-state.js';
 import { arm, isInterruption, type Outcome, settle, unseen } from '../browser/settle.js';
 import { certificateRemedy } from '../browser/sources/certificates.js';
@@ -6,6 +7,7 @@ import type { Tab } from '../browser/tab.js';
 import { type Turn, unstick } from '../browser/turn.js';
 import { TabwrightError } from '../errors.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
+import { challengeAdvice } from './http-credentials.js';
 import { addressCode, args } from './playwright.js';
 import { arrival, changeLines } from './report.js';
 import { historyOf, RESUBMIT_MANUAL, refuseIfPosted, resubmit } from './resubmit.js';
@@ -50,6 +52,9 @@ async function travel(turn: Turn, start: () => Promise<string | undefined>, unti
         ? 'The server sent no content, or the load was cut short. Try once more.'
         : 'Check the address, and that its server is running.';
     const asked = session.journal.since(turn.seq, 'request').findLast((each) => each.resourceType === 'document');
+    const origin = failure === NO_CREDENTIALS && URL.parse(asked?.url ?? '')?.origin;
+    if (origin)
+      throw new TabwrightError('NAVIGATION_FAILED', challengeAdvice(origin, session.gate.auth.credentials.has(origin)));
     throw new TabwrightError('NAVIGATION_FAILED', `${failure}.`, certificateRemedy(failure, asked?.url) ?? hint);
   }
   if (failure) tab.openings++;

@@ -2,6 +2,7 @@
 import type { Session } from '../browser/session.js';
 import { isFailedRequest, type JournalEntry } from '../protocol/journal.js';
 import { quote, shorten } from '../protocol/text.js';
+import { challengeAdvice } from './http-credentials.js';
 import { firstFew, localUrl } from './wording/receipt-lines.js';
 
 const toldUpTo = (): { seq: number } => ({ seq: 0 });
@@ -38,7 +39,9 @@ function noteFor(entry: JournalEntry, session: Session): string | undefined {
       return `Dialog (${entry.type})${where}: ${quote(entry.message, 500)}. Answer it with browser_dialog.`;
     }
     case 'chooser':
-      return session.active?.chooser && 'File chooser opened. Use browser_upload on the same element.';
+      return session.active?.chooser && 'File chooser opened. Use browser_upload, with no selector.';
+    case 'challenge':
+      return session.gate.auth.challenger && `Sign-in: ${challengeAdvice(entry.origin, entry.wasAnswered)}`;
     case 'download':
       return entry.path ? `Downloaded: ${entry.path}` : `Download not saved: ${quote(entry.name)}`;
     case 'tab': {

@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { Policy } from '../policy/policy.js';
 import type { PageEvent } from '../protocol/journal.js';
 import { type CdpSession, ignoreGone } from './cdp.js';
+import { type Credentials, HttpAuth } from './http-auth.js';
 
 /** Is handed each paused request that the policy allows, and must continue, fulfil or fail it. */
 export type Tap = (cdp: CdpSession, paused: Protocol.Fetch.RequestPausedEvent) => void;
@@ -11,6 +12,7 @@ export type Tap = (cdp: CdpSession, paused: Protocol.Fetch.RequestPausedEvent) =
  * a frame or a worker. Interception costs a round trip per request, so it is on only when there are rules or a tap.
  */
 export class RequestGate {
+  readonly auth = new HttpAuth();
   readonly #guarded = new Set<CdpSession>();
   #tap: Tap | undefined;
 
@@ -19,6 +21,7 @@ export class RequestGate {
   async guard(cdp: CdpSession, emit: (event: PageEvent) => void, topFrameId?: string): Promise<void> {
     this.#guarded.add(cdp);
     cdp.onClose(() => this.#guarded.delete(cdp));
+    this.auth.watch(cdp, emit);
     cdp.on('Fetch.requestPaused', (paused) => {
       const { requestId, request, resourceType, frameId } = paused;
       const reason = this.policy.refusal(request.url);
@@ -35,15 +38,28 @@ export class RequestGate {
   /** Hands all of the session's requests to one tap, or takes them back. */
   async tap(tap: Tap | undefined): Promise<void> {
     this.#tap = tap;
+    await this.#interceptAll();
+  }
+
+  /** Answers one origin's challenges from now on. */
+  async signIn(origin: string, credentials: Credentials): Promise<void> {
+    this.auth.credentials.set(origin, credentials);
+    this.auth.challenger = undefined;
+    await this.#interceptAll();
+  }
+
+  async #interceptAll(): Promise<void> {
     await Promise.all([...this.#guarded].map((cdp) => this.#intercept(cdp).catch(ignoreGone)));
   }
 
   get #patterns(): Protocol.Fetch.RequestPattern[] {
-    return (this.#tap ? ['*'] : this.policy.watched).map((urlPattern) => ({ urlPattern }));
+    const signedIn = [...this.auth.credentials.keys()].map((origin) => `${origin}/*`);
+    return (this.#tap ? ['*'] : [...this.policy.watched, ...signedIn]).map((urlPattern) => ({ urlPattern }));
   }
 
   #intercept(cdp: CdpSession): Promise<unknown> {
     const patterns = this.#patterns;
-    return patterns.length ? cdp.send('Fetch.enable', { patterns }) : cdp.send('Fetch.disable');
+    const auth = this.auth.credentials.size > 0 && { handleAuthRequests: true };
+    return patterns.length ? cdp.send('Fetch.enable', { patterns, ...auth }) : cdp.send('Fetch.disable');
   }
 }

@@ -4,6 +4,8 @@ import type { CdpSession } from './cdp.js';
 export interface Source {
   /** A person's own browser, which lets only part of CDP through. */
   isPersonal?: boolean;
+  /** It may run on another machine, where this one's paths mean nothing. */
+  isRemote?: boolean;
   /** Starts the browser ahead of `open`, which reports any failure. */
   start?(onProgress: (line: string) => void): void;
   open(host: ContextHost): Promise<Context>;

@@ -44,7 +44,7 @@ export class Tab {
   dialog: Dialog | undefined;
   /** The address of the frame that opened the last dialog. */
   dialogUrl = '';
-  chooser: { cdp: CdpSession; backendNodeId: number; multiple: boolean } | undefined;
+  chooser: { frameId: string; backendNodeId: number } | undefined;
   /** Counts the tab's documents. */
   document = 0;
   /** The last document in which a script had to be stopped. */
@@ -155,8 +155,8 @@ export class Tab {
     watchConsole(cdp, this.#emit);
     cdp.on('Page.windowOpen', () => this.openings++);
     cdp.on('Page.frameRequestedNavigation', ({ disposition }) => disposition !== 'currentTab' && this.openings++);
-    cdp.on('Page.fileChooserOpened', ({ backendNodeId, mode }) => {
-      if (backendNodeId) this.chooser = { cdp, backendNodeId, multiple: mode === 'selectMultiple' };
+    cdp.on('Page.fileChooserOpened', ({ backendNodeId, frameId }) => {
+      if (backendNodeId) this.chooser = { frameId, backendNodeId };
       this.#emit({ kind: 'chooser' });
     });
     cdp.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {

@@ -1,6 +1,6 @@
 /** Which files of this machine a caller may name. A page can talk an agent into naming any. */
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { TabwrightError } from '../errors.js';
@@ -84,4 +84,16 @@ export async function readableFile(path: string, places: Places, ownFolders?: Fo
   if ((await stat(file).catch(() => undefined))?.isFile()) return file;
   const hint = `Give an absolute path, or one from ${places.fileRoots.base}.`;
   throw new TabwrightError('NOT_FOUND', `There is no file ${quote(path)}.`, hint);
+}
+
+/** A file, or a folder with all the files below it, each of which the roots must allow. */
+export async function readableFileOrFolder(named: string, places: Places): Promise<{ path: string; files: string[] }> {
+  const path = allowedPath(named, places);
+  // What is no folder, or cannot be listed, is left to be refused as a file.
+  const entries = await readdir(path, { recursive: true, withFileTypes: true }).catch(() => undefined);
+  if (!entries) return { path, files: [await readableFile(named, places)] };
+  const files = entries.filter((entry) => !entry.isDirectory()).map(({ parentPath, name }) => join(parentPath, name));
+  if (!files.length) throw new TabwrightError('NOT_FOUND', `The folder ${quote(named)} has no files.`);
+  for (const file of files) await readableFile(file, places);
+  return { path, files };
 }

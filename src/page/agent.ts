@@ -26,7 +26,7 @@ function install(): void {
   });
 
   const invoke = ({ method, args }: Pick<PageCall, 'method' | 'args'>): unknown => {
-    const owner = method in agent ? agent : agent.forms;
+    const owner = [agent.files, agent.forms].find((part) => !(method in agent) && method in part) ?? agent;
     return Reflect.apply(Reflect.get(owner, method), owner, args);
   };
   const call = async (request: PageCall): Promise<PageAnswer> => {

@@ -1,4 +1,4 @@
-import type { FieldsApi } from '../protocol/fields.js';
+import type { FieldsApi, FilesApi } from '../protocol/fields.js';
 import type { LocateRequest, Locator } from '../protocol/locator.js';
 import type * as Api from '../protocol/page.js';
 import type { SettleRequest } from '../protocol/settle.js';
@@ -14,6 +14,7 @@ import { scrollPane } from './aim/scroll.js';
 import { checkedStateOf } from './aim/toggles.js';
 import { Dom, isRendered } from './dom.js';
 import { FieldsAgent } from './fields/fields-agent.js';
+import { Files } from './fields/files.js';
 import { isFormField } from './fields/forms.js';
 import { frameCss } from './locators/css-steps.js';
 import { locate, locateGone } from './locators/locate.js';
@@ -36,7 +37,7 @@ import { boxAround, elementsIn, Stillness } from './stillness.js';
 import { surroundings } from './surroundings.js';
 
 /** Everything that Node can ask of one document. It wires see, aim and settle together, and holds the action's target. */
-export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi> {
+export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof FilesApi> {
   readonly dom = new Dom();
   readonly sight = new Sight(this.dom);
   readonly told = new Told(this.dom, this.sight);
@@ -45,6 +46,7 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi> {
   readonly #keyBlock = new KeyBlock();
   readonly #guard = new Guard();
   readonly #fields = new Fields(this.dom, this.sight.values);
+  readonly files = new Files(this.dom, () => this.target());
   readonly forms = new FieldsAgent(this.dom, this.sight, this.#finder, this.#fields, () => this.target());
   readonly #mutations = new Mutations(this.dom);
   readonly #receipts = new Receipts(this.dom, this.sight.values);
@@ -237,11 +239,6 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi> {
   checkedState(selector: string): boolean | 'mixed' | undefined {
     const target = this.target();
     return checkedStateOf(this.dom, target.isConnected ? target : (this.#finder.all(selector)[0] ?? target));
-  }
-
-  fileInput(): Element | undefined {
-    const input = this.target().closest('label')?.control ?? this.target();
-    return input.matches('input[type=file]') ? input : undefined;
   }
 
   scroll(request: Api.ScrollRequest): Api.Scrolled {

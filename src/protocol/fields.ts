@@ -54,6 +54,38 @@ export interface FormReview {
   invalid: string[];
 }
 
+/** Between the page's own world and the agent, on `performance`. The agent cancels `opened` to answer the picker. */
+export const FILE_PICKER_EVENTS = { opened: 'tabwright:picker', answered: 'tabwright:picked' } as const;
+
+/** How a page takes files. */
+export interface FileRequest {
+  by: 'input' | 'picker' | 'drop';
+  multiple: boolean;
+  directory: boolean;
+  disabled: boolean;
+}
+
+export interface FileFacts {
+  name: string;
+  size: number;
+  isReadable: boolean;
+}
+
+export interface FilesApi {
+  /** Takes the target's file input if it has one, and else listens for a picker. */
+  beginUpload(): FileRequest | undefined;
+  openPicker(): FileRequest | undefined;
+  /** The input that the browser is to give paths to. */
+  fileInput(): unknown;
+  addFilePiece(index: number, name: string, type: string, base64: string): void;
+  /** Hands over the files that were sent in pieces, or else those that the browser read. */
+  giveFiles(by: FileRequest['by']): Promise<void>;
+  watchDrop(): void;
+  acceptsDrop(): boolean;
+  gotFiles(): Promise<FileFacts[]>;
+  endUpload(): void;
+}
+
 export interface FieldsApi {
   /** Returns the labels of the options chosen in the target, a `<select>`. */
   choose(wanted: string[], isWhole: boolean): string[];

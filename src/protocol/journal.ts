@@ -54,6 +54,7 @@ export type PageEvent =
   | { kind: 'navigation'; url: string }
   | { kind: 'dialog'; type: string; message: string }
   | { kind: 'chooser' }
+  | { kind: 'challenge'; origin: string; wasAnswered: boolean }
   | { kind: 'download'; name: string; path?: string }
   | { kind: 'tab'; change: 'opened' | 'popup' | 'closed' | 'crashed' };
 

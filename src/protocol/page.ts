@@ -1,6 +1,6 @@
 /** What Node and the scripts inside a page say to each other. */
 import type { ErrorCode } from './error-codes.js';
-import type { FieldsApi } from './fields.js';
+import type { FieldsApi, FilesApi } from './fields.js';
 import type { LocateRequest, Locator } from './locator.js';
 import type { PageReceipt } from './receipts.js';
 import type { Quiet, SettleRequest } from './settle.js';
@@ -206,7 +206,7 @@ export interface ScrollRequest {
   pixels: number;
 }
 
-export interface PageApi extends FieldsApi {
+export interface PageApi extends FieldsApi, FilesApi {
   view(request: ViewRequest): View;
   /** What the agent has not yet been told. */
   changes(budget: number): Changes;
@@ -241,7 +241,6 @@ export interface PageApi extends FieldsApi {
   pickFocused(): { label: string } | { frameId: string };
   /** The state of the checkbox, switch or radio button that the target stands for. If that was redrawn, `selector` finds it. */
   checkedState(selector: string): boolean | 'mixed' | undefined;
-  fileInput(): Element | undefined;
   scroll(request: ScrollRequest): Scrolled;
   /** Without a selector, the target if it is still in the page. */
   inspect(selector: string | undefined, limit: number): Inspection;

@@ -11,7 +11,7 @@ const CODE = 'function total(items) {\n  if (items) {\n    return "(" + items.le
 async function open(entry: string, query = '') {
   const app = await serveEditor(site, entry);
   const view = await call('browser_navigate', { url: `${app.url}?${query}` });
-  const selector = entry === 'ace.js' ? '#app' : captured(view, /- textbox .*?\[ref=(e\d+)\]/);
+  const selector = captured(view, /- textbox .*?\[ref=(e\d+)\]/);
   return {
     view,
     selector,

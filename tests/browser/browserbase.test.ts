@@ -21,9 +21,7 @@ test('mcp drives the hosted browser, names no local path to it, and releases eac
   expect(await agent.call('browser_click', { selector: 'Identify' })).toContain('Hosted');
 
   writeFileSync(join(agent.cwd, 'notes.txt'), 'private');
-  expect(await agent.fail('browser_upload', { selector: 'input', paths: ['notes.txt'] })).toMatch(
-    /cannot read files on this machine.*\[BLOCKED\]/,
-  );
+  expect(await agent.call('browser_upload', { selector: 'input', paths: ['notes.txt'] })).toMatch(/^Uploaded [^;]*$/m);
   // A cold browser may announce its first download after the reply.
   await expect
     .poll(() => agent.call('browser_click', { selector: 'Report' }), SOON)

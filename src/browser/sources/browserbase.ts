@@ -41,6 +41,7 @@ export function browserbaseSource(config: Config, env: Env): Source {
     connect: () => connect(sessions, config, closing.signal),
   });
   return {
+    isRemote: true,
     open: (host) => source.open(host),
     async close() {
       closing.abort(new Error('Tabwright is closing'));
@@ -155,7 +156,7 @@ function withoutUploads(transport: Transport): Transport {
   const { send } = transport;
   transport.send = (message) => {
     if (message.method !== 'DOM.setFileInputFiles') return send(message);
-    const refusal = { code: 'BLOCKED', hint: 'Upload with a local browser.' } as const;
+    const refusal = { code: 'BLOCKED', hint: 'Give files of 100 MB in all, and no folder.' } as const;
     const error = { message: 'A Browserbase browser cannot read files on this machine.', refusal };
     queueMicrotask(() => transport.onmessage?.({ id: message.id, sessionId: message.sessionId, error }));
   };

@@ -13,6 +13,7 @@ export interface ChromiumOptions {
   /** Whether each session gets cookies and storage of its own, rather than the browser's profile. */
   isolated: boolean;
   borrowed: boolean;
+  remote?: boolean;
   /** Without one, downloads are declined. It is read late, since an MCP client's roots may move it. */
   downloadDir: string | undefined;
   connect(onProgress: (line: string) => void): Promise<Connected>;
@@ -32,6 +33,10 @@ export class ChromiumSource implements Source {
   #released: Promise<void> | undefined;
 
   constructor(private readonly options: ChromiumOptions) {}
+
+  get isRemote(): boolean {
+    return this.options.remote ?? false;
+  }
 
   start(onProgress: (line: string) => void): void {
     this.#link ??= this.#connect(onProgress);

@@ -15,6 +15,7 @@ export function remoteSource(config: Config, address: string): Source {
   return new ChromiumSource({
     isolated: false,
     borrowed: true,
+    remote: true,
     get downloadDir() {
       return join(config.dataDir, 'downloads');
     },

@@ -19,7 +19,7 @@ const HABITS: Record<string, { word?: string; positionals?: string[]; examples?:
   },
   browser_press_key: { word: 'press', examples: ['Enter'] },
   browser_scroll: { positionals: ['direction', 'pixels'], examples: ['down 600'] },
-  browser_upload: { examples: ['e7 front.png back.png'] },
+  browser_upload: { positionals: ['selector', 'paths'], examples: ['e7 front.png back.png'] },
   browser_dialog: { examples: ['--accept', '--no-accept'] },
   browser_screenshot: { positionals: ['savePath'], examples: ['home.png --full-page'] },
   browser_evaluate: { word: 'eval', examples: ['document.title'] },

@@ -2,7 +2,7 @@
 
 import * as z from 'zod';
 import type { Action, Reply } from '../../actions/action.js';
-import { dialog } from '../../actions/choosing.js';
+import { dialog } from '../../actions/dialog.js';
 import { parseLeniently } from '../../actions/input.js';
 import { type Arrival, navigate, reload } from '../../actions/navigation.js';
 import { click } from '../../actions/pointer.js';

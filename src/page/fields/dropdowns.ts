@@ -34,9 +34,15 @@ function standInFor(select: Element): Element | undefined {
     .find((each) => each.matches(OPENER) && isDrawn(each));
 }
 
+/** A label that is tied to no field, and holds none, names what follows it. */
+export function captionedBy(element: Element): Element | undefined {
+  const label = element.closest('label');
+  return (label && !label.control && !label.querySelector(OPENER) && label.nextElementSibling) || undefined;
+}
+
 /** The element with a dropdown's role that a label, a wrapper, a part or a hidden `<select>` stands for. */
 export function openerOf(dom: Dom, given: Element): Element | undefined {
-  const element = given.closest('label')?.control ?? given;
+  const element = given.closest('label')?.control ?? captionedBy(given) ?? given;
   if (element instanceof HTMLSelectElement) return standInFor(element);
   if (element.matches(OPENER)) return element;
   const inner = dom.descendants(element).filter((each) => each.matches(OPENER) && each.checkVisibility());

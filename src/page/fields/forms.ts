@@ -10,7 +10,7 @@ import { Names } from '../see/names.js';
 import { roleOf } from '../see/roles.js';
 import { isDrawn } from '../see/stand-ins.js';
 import type { Values } from '../see/values.js';
-import { OPENER, openerOf, textsOf } from './dropdowns.js';
+import { captionedBy, OPENER, openerOf, textsOf } from './dropdowns.js';
 import { byLabel } from './options.js';
 
 const TOGGLE_ROLES = '[role=checkbox], [role=switch], [role=radio]';
@@ -50,7 +50,8 @@ export class FormFill {
     if (checkedStateOf(this.dom, element) !== undefined) return this.#toggle(request, element);
     const field = fieldBehind(element);
     const opener = openerOf(this.dom, field);
-    const holder = element.localName === 'legend' ? (element.parentElement ?? element) : element;
+    const holder =
+      element.localName === 'legend' ? (element.parentElement ?? element) : (captionedBy(element) ?? element);
     const toggles = opener || isFormField(field) ? [] : this.#togglesIn(holder);
     if (toggles.length) return this.#group(request, toggles);
 

@@ -1,4 +1,5 @@
 import { tidy } from '../../protocol/text.js';
+import { isHiddenField } from './drawn-editors.js';
 import type { Item } from './item.js';
 import { CONTROLS } from './roles.js';
 
@@ -100,7 +101,9 @@ export class Refs {
 
 /** A control is the same with and without a caption or a hint that is drawn only under the pointer. */
 export function keepsName(ref: Ref, element: Element, name: string): boolean {
-  if (ref.name === name) return true;
+  // An editor's hidden field may be named after the place of its caret.
+  const withoutNumbers = (words: string): string => words.replace(/\d+/g, '');
+  if (ref.name === name || (isHiddenField(element) && withoutNumbers(ref.name) === withoutNumbers(name))) return true;
   const caption = tidy(ref.text);
   const names = [ref.name, name];
   const isSameText = element.textContent === ref.text;
