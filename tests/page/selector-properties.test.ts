@@ -66,13 +66,14 @@ test('a recorded locator finds its element by any name, after the page has been 
       return row;
     }))`);
     await call('session_start');
-    for (const at of given.keys()) await call('test_assert', { type: 'isVisible', selector: `.k${at}` });
+    for (const at of given.keys())
+      await call('browser_hover', { selector: `main > :nth-child(${at + 1}) > :first-child` });
     const path = captured(await call('session_end', { export: 'scenario' }), /(\S+\.scenario\.json)/);
     const checks = JSON.parse(readFileSync(path, 'utf8')).steps.filter(({ selector }) => selector);
     await run(`for (const row of document.querySelectorAll('main > div')) row.append(row.firstChild)`);
     expect(checks).toHaveLength(given.length);
     for (const [at, { selector }] of checks.entries()) {
-      expect(selector).not.toBe(`.k${at}`);
+      expect(selector).not.toMatch(/first-child|\.k\d/);
       expect(await call('test_assert', { type: 'hasClass', selector, expected: `k${at}`, timeout: 0 })).toContain(
         '[PASS]',
       );

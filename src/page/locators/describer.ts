@@ -122,7 +122,12 @@ export class Describer {
       .sort((a, b) => a.changes - b.changes)
       .flatMap(({ leaf, text }) => {
         const levels = dom.lineage(leaf).indexOf(row);
-        const fromWords = levels > 0 ? [[{ by: 'text', value: text } as const, upwards(levels)]] : [];
+        // A `text` step is exported as `getByText`, which takes only an element's whole text.
+        const words: LocatorStep =
+          tidy(leaf.textContent) === text
+            ? { by: 'text', value: text }
+            : { by: 'selector', value: `text=${JSON.stringify(text)}` };
+        const fromWords = levels > 0 ? [[words, upwards(levels)]] : [];
         return [[{ by: 'row', tag: row.localName, text } as const], ...fromWords].map((steps) => ({
           steps,
           root: row,

@@ -95,6 +95,9 @@ const simple = pick(
   '[aria-label*=SAVE i]',
 );
 
+/** Playwright finds no child of `html` through `:scope`, where CSS does. */
+const belowBody = simple.filter((each) => !/^\*|-child/.test(each));
+
 function css(depth: number): fc.Arbitrary<string> {
   const own = [
     pick(':visible'),
@@ -105,7 +108,7 @@ function css(depth: number): fc.Arbitrary<string> {
   const nested = inner
     ? [
         text`:${pick('not', 'is', 'where', 'has')}(${inner})`,
-        text`:has(${pick('> ', '+ ', '~ ', ':scope > ')}${simple})`,
+        text`:has(${pick('> ', '+ ', '~ ', ':scope > ')}${belowBody})`,
         text`:nth-match(${inner}, ${pick(1, 2, 3)})`,
       ]
     : [];

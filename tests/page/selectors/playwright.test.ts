@@ -17,12 +17,14 @@ const [{ text: engine }] = buildSync({
       import { Selectors } from './selectors/selectors.ts'; import { roleAndName } from './selectors/aria-names.ts';
       const dom = new Dom();
       const elements = dom.descendants(document);
-      elements.forEach((element, index) => { element.index = index; });
+      elements.forEach((element, index) => { element.order = index; });
+      // What a closed details holds is laid out only when it is first measured, which moves things.
+      for (const element of elements) element.getBoundingClientRect();
       window.find = (selector) => {
-        try { return new Selectors(dom, new Sight(dom)).all(selector).map(({ index }) => index); }
+        try { return new Selectors(dom, new Sight(dom)).all(selector).map(({ order }) => order); }
         catch (error) { if (error.code === 'BAD_INPUT') return 'refused'; throw error; }
       };
-      window.named = () => elements.map((element) => ({ index: element.index, ...roleAndName(dom, element) }));`,
+      window.named = () => elements.map((element) => ({ order: element.order, ...roleAndName(dom, element) }));`,
   },
   bundle: true,
   write: false,
@@ -45,7 +47,7 @@ async function open(html: string) {
 
 const ours = (selectors: string[]) => page.evaluate((all) => all.map((each) => window.find(each)), selectors);
 const theirs = (locator: Locator) =>
-  locator.evaluateAll((elements) => elements.map(({ index }) => index)).catch(() => 'refused');
+  locator.evaluateAll((elements) => elements.map(({ order }) => order)).catch(() => 'refused');
 
 function pages(count: number) {
   const { seed, numRuns: numPages } = seeded(count);
@@ -94,7 +96,7 @@ test('getByRole finds each element by the role and name that we compute', async 
     const named = (await page.evaluate(() => window.named())).filter(({ role }) => role);
     expect(named.length).toBeGreaterThan(0);
     const found = await Promise.all(named.map(({ role, name }) => theirs(page.getByRole(role, { name, exact: true }))));
-    for (const [at, { index, role, name }] of named.entries())
-      expect.soft(found[at], `${role} "${name}"`).toContain(index);
+    for (const [at, { order, role, name }] of named.entries())
+      expect.soft(found[at], `${role} "${name}"`).toContain(order);
   }
 });
