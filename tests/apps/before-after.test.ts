@@ -35,13 +35,6 @@ async function clickAround(url: string): Promise<void> {
         return '';
       },
     );
-    if (process.env.SHOW)
-      console.log(
-        reply
-          .split('\n')
-          .filter((line) => !/^\s*- /.test(line))
-          .join(' ¦ '),
-      );
     if (/^Dialog/m.test(reply)) await agent.call('browser_dialog', { accept: false });
     for (const [, tabId] of reply.matchAll(/^Popup: (t\d+)/gm)) await agent.raw('browser_close', { tabId });
     if (!reply || /^Blocked request/m.test(reply)) await agent.call('browser_navigate', { url });
