@@ -85,7 +85,9 @@ export const EXAMPLES: Example[] = [
       let real = '';
       for (const [call, name = '', input = ''] of shown.matchAll(/^> (\w+) (.*)$/gm))
         real += `${call}\n${await agent.call(name, JSON.parse(input))}\n`;
-      expect(real).toBe(shown);
+      // The browser asks for the page's icon in its own time, which shifts the requests' ids.
+      const unnumbered = (replies: string) => replies.replace(/\[r\d+\]/g, '[r]');
+      expect(unnumbered(real)).toBe(unnumbered(shown));
     },
   },
   { page: 'README.md', has: 'npm run demo', notRun: 'Both commands reinstall and rebuild the tree under test.' },
