@@ -1,12 +1,13 @@
 import type { Action } from './action.js';
 import { batch } from './batch.js';
 import { dialog } from './dialog.js';
+import { drag } from './drag.js';
 import { emulate } from './emulate.js';
 import { selectOption } from './fields/select.js';
 import { upload } from './fields/upload.js';
 import { consoleMessages, networkRequests } from './logs.js';
 import { goBack, goForward, navigate, reload } from './navigation.js';
-import { click, drag, hover } from './pointer.js';
+import { click, hover } from './pointer.js';
 import { evaluate, read, snapshot } from './reading.js';
 import { screenshot } from './screenshot.js';
 import { scroll } from './scroll.js';

@@ -5,6 +5,11 @@ import { quote, shorten } from '../protocol/text.js';
 import { challengeAdvice } from './http-credentials.js';
 import { firstFew, localUrl } from './wording/receipt-lines.js';
 
+const PROMPT_STATES = {
+  dismissed: 'It was dismissed.',
+  open: 'Only a person can answer it, and the page may get no input until then.',
+  picker: 'The next click closes it. Use browser_select_option or browser_type on the field.',
+};
 const toldUpTo = (): { seq: number } => ({ seq: 0 });
 
 /** @param told how far the reader has been told, for one that keeps its own place */
@@ -38,6 +43,10 @@ function noteFor(entry: JournalEntry, session: Session): string | undefined {
       const where = entry.tab === session.active?.id ? '' : ` in ${entry.tab}`;
       return `Dialog (${entry.type})${where}: ${quote(entry.message, 500)}. Answer it with browser_dialog.`;
     }
+    case 'prompt':
+      return `Browser prompt: ${entry.about}. ${PROMPT_STATES[entry.state]}`;
+    case 'app-link':
+      return `App link: ${quote(entry.url)} leads outside the browser, so no page opens.`;
     case 'chooser':
       return session.active?.chooser && 'File chooser opened. Use browser_upload, with no selector.';
     case 'challenge':

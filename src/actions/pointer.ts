@@ -1,14 +1,16 @@
 import * as z from 'zod';
-import { aim, aimOnce, boxOf, patiently, pick } from '../browser/aim.js';
+import { aim, aimOnce, patiently, pointAt } from '../browser/aim.js';
+import type { Frame } from '../browser/frames.js';
 import { toggledTo } from '../browser/locate.js';
-import { clickAt, drag as dragMouse, moveMouse, type Press } from '../browser/mouse.js';
+import { clickAt, moveMouse, type Press } from '../browser/mouse.js';
 import { arm, isInterruption, type Outcome, type SettleOptions, settle } from '../browser/settle.js';
 import type { Turn } from '../browser/turn.js';
 import { hasCode, TabwrightError } from '../errors.js';
 import type { Landing, Point, TargetRequest } from '../protocol/page.js';
+import { quote } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
-import { args, literal } from './playwright.js';
+import { literal } from './playwright.js';
 import { type Report, renderReport } from './report.js';
 
 /** Sends input, then waits out what it caused. */
@@ -21,33 +23,54 @@ export async function act(turn: Turn, input: () => Promise<unknown>, options?: S
   return settle(turn, options);
 }
 
+/** A guarded press: where it goes, and what should get it. */
+interface Click {
+  frame: Frame;
+  point: Point;
+  label: string;
+  /** Whether it goes on into a document that the frame's guard does not watch. */
+  isEmbedded: boolean;
+}
+
+type Clicked = Outcome & { label: string; slipped: boolean };
+
 /** A press that the page's guard stopped reached nothing, so it alone is safe to send again. */
-export function clickOn(
-  turn: Turn,
-  request: TargetRequest,
-  press: Press,
-  waitMs: number,
-): Promise<Outcome & { label: string }> {
-  return patiently(turn, request.selector, waitMs, async (careful) => {
-    const { frame, label, point } = await aimOnce(turn, { ...request, purpose: 'click', careful });
-    const world = frame.world;
-    let landed: Landing | undefined;
-    const outcome = await act(turn, () => clickAt(turn, point, press), {
-      onLanding(where, landing) {
-        if (where === frame && where.world === world) landed ??= landing;
-        if (landing !== 'stopped' || landed === 'hit') return;
-        throw new TabwrightError(
-          'COVERED',
-          `${label} is covered or moved as the pointer reaches it.`,
-          'Take a snapshot.',
-        );
-      },
-    }).catch((error) => {
-      throw hasCode(error, 'STALE_REF') ? uncertain(label) : error;
-    });
-    if (landed === 'none' && !label.startsWith('iframe')) throw uncertain(label);
-    return { ...outcome, label };
+export function clickOn(turn: Turn, request: TargetRequest, press: Press, waitMs: number): Promise<Clicked> {
+  return patiently(turn, request.selector, waitMs, async (careful) =>
+    send(turn, await aimOnce(turn, { ...request, purpose: 'click', careful }), press),
+  );
+}
+
+async function clickPoint(turn: Turn, point: Point, press: Press): Promise<Clicked> {
+  const pointed = await pointAt(turn, point);
+  await arm(turn);
+  await turn.call(pointed.frame, 'expectPress');
+  return send(turn, { ...pointed, point }, press);
+}
+
+async function send(turn: Turn, { frame, point, label, isEmbedded }: Click, press: Press): Promise<Clicked> {
+  const world = frame.world;
+  let landed: Landing | undefined;
+  const outcome = await act(turn, () => clickAt(turn, point, press), {
+    onLanding(where, landing) {
+      if (where === frame && where.world === world) landed ??= landing;
+      if (landing !== 'stopped' || landed === 'hit') return;
+      throw new TabwrightError(
+        'COVERED',
+        `${label} is covered or moved as the pointer reaches it.`,
+        'Take a snapshot.',
+      );
+    },
+  }).catch((error) => {
+    throw hasCode(error, 'STALE_REF') ? uncertain(label) : error;
   });
+  const { appLink } = turn.tab.network;
+  if (landed === 'none' && !isEmbedded) throw appLink ? behindPrompt(appLink) : uncertain(label);
+  return { ...outcome, label, slipped: landed === 'slipped' };
+}
+
+function summaryOf(label: string, slipped: boolean): string {
+  return slipped ? `Pressed ${label}, but it moved away before the release, so it got no click` : `Clicked ${label}`;
 }
 
 function uncertain(label: string): TabwrightError {
@@ -56,6 +79,24 @@ function uncertain(label: string): TabwrightError {
     `The click was sent, but it is uncertain that ${label} got it.`,
     'Take a snapshot before repeating it.',
   );
+}
+
+function behindPrompt(url: string): TabwrightError {
+  return new TabwrightError(
+    'UNCERTAIN',
+    `The page did not get the click. The browser may still be asking whether to open ${quote(url)} in an app.`,
+    'Unless a person answers that, navigate to about:blank and go back.',
+  );
+}
+
+export const POINT = { x: z.number().optional(), y: z.number().optional() };
+
+type Aimable = { selector?: string | undefined; x?: number | undefined; y?: number | undefined };
+
+const ELEMENT_OR_POINT = 'Give either selector, or both x and y';
+
+function isElementOrPoint({ selector, x, y }: Aimable): boolean {
+  return selector ? x === undefined && y === undefined : x !== undefined && y !== undefined;
 }
 
 export const click = defineAction({
@@ -72,16 +113,12 @@ export const click = defineAction({
   input: z
     .strictObject({
       selector: selector.optional(),
-      x: z.number().optional(),
-      y: z.number().optional(),
+      ...POINT,
       button: z.enum(['left', 'right', 'middle']).optional(),
       count: z.int().min(1).max(3).optional(),
       modifiers: z.array(z.enum(['Alt', 'Control', 'Meta', 'Shift'])).optional(),
     })
-    .refine(
-      ({ selector, x, y }) => (selector ? x === undefined && y === undefined : x !== undefined && y !== undefined),
-      'Give either selector, or both x and y',
-    ),
+    .refine(isElementOrPoint, ELEMENT_OR_POINT),
   effect: 'act',
   verdict: 'none',
   selectors: ['selector'],
@@ -102,79 +139,41 @@ export const click = defineAction({
   timing: 'waits',
   async run(context, { selector, x = 0, y = 0, ...press }): Promise<Report> {
     const turn = await context.turn();
-    if (selector) {
-      const { label, ...outcome } = await clickOn(turn, { selector, first: context.first }, press, context.waitMs);
-      const isPlain = Object.values(press).every((option) => option === undefined);
-      const checked = isPlain ? await toggledTo(turn, selector) : undefined;
-      if (checked !== undefined) context.exportAs('browser_check', { selector, checked });
-      return { ...outcome, summary: `Clicked ${label}` };
-    }
-    const label = await turn.call(turn.tab.frames.main, 'describePoint', { x, y });
-    await arm(turn);
-    return { ...(await act(turn, () => clickAt(turn, { x, y }, press))), summary: `Clicked ${label} at ${x},${y}` };
+    const { label, slipped, ...outcome } = selector
+      ? await clickOn(turn, { selector, first: context.first }, press, context.waitMs)
+      : await clickPoint(turn, { x, y }, press);
+    const isPlain = Object.values(press).every((option) => option === undefined);
+    const checked = selector && isPlain ? await toggledTo(turn, selector) : undefined;
+    if (checked !== undefined) context.exportAs('browser_check', { selector, checked });
+    return { ...outcome, summary: summaryOf(selector ? label : `${label} at ${x},${y}`, slipped) };
   },
   render: renderReport,
 });
 
 export const hover = defineAction({
   name: 'browser_hover',
-  description: 'Hover over an element.',
-  manual: { selector: 'The element' },
-  input: z.strictObject({ selector }),
+  description: 'Hover over an element, or the point x,y.',
+  manual: { selector: 'The element', x: 'With `y`, a point in place of `selector`', y: 'With `x`' },
+  input: z.strictObject({ selector: selector.optional(), ...POINT }).refine(isElementOrPoint, ELEMENT_OR_POINT),
   effect: 'act',
   verdict: 'none',
   selectors: ['selector'],
   replay: {
     as: 'input',
     capsule: 'logged',
-    playwright: (_, code) => `await ${code.one()}.hover(${code.options()});`,
+    playwright: ({ selector, x, y }, code) =>
+      selector ? `await ${code.one()}.hover(${code.options()});` : `await page.mouse.move(${x}, ${y});`,
   },
   timing: 'waits',
-  async run(context, { selector }): Promise<Report> {
+  async run(context, { selector, x = 0, y = 0 }): Promise<Report> {
     const turn = await context.turn();
+    if (!selector) {
+      const { label } = await pointAt(turn, { x, y });
+      await arm(turn);
+      return { ...(await act(turn, () => moveMouse(turn, { x, y }))), summary: `Hovered ${label} at ${x},${y}` };
+    }
     const { point, label } = await aim(turn, { selector, first: context.first, purpose: 'point' }, context.waitMs);
     return { ...(await act(turn, () => moveMouse(turn, point))), summary: `Hovered ${label}` };
-  },
-  render: renderReport,
-});
-
-export const drag = defineAction({
-  name: 'browser_drag',
-  description: 'Drag one element onto another.',
-  manual: {
-    about: 'It does HTML5 and pointer drags.',
-    sourceSelector: 'What to drag',
-    targetSelector: 'Where to drop it',
-  },
-  input: z.strictObject({ sourceSelector: selector, targetSelector: selector }),
-  effect: 'act',
-  verdict: 'none',
-  selectors: ['sourceSelector', 'targetSelector'],
-  replay: {
-    as: 'input',
-    capsule: 'logged',
-    playwright: (_, code) =>
-      `await ${code.one('sourceSelector')}.dragTo(${args(code.one('targetSelector'), code.options({ steps: 5 }))});`,
-  },
-  timing: 'waits',
-  async run(context, { sourceSelector, targetSelector }): Promise<Report> {
-    const { first, waitMs } = context;
-    const turn = await context.turn();
-    const goal = { selector: targetSelector, first, purpose: 'point' } as const;
-    const target = await aim(turn, goal, waitMs);
-    const source = await aim(turn, { selector: sourceSelector, first, purpose: 'point' }, waitMs);
-    const destination = async (): Promise<Point> => {
-      try {
-        return (await aim(turn, goal, 0)).point;
-      } catch (error) {
-        // The thing being dragged often covers its goal.
-        if (!hasCode(error, 'COVERED', 'NOT_INTERACTABLE')) throw error;
-        const { x, y, width, height } = await boxOf(turn, (await pick(turn, goal, 0)).frame);
-        return { x: x + width / 2, y: y + height / 2 };
-      }
-    };
-    const outcome = await act(turn, () => dragMouse(turn, source.point, destination));
-    return { ...outcome, summary: `Dragged ${source.label} to ${target.label}` };
   },
   render: renderReport,
 });

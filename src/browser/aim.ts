@@ -1,9 +1,9 @@
 import { hasCode, type TabwrightError } from '../errors.js';
-import type { Aimed, AimRequest, Box, PickRequest } from '../protocol/page.js';
+import type { Aimed, AimRequest, Box, PickRequest, Point, Pointed } from '../protocol/page.js';
 import { refNumber } from '../protocol/text.js';
 import type { Frame } from './frames.js';
 import { noteLocator } from './locate.js';
-import { inFrameOf, linkFrames } from './see.js';
+import { fromChild, inFrameOf, linkFrames } from './see.js';
 import { arm } from './settle.js';
 import { DocumentGone, type Turn } from './turn.js';
 import { pause, poll } from './waiting.js';
@@ -46,15 +46,55 @@ export async function aimOnce(turn: Turn, request: AimRequest): Promise<Target> 
   const [frame, aimed] = await inFrameOf(turn, request.selector, (each) => turn.call(each, 'aim', asked));
   turn.target ??= aimed.label;
   await noteLocator(turn, frame, request.selector, true);
-  let { point, scrolled } = aimed;
+  const { point, scrolled } = await reachThroughFrames(turn, frame, aimed.point, request.purpose === 'click');
+  arm(turn, frame.lineage());
+  return { ...aimed, frame, point, scrolled: aimed.scrolled || scrolled };
+}
+
+/** Scrolls each frame around a point until the pointer can reach it, and gives the point in the tab's viewport. */
+export async function reachThroughFrames(
+  turn: Turn,
+  frame: Frame,
+  inner: Point,
+  guard = false,
+): Promise<{ point: Point; scrolled: boolean }> {
+  let point = inner;
+  let scrolled = false;
   if (frame.parent) await linkFrames(turn);
   for (let child = frame; child.parent; child = child.parent) {
-    const outer = await turn.call(child.parent, 'aimThrough', child.id, point, request.purpose === 'click');
+    const outer = await turn.call(child.parent, 'aimThrough', child.id, point, guard);
     point = outer.point;
     scrolled ||= outer.scrolled;
   }
-  arm(turn, frame.lineage());
-  return { ...aimed, frame, point, scrolled };
+  return { point, scrolled };
+}
+
+/** What lies under a point of the tab's viewport, in the innermost frame there. */
+export async function pointAt(
+  turn: Turn,
+  point: Point,
+): Promise<Omit<Pointed, 'frame'> & { frame: Frame; inner: Point }> {
+  let frame = turn.tab.frames.main;
+  let inner = point;
+  await turn.arrived(frame);
+  await linkFrames(turn);
+  let pointed = await turn.call(frame, 'describePoint', inner);
+  while (pointed.frame) {
+    const child = turn.tab.frames.get(pointed.frame.id);
+    const deeper =
+      child && (await fromChild(turn.call(child, 'describePoint', pointed.frame.point).catch(unlessOnBorder)));
+    if (!child || !deeper) break;
+    frame = child;
+    inner = pointed.frame.point;
+    pointed = deeper;
+  }
+  turn.target ??= pointed.label;
+  return { ...pointed, frame, inner };
+}
+
+/** A point on a frame's border lies outside its viewport. */
+function unlessOnBorder(error: unknown): undefined {
+  if (!hasCode(error, 'BAD_INPUT')) throw error;
 }
 
 export function aim(turn: Turn, request: Omit<AimRequest, 'careful'>, ms: number): Promise<Target> {
@@ -74,11 +114,21 @@ export async function pick(turn: Turn, request: PickRequest, ms: number): Promis
 /** The box of the element last picked or aimed at in a frame, in the tab's viewport. */
 export async function boxOf(turn: Turn, frame: Frame): Promise<Box> {
   const box = await turn.call(frame, 'box');
-  await linkFrames(turn);
-  for (let child = frame; child.parent; child = child.parent) {
-    const origin = await turn.call(child.parent, 'frameOrigin', child.id);
-    box.x += origin.x;
-    box.y += origin.y;
+  const [outer = box] = await boxesInTab(turn, frame, [box]);
+  return outer;
+}
+
+/** Carries boxes from a frame's viewport to the tab's. */
+export async function boxesInTab(turn: Turn, frame: Frame, boxes: Box[]): Promise<Box[]> {
+  let carried = boxes;
+  if (frame.parent) await linkFrames(turn);
+  for (let child = frame; carried.length && child.parent; child = child.parent) {
+    carried = await turn.call(child.parent, 'boxesOutOf', child.id, carried);
   }
-  return box;
+  return carried;
+}
+
+export async function pointsInTab(turn: Turn, frame: Frame, points: Point[]): Promise<Point[]> {
+  const boxes = points.map((point) => ({ ...point, width: 0, height: 0 }));
+  return (await boxesInTab(turn, frame, boxes)).map(({ x, y }) => ({ x, y }));
 }

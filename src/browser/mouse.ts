@@ -3,6 +3,7 @@ import type { Point } from '../protocol/page.js';
 import { ignoreGone } from './cdp.js';
 import { MODIFIERS, type Modifier } from './keyboard.js';
 import type { Turn } from './turn.js';
+import { pause } from './waiting.js';
 
 export interface Press {
   button?: 'left' | 'right' | 'middle' | undefined;
@@ -13,11 +14,18 @@ export interface Press {
 export const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 const HELD = { button: 'left', buttons: 1, force: 0.5 } as const;
 const DRAG_STEPS = 5;
+const PATH_STEP_PIXELS = 20;
 /** Far enough to pass the distance at which browsers and libraries start a drag. */
 const DRAG_START_PIXELS = [4, 12];
 
 export async function moveMouse(turn: Turn, point: Point): Promise<void> {
   await turn.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point });
+}
+
+export async function turnWheel(turn: Turn, point: Point, axis: 'x' | 'y', pixels: number): Promise<void> {
+  const delta = axis === 'x' ? { deltaX: pixels, deltaY: 0 } : { deltaX: 0, deltaY: pixels };
+  await moveMouse(turn, point);
+  await turn.send('Input.dispatchMouseEvent', { type: 'mouseWheel', ...point, ...delta });
 }
 
 /** Move, press and release go out together. Waiting on the move would cost a frame. */
@@ -35,11 +43,56 @@ export async function clickAt(
   await Promise.all(events.map((event) => turn.send('Input.dispatchMouseEvent', event)));
 }
 
+/** Moves the pointer to a point in even steps, with the button held. */
+type Glide = (to: Point, steps: number) => Promise<void>;
+
+/** Pages follow a drag with timers, which a capsule holds except in a wait. */
+function letPageRun({ pace, signal }: Turn): Promise<void> {
+  return pace.lapse(() => pause(pace.patience(1), signal));
+}
+
+/** Drags through each point of a path, and never leaves it. */
+export function dragAlong(turn: Turn, [from, ...rest]: [Point, ...Point[]]): Promise<void> {
+  return drag(turn, from, async (glide) => {
+    let at = from;
+    for (const to of rest) {
+      const steps = Math.ceil(Math.hypot(to.x - at.x, to.y - at.y) / PATH_STEP_PIXELS);
+      await glide(to, Math.max(2, Math.min(steps, DRAG_STEPS)));
+      await letPageRun(turn);
+      at = to;
+    }
+  });
+}
+
 /**
- * Drags by the pointer, and hands over to drag events if the page starts an HTML5 drag.
- * @param destination asked once the drag has begun, since pages shift to make room
+ * Drags to a place that is asked for once the drag has begun, since pages shift to make room.
+ * @param nextStop is given where the pointer has arrived, and says where to go on to, if anywhere
+ * @param isSorting whether the page must keep up with each move, as a list that makes room does
  */
-export async function drag(turn: Turn, from: Point, destination: () => Promise<Point>): Promise<void> {
+export function dragTo(
+  turn: Turn,
+  from: Point,
+  nextStop: (at?: Point) => Promise<Point | undefined>,
+  isSorting: boolean,
+): Promise<void> {
+  const travel = async (glide: Glide): Promise<void> => {
+    for (const pixels of DRAG_START_PIXELS) await glide({ x: from.x + pixels, y: from.y + pixels / 2 }, 1);
+    for (let to = await nextStop(); to; to = await nextStop(to)) {
+      await glide(to, DRAG_STEPS);
+      // Some libraries act on where the pointer was at the move before.
+      await glide(to, 1);
+    }
+  };
+  return drag(turn, from, travel, isSorting);
+}
+
+/** Drags by the pointer, and hands over to drag events if the page starts an HTML5 drag. */
+async function drag(
+  turn: Turn,
+  from: Point,
+  travel: (glide: Glide) => Promise<void>,
+  waitsAtEachMove = false,
+): Promise<void> {
   const { cdp } = turn.tab;
   let data: Protocol.Input.DragData | undefined;
   let at = from;
@@ -49,25 +102,28 @@ export async function drag(turn: Turn, from: Point, destination: () => Promise<P
   });
   const move = async (point: Point): Promise<void> => {
     at = point;
-    if (!data) return void (await turn.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point, ...HELD }));
-    await turn.send('Input.dispatchDragEvent', { type: entered ? 'dragOver' : 'dragEnter', ...point, data });
-    entered = true;
+    if (data) {
+      await turn.send('Input.dispatchDragEvent', { type: entered ? 'dragOver' : 'dragEnter', ...point, data });
+      entered = true;
+    } else await turn.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point, ...HELD });
+  };
+  const glide: Glide = async (to, steps) => {
+    const { x, y } = at;
+    for (let step = 1; step <= steps; step++) {
+      await move({ x: x + ((to.x - x) * step) / steps, y: y + ((to.y - y) * step) / steps });
+      if (waitsAtEachMove) await letPageRun(turn);
+    }
   };
   const release = { type: 'mouseReleased', button: 'left', buttons: 0, clickCount: 1 } as const;
   try {
     await Promise.all([turn.send('Input.setInterceptDrags', { enabled: true }), moveMouse(turn, from)]);
     await turn.send('Input.dispatchMouseEvent', { type: 'mousePressed', ...from, ...HELD, clickCount: 1 });
-    for (const pixels of DRAG_START_PIXELS) await move({ x: from.x + pixels, y: from.y + pixels / 2 });
-    const [start, to] = [at, await destination()];
-    for (let step = 1; step <= DRAG_STEPS; step++) {
-      await move({
-        x: start.x + ((to.x - start.x) * step) / DRAG_STEPS,
-        y: start.y + ((to.y - start.y) * step) / DRAG_STEPS,
-      });
-    }
-    await move(to);
-    if (data) await turn.send('Input.dispatchDragEvent', { type: 'drop', ...to, data });
-    else await turn.send('Input.dispatchMouseEvent', { ...release, ...to });
+    await travel(glide);
+    if (data) {
+      // A zone takes a drop only once it has accepted a `dragover`.
+      if (!entered) await glide(at, 2);
+      await turn.send('Input.dispatchDragEvent', { type: 'drop', ...at, data });
+    } else await turn.send('Input.dispatchMouseEvent', { ...release, ...at });
   } catch (error) {
     // Letting go where the drag began drops nothing, and leaves no button held.
     if (data) cdp.send('Input.dispatchDragEvent', { type: 'dragCancel', ...at, data }).catch(ignoreGone);

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { PageEvent, RequestFacts } from '../protocol/journal.js';
+import { isAppLink } from '../protocol/prompts.js';
 import { shorten } from '../protocol/text.js';
 import { type CdpSession, ignoreGone } from './cdp.js';
 
@@ -40,6 +41,8 @@ export class Network {
   unshownAt = 0;
   /** When the request for a script last ended. */
   scriptAt = 0;
+  /** An app link that no script could stop, as in a redirect. Its prompt may be taking the tab's input. */
+  appLink: string | undefined;
 
   constructor(
     private readonly mainFrameId: string,
@@ -49,6 +52,11 @@ export class Network {
 
   watch(cdp: CdpSession): void {
     cdp.on('Network.requestWillBeSent', (event) => this.#start(cdp, event, false));
+    cdp.on('Network.requestWillBeSent', ({ type, request }) => {
+      if (type !== 'Document' || !isAppLink(request.url)) return;
+      this.appLink = shorten(request.url, 2000);
+      this.emit({ kind: 'app-link', url: this.appLink });
+    });
     this.#watchAnswers(cdp);
   }
 
@@ -82,6 +90,7 @@ export class Network {
   #watchAnswers(cdp: CdpSession): void {
     cdp.on('Page.frameNavigated', ({ frame }) => {
       if (frame.id === this.mainFrameId) this.unshownAt = 0;
+      if (frame.id === this.mainFrameId && frame.url === 'about:blank') this.appLink = undefined;
     });
     cdp.on('Network.responseReceived', ({ requestId, response, type, frameId }) => {
       Object.assign(this.open.get(requestId) ?? {}, statusOf(response));

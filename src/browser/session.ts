@@ -12,6 +12,7 @@ import type { Emulation } from './emulation.js';
 import { Journal } from './journal.js';
 import type { Pacer } from './pacer.js';
 import type { PageScripts } from './page-scripts.js';
+import { dismissingPrompts } from './prompts.js';
 import { RequestGate } from './request-gate.js';
 import type { Context, ContextHost, Source, TabTarget } from './source.js';
 import { Tab } from './tab.js';
@@ -231,7 +232,7 @@ export class Session {
   #adopt(target: TabTarget): void {
     const screen = { ...this.config.viewport, deviceScaleFactor: 1, mobile: false };
     const tab = new Tab(`t${++this.tabsOpened}`, target, {
-      scripts: this.scripts,
+      scripts: this.config.headless && !target.borrowed ? dismissingPrompts(this.scripts) : this.scripts,
       gate: this.gate,
       emulationFor: ({ borrowed }) => (borrowed ? this.emulation : { screen, ...this.emulation }),
       nextRequestId: () => `r${++this.#requests}`,

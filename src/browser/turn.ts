@@ -133,6 +133,7 @@ export class Turn {
     frame.noteRefs(request.nextRef, answer.nextRef);
     session.nextRef = Math.max(session.nextRef, answer.nextRef);
     if (!frame.parent) tab.title = answer.title;
+    for (const prompt of answer.prompts) session.journal.add({ kind: 'prompt', ...prompt, tab: tab.id });
     if ('value' in answer || !('refusal' in answer)) return (answer as { value?: unknown }).value as Answer<Method>;
     throw new TabwrightError(answer.refusal.code, answer.refusal.reason, answer.refusal.hint);
   }

@@ -32,7 +32,11 @@ function install(): void {
   const call = async (request: PageCall): Promise<PageAnswer> => {
     sight.refs.next = Math.max(sight.refs.next, request.nextRef);
     told.startTurn(request.turn);
-    const facts = () => ({ nextRef: sight.refs.next, title: shorten(document.title, TITLE_CHARS) });
+    const facts = () => ({
+      nextRef: sight.refs.next,
+      prompts: agent.prompts.take(),
+      title: shorten(document.title, TITLE_CHARS),
+    });
     try {
       return { value: await invoke(request), ...facts() };
     } catch (error) {
@@ -40,7 +44,7 @@ function install(): void {
       return { refusal: { code, reason: message, hint }, ...facts() };
     }
   };
-  Object.defineProperty(globalThis, AGENT_GLOBAL, { value: { call, invoke, dom } });
+  Object.defineProperty(globalThis, AGENT_GLOBAL, { value: { call, invoke, prompts: agent.prompts, dom } });
 }
 
 if (!Object.getOwnPropertyDescriptor(globalThis, AGENT_GLOBAL)) install();

@@ -4,13 +4,16 @@ import type * as Api from '../protocol/page.js';
 import type { SettleRequest } from '../protocol/settle.js';
 import { FULL_LINE_CHARS, refNumber, tidy, VIEW_BUDGET } from '../protocol/text.js';
 import type { Dropdown, RefBox } from '../protocol/viewer.js';
-import { Aim, throughFrame } from './aim/aim.js';
+import { Aim } from './aim/aim.js';
 import { isConsequential } from './aim/consequence.js';
+import { dropPoint } from './aim/drop.js';
 import { Fields, takesText } from './aim/fields.js';
 import { Finder } from './aim/finder.js';
+import { boxOutOfFrame } from './aim/frame-points.js';
 import { Guard } from './aim/guard.js';
 import { KeyBlock } from './aim/key-block.js';
-import { scrollPane } from './aim/scroll.js';
+import { EMBEDDER, Pointing } from './aim/pointing.js';
+import { scrollPane, watchPanes } from './aim/scroll.js';
 import { checkedStateOf } from './aim/toggles.js';
 import { Dom, isRendered } from './dom.js';
 import { FieldsAgent } from './fields/fields-agent.js';
@@ -19,6 +22,7 @@ import { isFormField } from './fields/forms.js';
 import { frameCss } from './locators/css-steps.js';
 import { locate, locateGone } from './locators/locate.js';
 import { MutationFeed } from './mutation-feed.js';
+import { Prompts } from './prompts/prompts.js';
 import { Receipts } from './receipts/receipts.js';
 import { Refusal, unlessRefused } from './refusal.js';
 import { openDropdown } from './see/dropdown.js';
@@ -44,6 +48,8 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
   readonly #finder = new Finder(this.dom, this.sight);
   readonly #aim = new Aim(this.dom, this.#finder);
   readonly #keyBlock = new KeyBlock();
+  readonly #pointing = new Pointing(this.dom, this.#finder, this.#aim);
+  readonly prompts = new Prompts(this.dom);
   readonly #guard = new Guard();
   readonly #fields = new Fields(this.dom, this.sight.values);
   readonly files = new Files(this.dom, () => this.target());
@@ -54,6 +60,9 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
   readonly #feed = new MutationFeed();
   readonly #stillness = new Stillness(this.dom);
   #target: Element | undefined;
+  /** The part or layer of the target that a repeat of the click must aim at, to land in the same place. */
+  #pressed: { of: Element; part: Element } | undefined;
+  #scrolledPane: ReturnType<typeof watchPanes> | undefined;
   /** Whether the reply's first line will give the target's value, which the change report then leaves out. */
   #valueIsTold = false;
   /** A wait that Node abandoned must not mark anything as told. */
@@ -92,12 +101,18 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
     this.#waits++;
     this.sight.values.secrets.noteAll();
     this.#guard.expect(undefined);
+    this.prompts.isActing = true;
+    this.dom.subjects.startAction();
     this.#settler.arm([...(this.#target ? this.dom.lineage(this.#target) : []), ...this.told.elements()]);
   }
 
   async settle(request: SettleRequest): Promise<Api.Settled> {
     const landing = this.#guard.finish();
-    return { landing, ...(await this.#settler.settle(request)), download: this.#settler.takeDownload() };
+    return {
+      landing,
+      ...(await this.#settler.settle(request).finally(() => this.prompts.finishAction())),
+      download: this.#settler.takeDownload(),
+    };
   }
 
   async settleAndShow(
@@ -122,17 +137,27 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
       (careful ||
         this.#settler.ask('status')?.animating ||
         this.dom.lineage(element).some((each) => each.getAnimations().length));
-    const { point, scrolled, reaches } = await this.#aim.at(element, purpose, mayMove);
+    const isRef = refNumber(request.selector) !== undefined;
+    const caption = isRef && purpose === 'click' ? this.#finder.captionOf(element) : undefined;
+    const shot = await this.#aim.at(element, purpose, mayMove, caption);
+    const { point, scrolled, receiver } = shot;
     if (scrolled) await this.#afterOwnScroll();
     this.#target = element;
     this.arm();
-    const isMeant = (): boolean =>
-      refNumber(request.selector) === undefined || this.#finder.all(request.selector).length > 0;
-    if (purpose === 'click') this.#guard.expect((at) => reaches(at) && isMeant());
-    const label = this.#finder.label(element);
+    this.#pressed = purpose === 'click' ? { of: element, part: shot.part } : undefined;
+    if (purpose === 'click')
+      this.#guard.expect(...this.#pointing.checksFor(element, shot, isRef ? request.selector : undefined));
+    const label = this.#finder.label(receiver);
+    const isEmbedded = this.dom.elementAt(point.x, point.y)?.matches(EMBEDDER) ?? false;
     // The frames around this one have yet to be checked for what covers it.
     const place = window === top && request.focus;
-    return { label, point, scrolled, field: place ? unlessRefused(() => this.focusField(place)) : undefined };
+    return {
+      label,
+      point,
+      scrolled,
+      isEmbedded,
+      field: place ? unlessRefused(() => this.focusField(place)) : undefined,
+    };
   }
 
   async aimThrough(
@@ -140,32 +165,33 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
     inner: Api.Point,
     guard: boolean,
   ): Promise<{ point: Api.Point; scrolled: boolean }> {
-    const frame = this.#frame(frameId);
-    const reaches = (): boolean => {
-      const { x, y } = throughFrame(frame, inner);
-      return this.dom.elementAt(x, y) === frame;
-    };
-    const scrolled = !reaches();
-    if (scrolled) {
-      frame.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
-      if (!reaches()) scrollBy({ top: throughFrame(frame, inner).y - innerHeight / 2, behavior: 'instant' });
-      await this.#afterOwnScroll();
-    }
-    const point = throughFrame(frame, inner);
-    if (!reaches()) throw this.#aim.covered(frame, point);
+    const { point, scrolled } = this.#pointing.throughFrame(this.#frame(frameId), inner);
+    if (scrolled) await this.#afterOwnScroll();
     this.arm();
     if (guard) this.#guard.expect(() => false);
     return { point, scrolled };
   }
 
-  describePoint({ x, y }: Api.Point): string {
-    const hit = this.dom.elementAt(x, y);
-    if (!hit)
-      throw new Refusal('BAD_INPUT', `The point ${x},${y} is outside the ${innerWidth}x${innerHeight} viewport.`);
-    return this.#finder.label(hit.closest('a, button, [role]') ?? hit);
+  describePoint(point: Api.Point): Api.Pointed {
+    return this.#pointing.describe(point);
+  }
+
+  expectPress(): void {
+    this.#guard.expect(() => true);
+  }
+
+  async pathOrigin(path: Api.Point[]): Promise<Api.Point> {
+    const { point, scrolled } = this.#pointing.pathOrigin(this.target(), path);
+    if (scrolled) await this.#afterOwnScroll();
+    return point;
+  }
+
+  dropPoint(side: Api.DropSide, pointer: Api.Point | undefined): Promise<Api.Point | undefined> {
+    return dropPoint(this.dom, this.target(), side, pointer);
   }
 
   pick(request: Api.PickRequest): string {
+    this.#pressed = undefined;
     this.#target = this.#finder.one(request, request.isField ? isFormField : undefined);
     return this.#finder.label(this.#target);
   }
@@ -186,8 +212,8 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
     return { x, y, width, height };
   }
 
-  frameOrigin(frameId: string): Api.Point {
-    return throughFrame(this.#frame(frameId), { x: 0, y: 0 });
+  boxesOutOf(frameId: string, boxes: Api.Box[]): Api.Box[] {
+    return boxes.map((box) => boxOutOfFrame(this.#frame(frameId), box));
   }
 
   frameCss(frameId: string): string {
@@ -195,7 +221,8 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
   }
 
   locate(request: LocateRequest): Omit<Locator, 'frames'>[] {
-    const element = request.isTarget ? this.#target : this.#finder.all(request.selector)[0];
+    const target = this.#pressed?.of === this.#target ? this.#pressed?.part : this.#target;
+    const element = request.isTarget ? target : this.#finder.all(request.selector)[0];
     if (element) return locate(this.dom, this.#finder, element, request);
     const gone = this.sight.refs.get(refNumber(request.selector) ?? 0);
     return gone ? locateGone(this.#finder, gone) : [];
@@ -242,8 +269,15 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
   }
 
   scroll(request: Api.ScrollRequest): Api.Scrolled {
-    const [pane, scrolled] = scrollPane(this.dom, request);
-    return { ...scrolled, label: pane === document.scrollingElement ? 'the page' : 'an inner pane' };
+    return scrollPane(this.dom, request);
+  }
+
+  watchPanes(point: Api.Point, axis: Api.ScrollRequest['axis']): void {
+    this.#scrolledPane = watchPanes(this.dom, point, axis);
+  }
+
+  async scrolledPane(): Promise<Api.Scrolled | undefined> {
+    return this.#scrolledPane?.();
   }
 
   inspect(selector: string | undefined, limit: number): ReturnType<Api.PageApi['inspect']> {
@@ -312,7 +346,7 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
   }
 
   boxesThrough(frameId: string, boxes: RefBox[]): RefBox[] {
-    return boxes.map((box) => ({ ...box, ...throughFrame(this.#frame(frameId), box) })).filter(isInViewport);
+    return boxes.map((box) => ({ ...box, ...boxOutOfFrame(this.#frame(frameId), box) })).filter(isInViewport);
   }
 
   password(): string | undefined {

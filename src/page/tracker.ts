@@ -1,6 +1,7 @@
 /** The entry of the script that runs in each page's own world. It only observes, and leaves no global behind. */
 import { FRAME_TYPES, TRACKER_EVENTS, type TrackerQuestion } from '../protocol/tracker.js';
 import { followFilePicker } from './fields/file-picker.js';
+import { followPrompts } from './prompts/calls.js';
 import { hookOutput } from './receipts/output-hooks.js';
 import { Causes } from './settle/causes.js';
 import { followImages } from './settle/images.js';
@@ -29,6 +30,7 @@ function install(): void {
   const writes = followRequests(causes);
   followPromises(causes);
   followMessages(causes);
+  followPrompts();
   followFilePicker();
   const noteLoadListener = followImages(causes, (address) => addressOf('GET', address).label);
   hookOutput(causes);

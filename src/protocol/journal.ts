@@ -1,6 +1,7 @@
 /** What a session's journal holds. */
 import type { ErrorCode } from './error-codes.js';
 import type { Locator } from './locator.js';
+import type { Prompt } from './prompts.js';
 import type { SentReceipt } from './receipts.js';
 
 export interface RequestFacts {
@@ -54,6 +55,8 @@ export type PageEvent =
   | { kind: 'navigation'; url: string }
   | { kind: 'dialog'; type: string; message: string }
   | { kind: 'chooser' }
+  | ({ kind: 'prompt' } & Prompt)
+  | { kind: 'app-link'; url: string }
   | { kind: 'challenge'; origin: string; wasAnswered: boolean }
   | { kind: 'download'; name: string; path?: string }
   | { kind: 'tab'; change: 'opened' | 'popup' | 'closed' | 'crashed' };

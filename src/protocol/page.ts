@@ -2,6 +2,7 @@
 import type { ErrorCode } from './error-codes.js';
 import type { FieldsApi, FilesApi } from './fields.js';
 import type { LocateRequest, Locator } from './locator.js';
+import type { Prompt } from './prompts.js';
 import type { PageReceipt } from './receipts.js';
 import type { Quiet, SettleRequest } from './settle.js';
 import type { Dropdown, RefBox } from './viewer.js';
@@ -75,8 +76,9 @@ export interface Settled extends Quiet {
   typed?: Typed | undefined;
 }
 
-/** Where a guarded press arrived: on its target, on something else (and was stopped), or nowhere. */
-export type Landing = 'hit' | 'stopped' | 'none';
+/** Where a guarded press arrived: on its target, on something else (and was stopped), or nowhere. It
+ * has `slipped` if the target moved away before the release. */
+export type Landing = 'hit' | 'slipped' | 'stopped' | 'none';
 
 export interface TargetRequest {
   selector: string;
@@ -97,7 +99,18 @@ export interface AimRequest extends TargetRequest {
   focus?: Place | undefined;
 }
 
-export interface Aimed {
+export type DropSide = 'before' | 'after';
+
+/** What lies under a point. */
+export interface Pointed {
+  label: string;
+  /** Whether it holds a document or a plug-in, which takes the input itself. */
+  isEmbedded: boolean;
+  /** The child frame there, and the point in its viewport. */
+  frame: { id: string; point: Point } | undefined;
+}
+
+export interface Aimed extends Pick<Pointed, 'isEmbedded'> {
   /** The role and name, as replies give them. */
   label: string;
   point: Point;
@@ -221,13 +234,23 @@ export interface PageApi extends FieldsApi, FilesApi {
   ): Promise<[Settled, View | Changes]>;
   aim(request: AimRequest): Promise<Aimed>;
   aimThrough(frameId: string, point: Point, guard: boolean): Promise<{ point: Point; scrolled: boolean }>;
-  describePoint(point: Point): string;
+  describePoint(point: Point): Pointed;
+  /** Has `settle` say whether a press arrived, wherever it lands. */
+  expectPress(): void;
+  /** The target's corner, once it has been scrolled so that a path measured from there can be drawn. */
+  pathOrigin(path: Point[]): Promise<Point>;
+  /** Where to drop beside the target, unless the pointer is there. */
+  dropPoint(side: DropSide, pointer: Point | undefined): Promise<Point | undefined>;
+  /** Notes the panes under a point, for `scrolledPane` to say which a wheel has moved. */
+  watchPanes(point: Point, axis: ScrollRequest['axis']): void;
+  scrolledPane(): Promise<Scrolled | undefined>;
   /** Makes an element, visible or not, the target of the calls below, and returns its label. */
   pick(request: PickRequest): string;
   target(): Element;
   reveal(): void;
   box(): Box;
-  frameOrigin(frameId: string): Point;
+  /** Carries boxes from a child frame's viewport to this one. */
+  boxesOutOf(frameId: string, boxes: Box[]): Box[];
   frameCss(frameId: string): string;
   /** Durable ways to find a selector's one match, or else the target. */
   locate(request: LocateRequest): Omit<Locator, 'frames'>[];
@@ -298,7 +321,7 @@ export interface PageCall {
   turn: number;
 }
 
-export type PageAnswer = { nextRef: number; title: string } & (
+export type PageAnswer = { nextRef: number; prompts: Prompt[]; title: string } & (
   | { value: unknown }
   | { refusal: { code: ErrorCode; reason: string; hint?: string | undefined } }
 );

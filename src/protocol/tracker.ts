@@ -13,6 +13,8 @@ export const TRACKER_EVENTS = {
   node: 'tabwright:node',
   /** To the tracker, which cancels it if nothing has listened for keys or input on `relatedTarget`. */
   keys: 'tabwright:keys',
+  /** From the tracker: the page asks for one of the browser's prompts. Cancelling the event dismisses that. */
+  prompt: 'tabwright:prompt',
   /** From the tracker, in answer to `origin`. The detail is an {@link Origin}. */
   origin: 'tabwright:origin',
   /** From the tracker, in answer to `rest`. The detail is a {@link Write} as JSON. */

@@ -33,9 +33,35 @@ const lateError = (error: string) =>
 const banner = (action: string) => `<div><button onclick="${action}">Dismiss</button></div>`;
 const STARRED = `<style>label::after { content: "*" }</style><label for="a">Username</label><input id="a"
   onkeydown="if (event.key === 'Escape') out.textContent = 'Left ' + value; if (event.metaKey && event.key === 'k') out.append('!')">${OUT}`;
+const desk = (lowerHalf: string) => `<canvas width="200" height="50" onwheel="out.append('wheel '); return false"
+  onpointerover="out.textContent ||= 'over '" onpointerup="out.append(event.offsetX + ',' + event.offsetY + ' ')"></canvas>
+  <ul id="list" ondragover="return false" ondrop="event.target[event.offsetY > 9 ? '${lowerHalf}' : 'before'](a)"
+  ><li id="a" draggable="true">A</li><li id="b">B</li><li>C</li></ul>
+  <div style="position:relative;width:fit-content" onclick="out.append(list.textContent)"><button>Save</button><i
+  style="position:absolute;inset:0"></i></div>${OUT}`;
 
 /** Flows whose exports must pass on some versions of a page, and fail on others. */
 export const EXPORT_CASES: ExportCase[] = [
+  {
+    name: 'points, a path, a drop beside an item and a click under a layer are repeated',
+    recordedOn: desk('after'),
+    async record(agent, view) {
+      await agent.call('browser_hover', { x: 20, y: 20 });
+      await agent.call('browser_scroll', { x: 20, y: 20, pixels: 40 });
+      await agent.call('browser_drag', {
+        sourceSelector: 'canvas',
+        path: [
+          [10, 10],
+          [90, 30],
+        ],
+      });
+      await agent.call('browser_drag', { sourceSelector: '#a', targetSelector: '#b', position: 'after' });
+      await agent.call('browser_click', { selector: refOf(view, 'button', 'Save') });
+      await check(agent, 'textEquals', '#out', 'over wheel 90,30 BAC');
+    },
+    passesOn: [desk('after')],
+    failsOn: [desk('before')],
+  },
   {
     name: "a check keeps the caller's selector, and so does not pass on another order",
     recordedOn: orders('Paid', 'Open'),

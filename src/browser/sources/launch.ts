@@ -5,6 +5,7 @@ import type { Config } from '../../config.js';
 import { TabwrightError } from '../../errors.js';
 import type { Policy } from '../../policy/policy.js';
 import { ignoreGone } from '../cdp.js';
+import { withoutAppPrompts } from '../prompts.js';
 import type { Source } from '../source.js';
 import { CertificateRules } from './certificates.js';
 import { ChromiumSource, type Connected } from './chromium.js';
@@ -67,7 +68,8 @@ async function launch(
     ...(gate?.flags ?? (options.reachable ? ['--no-proxy-server'] : [])),
     ...profile.flags,
   ];
-  const child = spawn(executable, flags, { stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] });
+  const env = options.headless ? await withoutAppPrompts(profile.folder) : process.env;
+  const child = spawn(executable, flags, { env, stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] });
   let output = '';
   let remedy: string | undefined;
   const note = (text: unknown): void => {

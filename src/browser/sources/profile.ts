@@ -7,6 +7,7 @@ import { messageOf, TabwrightError } from '../../errors.js';
 import { writeAtomically } from '../../files.js';
 
 export interface Profile {
+  folder: string;
   flags: string[];
   /** For when the browser has exited. */
   release(): Promise<void>;
@@ -75,7 +76,11 @@ async function ownProfile(folder: string): Promise<Profile> {
     await rm(join(folder, 'Default', name), { recursive: true, force: true }).catch(() => undefined);
   }
   await setPreferences(join(folder, 'Default'));
-  return { flags: [...NO_KEYCHAIN, KEEP_SESSION, `--user-data-dir=${folder}`], release: () => Promise.resolve() };
+  return {
+    folder,
+    flags: [...NO_KEYCHAIN, KEEP_SESSION, `--user-data-dir=${folder}`],
+    release: () => Promise.resolve(),
+  };
 }
 
 function copiedProfile(folder: string): Promise<Profile> {
@@ -105,7 +110,7 @@ async function throwawayProfile(flags: string[], fill?: (folder: string) => Prom
     const hint = fill && 'Close the browser that uses it, or use --extension.';
     throw new TabwrightError('LAUNCH_FAILED', `The profile could not be prepared: ${messageOf(error)}.`, hint);
   }
-  return { flags: [...flags, `--user-data-dir=${folder}`], release: () => removeProfile(folder) };
+  return { folder, flags: [...flags, `--user-data-dir=${folder}`], release: () => removeProfile(folder) };
 }
 
 async function readObject(path: string): Promise<Record<string, Record<string, unknown> | undefined>> {

@@ -18,6 +18,10 @@ const HABITS: Record<string, { word?: string; positionals?: string[]; examples?:
     examples: ['e4 Norway', 'e5 --values Red --values Blue'],
   },
   browser_press_key: { word: 'press', examples: ['Enter'] },
+  browser_drag: {
+    positionals: ['sourceSelector', 'targetSelector'],
+    examples: ['e3 e8 --position after', 'e5 --path "[[20,60],[240,80]]"'],
+  },
   browser_scroll: { positionals: ['direction', 'pixels'], examples: ['down 600'] },
   browser_upload: { positionals: ['selector', 'paths'], examples: ['e7 front.png back.png'] },
   browser_dialog: { examples: ['--accept', '--no-accept'] },

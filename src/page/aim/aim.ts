@@ -11,8 +11,6 @@ import { hitAt, isControl, isOwnLayer, POPUP, partsUpTo } from './hits.js';
 import { boxesOf, middleOf, spotsOn } from './spots.js';
 import { scrollClear } from './uncover.js';
 
-export { outOfFrame as throughFrame } from './frame-points.js';
-
 const SLOW_FRAME_MS = 1100;
 const WORDS_TRIED = 3;
 

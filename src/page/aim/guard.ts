@@ -9,6 +9,7 @@ const EXPIRY_MS = 2000;
  */
 export class Guard {
   #accepts: ((point: Point) => boolean) | undefined;
+  #hasLeft: ((point: Point) => boolean) | undefined;
   #landing: Landing = 'none';
   #expiresAt = 0;
 
@@ -16,10 +17,12 @@ export class Guard {
     this.#listen();
   }
 
-  expect(accepts: ((point: Point) => boolean) | undefined): void {
+  /** @param hasLeft whether the target has moved away from a point, which is asked at the release */
+  expect(accepts: ((point: Point) => boolean) | undefined, hasLeft?: (point: Point) => boolean): void {
     // `document.open()` drops listeners; adding the same one again is free.
     this.#listen();
     this.#accepts = accepts;
+    this.#hasLeft = hasLeft;
     this.#landing = 'none';
     this.#expiresAt = performance.now() + EXPIRY_MS;
   }
@@ -36,9 +39,13 @@ export class Guard {
 
   readonly #check = (event: Event): void => {
     if (!this.#accepts || !event.isTrusted || !(event instanceof MouseEvent)) return;
-    if (this.#landing === 'none')
-      this.#landing = this.#accepts({ x: event.clientX, y: event.clientY }) ? 'hit' : 'stopped';
-    if (this.#landing === 'hit' || performance.now() > this.#expiresAt) return;
+    const point = { x: event.clientX, y: event.clientY };
+    if (this.#landing === 'none') this.#landing = this.#accepts(point) ? 'hit' : 'stopped';
+    if (this.#landing === 'hit' && event.type === 'pointerup') {
+      if (this.#hasLeft?.(point)) this.#landing = 'slipped';
+      this.#hasLeft = undefined;
+    }
+    if (this.#landing !== 'stopped' || performance.now() > this.#expiresAt) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };

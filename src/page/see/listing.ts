@@ -1,6 +1,6 @@
 /** What a view would show, as data rather than lines. */
 import type { Listed, Listing, ListKind } from '../../protocol/page.js';
-import { throughFrame } from '../aim/aim.js';
+import { outOfFrame } from '../aim/frame-points.js';
 import type { Dom } from '../dom.js';
 import type { Item, Line } from './item.js';
 import { Records } from './records.js';
@@ -41,7 +41,7 @@ export function list(dom: Dom, sight: Sight, kind: ListKind, limit: number): Lis
     if (listing.entries.length >= limit) return { ...listing, partial: true };
     const { item } = line;
     const id = item.role === 'iframe' && dom.frameIds.get(item.element);
-    if (id) listing.entries.push({ text: '', frame: { id, origin: throughFrame(item.element, { x: 0, y: 0 }) } });
+    if (id) listing.entries.push({ text: '', frame: { id, origin: outOfFrame(item.element, { x: 0, y: 0 }) } });
     else if (kind === 'text') listing.entries.push(...[wordsOf(line)].filter(Boolean).map((text) => ({ text })));
     else if (isControl(item))
       listing.entries.push(controlOf(item, sight.refs.issue(item, records.of(item.element, item.role)).id));

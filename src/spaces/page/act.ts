@@ -45,7 +45,7 @@ function gateOf(context: ActionContext): Gate {
       if ('frame' in at) return turn.call(at.frame, 'consequence', 'target', by);
       // What lies under a point inside a frame is not known, so it counts as consequential.
       const under = await turn.call(frames.main, 'describePoint', at);
-      return under.startsWith('iframe') ? under : turn.call(frames.main, 'consequence', at, by);
+      return under.isEmbedded ? under.label : turn.call(frames.main, 'consequence', at, by);
     });
     if (label)
       throw new Stop('sensitive', `${label} may submit, pay or delete. Use it by itself, or pass allowSensitive.`);

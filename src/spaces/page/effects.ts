@@ -1,8 +1,9 @@
 /** Input to the page, sent once, and what came of it. Single operations and the steps of `act` share it. */
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
+import { drag } from '../../actions/drag.js';
 import { selectOption } from '../../actions/fields/select.js';
-import { click, drag } from '../../actions/pointer.js';
+import { click } from '../../actions/pointer.js';
 import { hasEffect, type Report } from '../../actions/report.js';
 import { scroll } from '../../actions/scroll.js';
 import { pressKey, type } from '../../actions/typing.js';

@@ -1,7 +1,7 @@
 /** Takes the picture of a page that comes out the same each time, and leaves the page as it was. */
 import type { ActionContext } from '../../actions/action.js';
 import { areaOf } from '../../actions/screenshot.js';
-import { pick } from '../../browser/aim.js';
+import { boxesInTab, pick } from '../../browser/aim.js';
 import type { Frame } from '../../browser/frames.js';
 import { inspect } from '../../browser/inspect.js';
 import { capture, pngSize, type Shot } from '../../browser/screenshot.js';
@@ -87,12 +87,7 @@ async function holdUntilLoaded(context: StillContext, turn: Turn, beyondViewport
 }
 
 async function maskBoxesIn(turn: Turn, frame: Frame, selector: string): Promise<Box[]> {
-  let boxes = await turn.call(frame, 'boxes', selector);
-  for (let child = frame; boxes.length && child.parent; child = child.parent) {
-    const origin = await turn.call(child.parent, 'frameOrigin', child.id);
-    boxes = boxes.map((box) => ({ ...box, x: box.x + origin.x, y: box.y + origin.y }));
-  }
-  return boxes;
+  return boxesInTab(turn, frame, await turn.call(frame, 'boxes', selector));
 }
 
 /** What a shot was asked to show, in viewport pixels, and how many of the picture's pixels make one of those. */
