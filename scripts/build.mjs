@@ -184,7 +184,14 @@ const fast = process.argv.includes('--fast');
 const outputs = (
   await Promise.all([
     nodeCode(),
-    browserCode('page', ['agent.ts', 'tracker.ts', 'clockwork.ts', 'storage.ts', 'witness.ts', 'informant.ts']),
+    browserCode('page', [
+      'agent.ts',
+      'tracker.ts',
+      'clockwork.ts',
+      'storage.ts',
+      'input-recorder.ts',
+      'input-recorder-bridge.ts',
+    ]),
     browserCode('viewer', ['report.tsx', 'report.css', 'app/app.tsx', 'app/app.css']),
     scenarioSchema(),
     shellManifest(),

@@ -1,5 +1,6 @@
-export { deserializeCapsuleArchive, serializeCapsuleArchive } from './capsule/archive.js';
-export type { CapsuleArchive, Divergence, Manifest as CapsuleManifest, Observables } from './capsule/format.js';
+export { deserializeCapsuleArchive, serializeCapsuleArchive } from './capsule/file/archive.js';
+export type { CapsuleArchive, Divergence, Manifest as CapsuleManifest, Observables } from './capsule/file/format.js';
+export { type Validation as CapsuleValidation, validateCapsule } from './capsule/file/validate.js';
 export { DBAR } from './capsule/library/index.js';
 export type {
   CapsulePage,
@@ -11,7 +12,6 @@ export type {
   ReplayResult,
   ReplaySession,
 } from './capsule/library/types.js';
-export { type Validation as CapsuleValidation, validateCapsule } from './capsule/validate.js';
 export { type ErrorCode, TabwrightError } from './errors.js';
 export { type BrowserControl, type BrowserControlOptions, browserControl } from './http/browser-control/middleware.js';
 export {

@@ -8,12 +8,12 @@ import { dataFolder } from '../files/data-directory.js';
 import { datedStem, fileName, notADevice } from '../files/names.js';
 import { readableFile } from '../files/roots.js';
 import { quote } from '../protocol/text.js';
-import { saveCapsule } from './archive.js';
-import { Capture, type CaptureOptions, type StepTaken } from './capture.js';
-import type { CapsuleArchive } from './format.js';
-import { LOGGED_ACTIONS } from './format.js';
-import { replayFile } from './replay-file.js';
-import type { Verdict } from './verdict.js';
+import { Capture, type CaptureOptions, type StepTaken } from './capture/capture.js';
+import { saveCapsule } from './file/archive.js';
+import type { CapsuleArchive } from './file/format.js';
+import { LOGGED_ACTIONS } from './file/format.js';
+import { replayFile } from './replay/replay-file.js';
+import type { Verdict } from './replay/verdict.js';
 
 interface Running {
   capture: Capture;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { loadPageScripts } from '../browser/page-scripts.js';
-import { replayFile } from '../capsule/replay-file.js';
+import { replayFile } from '../capsule/replay/replay-file.js';
 import { flag, loadConfig, readVariables } from '../config.js';
 import { TabwrightError } from '../errors.js';
 import { checkWritable } from '../files.js';

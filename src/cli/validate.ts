@@ -1,6 +1,6 @@
-import { readCapsuleFile, unpackUnchecked } from '../capsule/archive.js';
-import type { Finding } from '../capsule/sensitive.js';
-import { validateCapsule } from '../capsule/validate.js';
+import { readCapsuleFile, unpackUnchecked } from '../capsule/file/archive.js';
+import type { Finding } from '../capsule/file/sharing-warnings.js';
+import { validateCapsule } from '../capsule/file/validate.js';
 
 const INDEX = /\[(\d+)]/;
 

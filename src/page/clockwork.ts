@@ -4,7 +4,7 @@ import { Animations } from './clockwork/animations.js';
 import { Clock } from './clockwork/clock.js';
 import { watchLimits } from './clockwork/limits.js';
 import { Quiet } from './clockwork/quiet.js';
-import { Chance } from './clockwork/random.js';
+import { Randomness } from './clockwork/random.js';
 import { Sockets } from './clockwork/sockets.js';
 
 const FRAME_MS = 16;
@@ -19,7 +19,7 @@ function install(binding: (json: string) => void): Clockwork {
   const animations = new Animations();
   const quiet = new Quiet(animations);
   const clock = new Clock();
-  const chance = new Chance();
+  const randomness = new Randomness();
   const sockets = new Sockets(tell);
   watchLimits(tell);
 
@@ -48,7 +48,7 @@ function install(binding: (json: string) => void): Clockwork {
     start({ at, seed, visit, online }) {
       clock.start(at);
       // No two documents may draw the same numbers, or an app would make the same id twice.
-      chance.seed(`${seed} ${location.pathname} ${window === top ? visit : `${at} ${placeAmongFrames()}`}`);
+      randomness.seed(`${seed} ${location.pathname} ${window === top ? visit : `${at} ${placeAmongFrames()}`}`);
       sockets.online = online;
     },
     advance,
@@ -59,7 +59,7 @@ function install(binding: (json: string) => void): Clockwork {
     quiet: (draw) => inTurn(() => quiet.report(draw)),
     release() {
       isHeld = false;
-      chance.release();
+      randomness.release();
       sockets.release();
       const lag = clock.catchUp(realNow());
       const run = (): void => void advance(realNow() - lag).then(() => realTimeout(run, FRAME_MS));

@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { unzipSync, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
+import { seal } from '../../src/capsule/capture/seal.js';
 import {
   deserializeCapsuleArchive,
   openCapsule,
@@ -12,10 +13,9 @@ import {
   saveCapsule,
   serializeCapsuleArchive,
   unpackCapsule,
-} from '../../src/capsule/archive.js';
-import { sha256 } from '../../src/capsule/format.js';
-import { seal } from '../../src/capsule/seal.js';
-import { validateCapsule } from '../../src/capsule/validate.js';
+} from '../../src/capsule/file/archive.js';
+import { sha256 } from '../../src/capsule/file/format.js';
+import { validateCapsule } from '../../src/capsule/file/validate.js';
 import { hasCode } from '../../src/errors.js';
 import { putFile, testFolder } from '../support/folders.js';
 import { BIN } from '../support/mcp.js';

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { openCapsule, saveCapsule } from '../../src/capsule/archive.js';
+import { openCapsule, saveCapsule } from '../../src/capsule/file/archive.js';
 import { putFile, testFolder } from '../support/folders.js';
 import { captured, refOf, useAgent } from '../support/mcp.js';
 import { extensionAgent, unusedPort } from '../support/own-chrome.js';

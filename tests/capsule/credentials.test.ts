@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, expect, test } from 'vitest';
-import { unpackCapsule } from '../../src/capsule/archive.js';
-import { Capture, type CaptureOptions } from '../../src/capsule/capture.js';
-import type { CapsuleArchive } from '../../src/capsule/format.js';
+import { Capture, type CaptureOptions } from '../../src/capsule/capture/capture.js';
+import { unpackCapsule } from '../../src/capsule/file/archive.js';
+import type { CapsuleArchive } from '../../src/capsule/file/format.js';
 import { createRuntime } from '../../src/runtime.js';
 import { makeFolder, removeFolder } from '../support/folders.js';
 import { serverEnv } from '../support/mcp.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { domDifferences } from '../../src/capsule/dom-difference.js';
-import { parseLivePattern } from '../../src/capsule/live.js';
+import { domDifferences } from '../../src/capsule/compare/dom-difference.js';
+import { parseLivePattern } from '../../src/capsule/replay/live-patterns.js';
 
 const page = (body: string) => `<!DOCTYPE html><html><head></head><body>${body}</body></html>`;
 

@@ -1,5 +1,4 @@
-import type { Recorded } from '../../src/capsule/record-traffic.js';
-import type { Draft } from '../../src/capsule/seal.js';
+import type { Draft, Recorded } from '../../src/capsule/file/draft.js';
 
 export const START = 1_000;
 

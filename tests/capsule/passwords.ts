@@ -1,9 +1,9 @@
 import { text } from 'node:stream/consumers';
 import { unzipSync } from 'fflate';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { packCapsule, unpackCapsule } from '../../src/capsule/archive.js';
-import { Capture } from '../../src/capsule/capture.js';
-import { Replay } from '../../src/capsule/replay.js';
+import { Capture } from '../../src/capsule/capture/capture.js';
+import { packCapsule, unpackCapsule } from '../../src/capsule/file/archive.js';
+import { Replay } from '../../src/capsule/replay/replay.js';
 import { createRuntime } from '../../src/runtime.js';
 import { makeFolder, removeFolder } from '../support/folders.js';
 import { useSite } from '../support/site.js';

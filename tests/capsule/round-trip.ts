@@ -1,7 +1,7 @@
 import { afterAll } from 'vitest';
-import { Capture, type CaptureOptions } from '../../src/capsule/capture.js';
-import type { CapsuleArchive } from '../../src/capsule/format.js';
-import { Replay } from '../../src/capsule/replay.js';
+import { Capture, type CaptureOptions } from '../../src/capsule/capture/capture.js';
+import type { CapsuleArchive } from '../../src/capsule/file/format.js';
+import { Replay } from '../../src/capsule/replay/replay.js';
 import { createRuntime } from '../../src/runtime.js';
 import { makeFolder, removeFolder } from '../support/folders.js';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sha256 } from '../../src/capsule/format.js';
-import { standInFor, tokenToWildcards, toStandIn } from '../../src/capsule/redaction/echoes.js';
-import { seal } from '../../src/capsule/seal.js';
-import { validateCapsule } from '../../src/capsule/validate.js';
-import { fits } from '../../src/capsule/wildcard.js';
+import { seal } from '../../src/capsule/capture/seal.js';
+import { sha256 } from '../../src/capsule/file/format.js';
+import { validateCapsule } from '../../src/capsule/file/validate.js';
+import { fits } from '../../src/capsule/file/wildcard.js';
+import { standInFor, tokenToWildcards, toStandIn } from '../../src/capsule/redact/echoes.js';
 import { seeded } from '../support/properties.js';
 import { draft, exchange, START, sight } from './drafts.js';
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { Capture } from '../../src/capsule/capture.js';
-import type { CapsuleArchive, InitialState } from '../../src/capsule/format.js';
-import { Replay } from '../../src/capsule/replay.js';
+import { Capture } from '../../src/capsule/capture/capture.js';
+import type { CapsuleArchive, InitialState } from '../../src/capsule/file/format.js';
+import { Replay } from '../../src/capsule/replay/replay.js';
 import { createRuntime, type RuntimeOptions } from '../../src/runtime.js';
 import { makeFolder, removeFolder, testFolder } from '../support/folders.js';
 import { serverEnv } from '../support/mcp.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { openCapsule } from '../../src/capsule/archive.js';
+import { openCapsule } from '../../src/capsule/file/archive.js';
 import { testFolder } from '../support/folders.js';
 import { BIN, serverEnv } from '../support/mcp.js';
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { Worker } from 'node:worker_threads';
 import { expect, test } from 'vitest';
-import type { CapsuleArchive } from '../../src/capsule/format.js';
+import type { CapsuleArchive } from '../../src/capsule/file/format.js';
 import { DOCS_STEPS, docsApp, PYTHON_DOCS } from '../capsule/python-docs.js';
 import { RESTLESS_STEPS, restlessApp } from '../capsule/restless-app.js';
 import { seenAt, useRoundTrips } from '../capsule/round-trip.js';

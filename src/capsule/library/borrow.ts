@@ -6,7 +6,7 @@ import { Session } from '../../browser/session.js';
 import { loadConfig } from '../../config.js';
 import { TabwrightError } from '../../errors.js';
 import { Policy } from '../../policy/policy.js';
-import { Caller } from './caller.js';
+import { CallerWatcher } from './caller-watcher.js';
 import { linkTo } from './page.js';
 import type { CapsulePage } from './types.js';
 
@@ -15,7 +15,7 @@ const BORROWED = Symbol.for('tabwright.borrowed');
 
 export interface Loan<Run> {
   run: Run;
-  caller: Caller;
+  caller: CallerWatcher;
   giveBack(): Promise<void>;
 }
 
@@ -42,7 +42,7 @@ export async function borrow<Run>(
   };
   try {
     const { source, cdp, targetId } = await linkTo(page);
-    const caller = new Caller(cdp, targetId);
+    const caller = new CallerWatcher(cdp, targetId);
     session = new Session({ id: randomUUID(), config, policy, source, scripts: loadPageScripts() });
     await session.connect();
     return { run: await start(session), caller, giveBack };

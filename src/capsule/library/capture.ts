@@ -1,8 +1,8 @@
 /** A capture of a page that its caller drives. */
 import * as z from 'zod';
-import { Capture } from '../capture.js';
+import { Capture } from '../capture/capture.js';
 import { borrow, parseOptions, stepOptions } from './borrow.js';
-import type { Caller, CallerAct } from './caller.js';
+import type { CallerAct, CallerWatcher } from './caller-watcher.js';
 import type { CapsulePage, CaptureOptions, CaptureSession } from './types.js';
 
 const Options = z.object({
@@ -46,7 +46,7 @@ export async function capture(page: CapsulePage, options: CaptureOptions = {}): 
 }
 
 /** Returns what names the passwords typed so far. That waits for a step, since until then one may be half typed. */
-function logActs(caller: Caller, run: Capture): () => void {
+function logActs(caller: CallerWatcher, run: Capture): () => void {
   const names = new Map<string, string>();
   const unnamed = new Map<CallerAct['input'], string>();
   let last: { retract(): void; input: CallerAct['input']; stepCount: number } | undefined;

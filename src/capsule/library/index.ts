@@ -1,6 +1,6 @@
 import { TabwrightError } from '../../errors.js';
-import { deserializeCapsuleArchive, serializeCapsuleArchive } from '../archive.js';
-import { type Validation, validateCapsule } from '../validate.js';
+import { deserializeCapsuleArchive, serializeCapsuleArchive } from '../file/archive.js';
+import { type Validation, validateCapsule } from '../file/validate.js';
 import { capture } from './capture.js';
 import { replay, startReplay } from './replay.js';
 

@@ -2,11 +2,11 @@
 import * as z from 'zod';
 import type { Session } from '../../browser/session.js';
 import { TabwrightError } from '../../errors.js';
-import type { CapsuleArchive } from '../format.js';
-import { Replay } from '../replay.js';
-import { validateCapsule } from '../validate.js';
+import type { CapsuleArchive } from '../file/format.js';
+import { validateCapsule } from '../file/validate.js';
+import { Replay } from '../replay/replay.js';
 import { borrow, type Loan, parseOptions, stepOptions } from './borrow.js';
-import { Cues } from './cues.js';
+import { CallerSync } from './caller-sync.js';
 import type { CapsulePage, ReplayOptions, ReplayResult, ReplaySession } from './types.js';
 
 const Options = z.object({
@@ -38,11 +38,11 @@ export async function startReplay(
   archive: CapsuleArchive,
   options: ReplayOptions = {},
 ): Promise<ReplaySession> {
-  const cues = new Cues();
-  const { run, caller, giveBack } = await begin(page, archive, options, cues);
-  caller.onAct = (act) => cues.hear(act);
+  const sync = new CallerSync();
+  const { run, caller, giveBack } = await begin(page, archive, options, sync);
+  caller.onAct = (act) => sync.hear(act);
   // The caller gets the page as it was when they next acted in the capture.
-  const runOn = (): Promise<void> => cues.untilCallersTurn(() => run.reach());
+  const runOn = (): Promise<void> => sync.untilCallersTurn(() => run.reach());
   await runOn();
   return {
     get stepCount() {
@@ -50,14 +50,14 @@ export async function startReplay(
     },
     totalSteps: run.totalSteps,
     async step() {
-      cues.endTurn();
+      sync.endTurn();
       const { index, matched, divergences, liveObservables, expectedObservables } = await run.step();
       await runOn();
       return { index, matched, divergences, liveObservables, expectedObservables };
     },
     finish: () =>
       run.finish().finally(() => {
-        cues.endTurn();
+        sync.endTurn();
         return giveBack();
       }),
   };
@@ -67,13 +67,13 @@ async function begin(
   page: CapsulePage,
   archive: CapsuleArchive,
   options: ReplayOptions,
-  cues?: Cues,
+  sync?: CallerSync,
 ): Promise<Loan<Replay>> {
   const parsed = parseOptions(Options, options);
   const [fault] = validateCapsule(archive).errors;
   if (fault) throw new TabwrightError('BAD_INPUT', `The capsule is not valid: ${fault.path}: ${fault.message}`);
   const start = (session: Session): Promise<Replay> =>
-    Replay.start(session, archive, { ...parsed, onOutside: cues?.onOutside, leavesDialogs: cues !== undefined });
+    Replay.start(session, archive, { ...parsed, onOutside: sync?.onOutside, leavesDialogs: sync !== undefined });
   return borrow(page, start, () => restoreViewport(page));
 }
 

@@ -1,5 +1,8 @@
 /** The public shapes of the capsule library. */
-import type { CapsuleArchive, Divergence, Observables } from '../format.js';
+import type { CapsuleArchive, Divergence, Observables } from '../file/format.js';
+import type { ReplayResult } from '../replay/result.js';
+
+export type { ReplayResult };
 
 interface Size {
   width: number;
@@ -53,16 +56,6 @@ export interface ReplayOptions {
   /** By default, those of the capture. */
   screenshotMasks?: string[] | undefined;
   compareScreenshots?: boolean | undefined;
-}
-
-export interface ReplayResult {
-  success: boolean;
-  replaySuccessRate: number;
-  determinismViolationRate: number;
-  /** The index of the first step that diverged. */
-  timeToDivergence?: number | undefined;
-  divergences: Divergence[];
-  overheadMs: number;
 }
 
 export interface ReplayedStep {

@@ -2,9 +2,9 @@
 import { stat } from 'node:fs/promises';
 import { basename, relative } from 'node:path';
 import * as z from 'zod';
-import { openCapsule } from '../../capsule/archive.js';
-import { lastReplayPath } from '../../capsule/last-replay.js';
-import { capsuleReport } from '../../capsule/report.js';
+import { openCapsule } from '../../capsule/file/archive.js';
+import { lastReplayPath } from '../../capsule/replay/last-replay.js';
+import { capsuleReport } from '../../capsule/replay/report.js';
 import { messageOf } from '../../errors.js';
 import { type CapsuleReport, durationText } from '../../protocol/report.js';
 import type { FileScope } from './file-scope.js';

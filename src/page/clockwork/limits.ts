@@ -3,8 +3,8 @@ import type { Notice } from '../../protocol/clockwork.js';
 import { listen, onConstruct, wrapMethod } from '../settle/patch.js';
 
 const UNSUPPORTED = {
-  Worker: 'a worker, which keeps real time and chance',
-  SharedWorker: 'a shared worker, which keeps real time and chance',
+  Worker: 'a worker, which keeps real time and randomness',
+  SharedWorker: 'a shared worker, which keeps real time and randomness',
   RTCPeerConnection: 'WebRTC, which is not recorded',
   WebTransport: 'WebTransport, which is not recorded',
   WebSocketStream: 'a WebSocketStream, which is not recorded',

@@ -4,11 +4,11 @@ import type { Animations } from './animations.js';
 import { Layout } from './layout.js';
 
 /** Work that takes longer is given up on, since it may be waiting for the very clock that it holds. */
-const PATIENCE_MS = 3000;
+const WORK_WAIT_MS = 3000;
 const TRAVEL_MS = 500;
-const LOAD_PATIENCE_MS = 10_000;
+const LOAD_WAIT_MS = 10_000;
 /** A frame that is out of sight is never drawn. */
-const FRAME_PATIENCE_MS = window === top ? 2000 : 100;
+const FRAME_WAIT_MS = window === top ? 2000 : 100;
 
 const { apply } = Reflect;
 const { then } = Promise.prototype;
@@ -71,10 +71,10 @@ export class Quiet {
   async reach(): Promise<void> {
     if (document.readyState !== 'complete' && this.#awaitedLoad !== document) {
       this.#awaitedLoad = document;
-      await waitFor((done) => listen(window, 'load', ({ target }) => target === document && done()), LOAD_PATIENCE_MS);
+      await waitFor((done) => listen(window, 'load', ({ target }) => target === document && done()), LOAD_WAIT_MS);
       this.#needsFrame = true;
     }
-    const deadline = realNow() + PATIENCE_MS;
+    const deadline = realNow() + WORK_WAIT_MS;
     while (realNow() < deadline) {
       const before = this.#activity;
       await this.#hop();
@@ -103,7 +103,7 @@ export class Quiet {
 
   #frame(): Promise<void> {
     this.#needsFrame = this.animations.haveNews = false;
-    return waitFor(realFrame, FRAME_PATIENCE_MS);
+    return waitFor(realFrame, FRAME_WAIT_MS);
   }
 
   /** Returns what to call when the work has ended. */
@@ -139,7 +139,7 @@ export class Quiet {
     // The whole body is read before the page sees it, so it comes in one piece and the request ends even if unread.
     const whole = async (response: Response): Promise<Response> => {
       const read = this.#follow(apply(arrayBuffer, apply(clone, response, []), []));
-      await waitFor((done) => apply(then, read, [done, done]), PATIENCE_MS);
+      await waitFor((done) => apply(then, read, [done, done]), WORK_WAIT_MS);
       return response;
     };
     wrapMethod(globalThis, 'fetch', (call, [address]) => {

@@ -1,9 +1,9 @@
-/** Seeds every source of chance that a page's scripts have. */
+/** Seeds every source of randomness that a page's scripts have. */
 import { wrapMethod } from '../settle/patch.js';
 
 const { imul } = Math;
 
-export class Chance {
+export class Randomness {
   /** The four words of an sfc32 generator, while the page is held. */
   #state: [number, number, number, number] | undefined;
 

@@ -1,0 +1,234 @@
+/** Runs a capsule's log on a tab, and compares the page at each step. */
+import { browserActions } from '../../actions/index.js';
+import { Runner } from '../../actions/run.js';
+import { ignoreGone } from '../../browser/cdp.js';
+import type { Pace, PacedCall, Pacer } from '../../browser/pacer.js';
+import type { Session } from '../../browser/session.js';
+import { poll } from '../../browser/waiting.js';
+import { hasCode, messageOf, TabwrightError, toTabwrightError } from '../../errors.js';
+import { compareStep, type StepCompared } from '../compare/compare-step.js';
+import type { ActEntry, CapsuleArchive, Divergence, Entry } from '../file/format.js';
+import { restoreState } from '../state/storage.js';
+import { ControlledTab } from '../tab/controlled-tab.js';
+import { restoreEnvironment } from '../tab/environment.js';
+import { describeAct, replayedInput } from '../tab/logged-actions.js';
+import { observe, STEP_BUDGET_MS } from '../tab/observe.js';
+import { BLANK, claimTab, clearTab } from '../tab/prepare-tab.js';
+import type { ReplayResult } from './result.js';
+import { TrafficPlayer } from './traffic-player.js';
+
+export interface ReplayOptions {
+  unmatchedRequestPolicy?: 'block' | 'continue' | undefined;
+  stepBudgetMs?: number | undefined;
+  /** By default, those of the capture. */
+  screenshotMasks?: string[] | undefined;
+  compareScreenshots?: boolean | undefined;
+  /** Requests for which this holds go to the network. */
+  isLive?: ((url: string) => boolean) | undefined;
+  /** Waits for the caller to do an action that the capture's caller did. Resolves to whether the engine must do it. */
+  onOutside?: ((act: ActEntry) => Promise<boolean>) | undefined;
+  /** Whether the caller answers dialogs. The log then answers only one that outlasts a step's budget. */
+  leavesDialogs?: boolean | undefined;
+}
+
+/** An action's retries are bounded by the log; this only ends one that hangs. */
+const ACTION_MS = 60_000;
+const MAX_STRAY_ROUNDS = 20;
+
+export class Replay implements Pacer {
+  readonly steps: StepCompared[] = [];
+  readonly #runner = new Runner(browserActions);
+  readonly #traffic: TrafficPlayer;
+  readonly #log: Entry[];
+  #next = 0;
+  #sent: string[] = [];
+  /** Found on the way to the next step. */
+  #found: Omit<Divergence, 'step'>[] = [];
+  #isLost = false;
+  #reaching: Promise<void> | undefined;
+  #overheadMs = 0;
+  #isFinished = false;
+
+  static async start(session: Session, archive: CapsuleArchive, options: ReplayOptions = {}): Promise<Replay> {
+    const { environment, initialState, seeds } = archive.manifest;
+    if (initialState.url !== BLANK) session.policy.openable(initialState.url);
+    const turn = await claimTab(session);
+    await restoreState(turn, initialState);
+    await clearTab(turn);
+    const browserBuild = await restoreEnvironment(turn, environment);
+    const controlled = new ControlledTab(session, turn.tab, {
+      at: seeds.initialTime,
+      seed: seeds.rngSeed,
+      online: false,
+    });
+    const replay = new Replay(controlled, archive, options, browserBuild);
+    await Promise.all([controlled.install(), session.gate.tap(replay.#traffic.tap)]);
+    return replay;
+  }
+
+  private constructor(
+    private readonly controlled: ControlledTab,
+    private readonly archive: CapsuleArchive,
+    private readonly options: ReplayOptions,
+    /** That of the browser that replays. */
+    readonly browserBuild: string,
+  ) {
+    const { isLive = () => false, unmatchedRequestPolicy } = options;
+    this.#log = archive.manifest.log;
+    this.#traffic = new TrafficPlayer(controlled, archive, {
+      isLive,
+      continuesUnmatched: unmatchedRequestPolicy === 'continue',
+    });
+    controlled.session.pacer = this;
+    controlled.onNotice = (notice) => {
+      if (notice.kind === 'sent') this.#sent.push(notice.line);
+      if (notice.kind === 'direct') this.#traffic.queue.expedite(notice.url);
+    };
+  }
+
+  get totalSteps(): number {
+    return this.archive.manifest.steps.length;
+  }
+
+  /** Runs the log as far as the next step. `step` does so by itself; a caller who acts between steps needs it sooner. */
+  reach(): Promise<void> {
+    this.#reaching ??= this.#runUntil('step').catch((error) => this.#lose(error));
+    return this.#reaching;
+  }
+
+  async step(): Promise<StepCompared> {
+    const { controlled, archive, options } = this;
+    const index = this.steps.length;
+    if (this.#isFinished || index >= this.totalSteps)
+      throw new TabwrightError(
+        'BAD_INPUT',
+        this.#isFinished ? 'The replay has finished.' : `The capsule has ${index} steps, and all have been replayed.`,
+      );
+    await this.reach();
+    const startedAt = performance.now();
+    const look = async (): ReturnType<typeof observe> => {
+      await controlled.advance(this.#log[this.#next++]?.at ?? 0);
+      await this.#quiet(true);
+      const masks = options.screenshotMasks ?? archive.manifest.screenshotMasks;
+      const picture = archive.files.get(archive.manifest.steps[index]?.artifacts.screenshot ?? '');
+      const reading = await observe(controlled.turn, masks, options.stepBudgetMs ?? STEP_BUDGET_MS, picture);
+      await this.#quiet();
+      return reading;
+    };
+    const reading = this.#isLost ? undefined : await look().catch((error) => this.#lose(error));
+    const seen = { reading, ...this.#traffic.closeStep(), sent: this.#sent.splice(0), found: this.#found.splice(0) };
+    const compared = await compareStep(archive, index, seen, options);
+    this.steps.push(compared);
+    this.#reaching = undefined;
+    this.#overheadMs += performance.now() - startedAt;
+    return compared;
+  }
+
+  /** Steps that were not replayed count as not matched. */
+  async finish(): Promise<ReplayResult> {
+    const { controlled, totalSteps } = this;
+    if (!this.#isFinished) {
+      this.#isFinished = true;
+      controlled.session.pacer = undefined;
+      // The page must not go on to the network, so its requests end here and its clock stays stopped.
+      for (let round = 0; round < MAX_STRAY_ROUNDS && (await this.#traffic.queue.abortAll()); round++)
+        await controlled.quiet().catch((error) => this.#lose(error));
+      await controlled.uninstall({ release: false });
+      await controlled.session.gate.tap(undefined);
+    }
+    const divergences = this.steps.flatMap((step) => step.divergences);
+    const rate = totalSteps ? this.steps.filter(({ matched }) => matched).length / totalSteps : 1;
+    return {
+      success: rate === 1,
+      replaySuccessRate: rate,
+      determinismViolationRate: 1 - rate,
+      timeToDivergence: divergences[0]?.step,
+      divergences,
+      overheadMs: Math.round(this.#overheadMs),
+    };
+  }
+
+  /** In each of the action's waits, the log runs on to where the action went on. */
+  act<Value>(_call: PacedCall, work: (pace: Pace) => Promise<Value>): Promise<Value> {
+    const mayRetry = (): boolean => this.#hasResume();
+    const lapse: Pace['lapse'] = async (wait) => {
+      await this.#quiet(true);
+      if (!this.#hasResume()) return wait();
+      await this.#runUntil('resume');
+      await this.controlled.advance(this.#log[this.#next++]?.at ?? 0);
+      return wait();
+    };
+    return work({ lapse, mayRetry, patience: () => 0 });
+  }
+
+  #hasResume(): boolean {
+    for (let index = this.#next; index < this.#log.length; index++) {
+      const kind = this.#log[index]?.kind;
+      if (kind === 'resume' || kind === 'act' || kind === 'step') return kind === 'resume';
+    }
+    return false;
+  }
+
+  #lose(error: unknown): undefined {
+    this.#isLost = true;
+    this.#found.push({ type: 'cdp_session_lost', details: messageOf(error) });
+  }
+
+  async #quiet(draw = false): Promise<void> {
+    await this.controlled.quiet(draw);
+    for (let round = 0; round < MAX_STRAY_ROUNDS && (await this.#traffic.endStrays()); round++)
+      await this.controlled.quiet();
+  }
+
+  async #runUntil(kind: Entry['kind']): Promise<void> {
+    const { controlled } = this;
+    for (let entry = this.#log[this.#next]; entry && entry.kind !== kind; entry = this.#log[this.#next]) {
+      if (this.#isLost || this.#isFinished) return;
+      this.#next++;
+      await controlled.advance(entry.at);
+      if (entry.kind === 'act') await this.#perform(entry);
+      if (entry.kind === 'response') await this.#traffic.deliver(entry.request);
+      if (entry.kind === 'socket') await controlled.deliver(entry.frame, entry.socket, entry.event);
+      if (entry.kind === 'answer' && this.options.leavesDialogs) await this.#answeredOutside();
+      if (entry.kind === 'answer' && controlled.tab.dialog) {
+        await controlled.tab.cdp
+          .send('Page.handleJavaScriptDialog', { accept: entry.accept, promptText: entry.text })
+          .catch(ignoreGone);
+        controlled.tab.dialog = undefined;
+      }
+      // Moving the clock has brought quiet already.
+      const isIdle = (entry.kind === 'tick' || entry.kind === 'resume') && !(await this.#traffic.endStrays());
+      if (!isIdle) await this.#quiet(entry.kind === 'act' || entry.kind === 'answer');
+    }
+  }
+
+  async #answeredOutside(): Promise<void> {
+    const { tab, session } = this.controlled;
+    const budgetMs = this.options.stepBudgetMs ?? STEP_BUDGET_MS;
+    await poll(
+      async () => tab.dialog,
+      (open) => !open,
+      budgetMs,
+      session.closed,
+    );
+  }
+
+  async #perform(act: ActEntry): Promise<void> {
+    const { controlled, options, archive } = this;
+    if (act.outside && options.onOutside && !(await options.onOutside(act))) return;
+    let error: TabwrightError | undefined;
+    try {
+      const input = { ...replayedInput(act, archive.manifest), timeout: ACTION_MS };
+      await this.#runner.run(controlled.session, act.action, input, { firstMatch: act.firstMatch }, 1);
+    } catch (caught) {
+      if (hasCode(caught, 'CRASHED', 'NO_TAB', 'NO_SESSION')) throw caught;
+      // How the caller's own navigation ended is not logged. The page that it left is compared at the step.
+      if (act.outside && hasCode(caught, 'NAVIGATION_FAILED')) return;
+      error = toTabwrightError(caught);
+    }
+    if (Boolean(error) === Boolean(act.failed)) return;
+    const outcome = (code: string | undefined): string => (code ? `fails with ${code}` : 'succeeds');
+    const details = `${describeAct(act)}${error ? `: ${error.reason}` : ' worked, and had failed in the capture.'}`;
+    this.#found.push({ type: 'action_failed', expected: outcome(act.failed), actual: outcome(error?.code), details });
+  }
+}

@@ -1,0 +1,117 @@
+/** Which of a tab's requests are on their way to it, so that its clock must wait. */
+import type { CdpSession } from '../../browser/cdp.js';
+
+/** A slow or endless load holds the clock only this long. */
+const STALL_MS = 5000;
+/** A request that the page has not announced by then is a worker's, whose end is not told. */
+const ANNOUNCEMENT_MS = 250;
+const AWAITED = new Set(['Script', 'Stylesheet', 'Image', 'Font', 'XHR', 'Fetch']);
+
+export interface PageRequest {
+  /** As the page announced it. A worker's request and another tab's have none. */
+  type?: string;
+  frameId?: string | undefined;
+  loaderId?: string;
+  /** Whether it waits for the capture or the replay to let it go on. */
+  parked: boolean;
+  ended: boolean;
+  /** Whether its document has been replaced. */
+  orphaned: boolean;
+  /** Whether it has been given up on. */
+  late: boolean;
+  /** Gathers the `Set-Cookie` lines of its latest hop, which the gate is not shown. */
+  cookies?: string[];
+}
+
+export class PendingRequests {
+  /** Counts the awaited requests that have ended. */
+  ended = 0;
+  readonly #open = new Map<string, PageRequest>();
+  readonly #watchers = new Set<() => void>();
+
+  /** Returns the functions that stop it. */
+  watch(cdp: CdpSession): (() => void)[] {
+    const end = ({ requestId }: { requestId: string }): void => this.#end(requestId);
+    const orphan = (isOrphan: (request: PageRequest) => boolean): void => {
+      for (const [id, request] of this.#open) {
+        request.orphaned = isOrphan(request);
+        if (request.orphaned) this.#end(id);
+      }
+    };
+    return [
+      cdp.on('Network.requestWillBeSent', ({ requestId, request, type = 'Other', frameId, loaderId }) => {
+        // A worker's own script has no loader, and its end is told to the worker.
+        if (!request.url.startsWith('http') || !loaderId) return;
+        Object.assign(this.get(requestId), { type, frameId, loaderId, late: false });
+        this.#changed();
+      }),
+      cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers }) => {
+        for (const [name, lines] of Object.entries(headers))
+          if (name.toLowerCase() === 'set-cookie') this.#open.get(requestId)?.cookies?.push(...lines.split('\n'));
+      }),
+      cdp.on('Network.loadingFinished', end),
+      cdp.on('Network.loadingFailed', end),
+      cdp.on('Page.frameNavigated', ({ frame }) =>
+        orphan(
+          ({ frameId, loaderId }) =>
+            (frameId === frame.id || (!!frameId && !frame.parentId)) && loaderId !== frame.loaderId,
+        ),
+      ),
+      cdp.on('Page.frameDetached', ({ frameId, reason }) =>
+        orphan((each) => reason === 'remove' && each.frameId === frameId),
+      ),
+    ];
+  }
+
+  /** The page and the network each tell of a request, in either order. */
+  get(id: string): PageRequest {
+    const request = this.#open.get(id) ?? { parked: false, ended: false, orphaned: false, late: false };
+    this.#open.set(id, request);
+    return request;
+  }
+
+  park(request: PageRequest, parked: boolean): void {
+    Object.assign(request, { parked, late: false });
+    this.#changed();
+  }
+
+  /** Those that are neither parked nor given up on. */
+  moving(): PageRequest[] {
+    return [...this.#open.values()].filter(({ type, parked, late }) => AWAITED.has(type ?? '') && !parked && !late);
+  }
+
+  /** Waits until these requests have ended or been parked, or gives up on them once no request ends for a while. */
+  arrival(requests: PageRequest[]): Promise<void> {
+    return new Promise((resolve) => {
+      let [timer, ended] = [undefined as NodeJS.Timeout | undefined, -1];
+      const giveUp = (): void => {
+        for (const request of requests) request.late = true;
+        check();
+      };
+      const check = (): void => {
+        const isOver = requests.every((each) => each.ended || each.parked || each.late);
+        const isAnnounced = requests.some(({ type }) => type);
+        if (!isOver && isAnnounced && ended === this.ended) return;
+        clearTimeout(timer);
+        if (isAnnounced) ended = this.ended;
+        if (!isOver) timer = setTimeout(giveUp, isAnnounced ? STALL_MS : ANNOUNCEMENT_MS);
+        else if (this.#watchers.delete(check)) resolve();
+      };
+      this.#watchers.add(check);
+      check();
+    });
+  }
+
+  #end(id: string): void {
+    const request = this.#open.get(id);
+    if (!request) return;
+    request.ended = true;
+    this.#open.delete(id);
+    if (AWAITED.has(request.type ?? '')) this.ended++;
+    this.#changed();
+  }
+
+  #changed(): void {
+    for (const watcher of [...this.#watchers]) watcher();
+  }
+}
