@@ -92,8 +92,8 @@ export function createProgram(): Command {
     .option('--report <file>', 'write the HTML report here (default: on a divergence, under .browser-sessions/reports)')
     .action(async (file, options) => exitWith(await (await import('./replay.js')).replay(file, options)));
   program
-    .command('show <file>')
-    .description('open a capsule, a run, a report.json, a recording or a diff image in the viewer')
+    .command('show [path]')
+    .description('open a data directory, or a file that Tabwright saved, in the viewer')
     .option('--no-open', 'only print the address')
     .action(async (file, options) => (await import('./show.js')).show(file, options));
   program

@@ -4,7 +4,7 @@ import { chmod, mkdir, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { writeAtomically, writeTogether } from '../files.js';
 
-const DEFAULT_NAME = '.browser-sessions';
+export const DEFAULT_NAME = '.browser-sessions';
 export const FOLDERS = [
   'baselines',
   'capsules',

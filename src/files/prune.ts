@@ -10,7 +10,7 @@ const KEPT_BYTES = 500_000_000;
 
 /** What `uniqueId` makes. Some stored runs and comparisons have the time alone. */
 const ID = String.raw`\d{13}(?:-[\da-f]{8})?`;
-const COMPARISON_FILE = new RegExp(`^(.+)-(diff|current|expected|facts)-(${ID})\\.(?:png|json)$`);
+const COMPARISON_FILE = new RegExp(`^(.+)-(diff|current|expected|matched|facts)-(${ID})\\.(?:png|json)$`);
 const ENDS_WITH_ID = new RegExp(`-(${ID})$`);
 const TEMPORARY = /^(\.[\da-f-]{36}\.tmp|[\da-f-]{36}\.crdownload|.+\.(png|json|capsule|html|xml)\.[\da-f-]{36}\.tmp)$/;
 const RUN_CONTENT = new Set(['result.json', 'screenshots']);

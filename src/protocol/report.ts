@@ -5,7 +5,7 @@ export type Verdict = 'pass' | 'fail' | 'skip';
 export interface ComparedImages {
   expected?: string | undefined;
   actual?: string | undefined;
-  diff: string;
+  diff?: string | undefined;
 }
 
 /** One way in which a replayed step differs. */

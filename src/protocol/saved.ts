@@ -3,12 +3,22 @@ import type { CapsuleReport, ComparedImages, ScenarioView, StepView, SuiteReport
 
 export const SAVED_KINDS = ['reports', 'runs', 'diffs', 'recordings', 'capsules', 'replays'] as const;
 export type SavedKind = (typeof SAVED_KINDS)[number];
+/** No list holds `files`: it is the kind of any other file that `show` was given. */
+export type ShownKind = SavedKind | 'files';
+
+/**
+ * How a comparison stands to the baseline as it is now. `open`: it was made with that one. `accepted`: its actual
+ * picture has become that. `outdated`: the baseline has changed in another way, or nothing shows that it has not.
+ */
+export type Standing = 'open' | 'accepted' | 'outdated';
 
 export interface SavedSummary {
   title: string;
   detail: string;
   /** Absent where nothing was judged. */
   status?: 'pass' | 'fail' | 'damaged' | undefined;
+  /** Of a comparison. */
+  standing?: Standing | undefined;
 }
 
 export interface SavedEntry extends SavedSummary {
@@ -44,17 +54,31 @@ export interface SavedDiff extends SavedSummary {
   obstacle?: string | undefined;
 }
 
+export interface SavedOtherFile {
+  kind: 'files';
+  title: string;
+  path: string;
+  bytes: number;
+  picture?: string | undefined;
+  text?: string | undefined;
+  /** Whether `text` is only the file's start. */
+  isCut?: boolean | undefined;
+}
+
 export type SavedContent =
+  | SavedOtherFile
   | { kind: 'reports'; report: SuiteReport }
   | { kind: 'runs'; scenario: ScenarioView }
   | SavedDiff
   | SavedRecording
-  | { kind: 'capsules' | 'replays'; report: CapsuleReport; replayCommand: string };
+  | { kind: 'capsules' | 'replays'; report: CapsuleReport; replayCommand?: string };
 
 export type SavedItem = SavedContent & {
   savedAt: string;
   /** Pictures that are gone, or that did not fit in the answer. */
   picturesLeftOut: number;
+  /** The paths of pictures that are cut short or corrupt. They are left out too. */
+  damagedFiles: string[];
 };
 
 export interface SavedExport {

@@ -39,18 +39,23 @@ function Slider({ expected, actual }: { expected: string; actual: string }): JSX
 
 export function Comparison({ expected, actual, diff }: ComparedImages): JSX.Element {
   const [mode, setMode] = useState<(typeof MODES)[number]>('Side by side');
-  const difference = <Picture caption="Difference" src={diff} />;
-  if (!expected || !actual) return difference;
+  const difference = diff ? (
+    <Picture caption="Difference" src={diff} />
+  ) : (
+    <p class="muted">The difference cannot be shown.</p>
+  );
+  const sideBySide = (
+    <div class="columns">
+      {expected && <Picture caption="Expected" src={expected} />}
+      {actual && <Picture caption="Actual" src={actual} />}
+      {difference}
+    </div>
+  );
+  if (!expected || !actual) return sideBySide;
   return (
     <div class="comparison">
       <Choice label="Comparison" options={MODES} chosen={mode} onChoose={setMode} />
-      {mode === 'Side by side' && (
-        <div class="columns">
-          <Picture caption="Expected" src={expected} />
-          <Picture caption="Actual" src={actual} />
-          {difference}
-        </div>
-      )}
+      {mode === 'Side by side' && sideBySide}
       {mode === 'Slider' && <Slider expected={expected} actual={actual} />}
       {mode === 'Diff' && difference}
     </div>

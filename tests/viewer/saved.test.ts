@@ -1,11 +1,22 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { fileStem } from '../../src/files/names.js';
+import { identify } from '../../src/http/saved/identify.js';
+import { OPENED_ID, SavedStore } from '../../src/http/saved/store.js';
 import { tabwright } from '../capsule/shop.js';
 import { makeFolder, putFile, removeFolder, testFolder } from '../support/folders.js';
 import { BIN, type Input, serverEnv } from '../support/mcp.js';
@@ -198,6 +209,35 @@ describe('a visual diff', () => {
     expect(await (await show(diffPath)).item()).toMatchObject({ isBaseline: true, images: { expected } });
   });
 
+  test('an older comparison shows what it compared, and cannot roll the baseline back', async () => {
+    const route = ({ diffPath }: Input) => `/saved/diffs/${basename(String(diffPath))}`;
+    const matched = await act('visual_compare', { name });
+    const then = (await served.get(`/v1${route(matched)}`)).images.expected;
+    await act('browser_navigate', { url: site.page(shop(7, 'navy')) });
+    const accepted = await act('visual_compare', { name });
+    expect((await fetch(`${served.url}/v1${route(accepted)}/accept`, { method: 'POST' })).status).toBe(204);
+
+    const { page } = await view(`${served.url}/#${route(matched)}`);
+    await page.getByRole('heading', { name: /Outdated/ }).waitFor();
+    expect(await page.getByRole('img', { name: 'Expected' }).getAttribute('src')).toBe(then);
+    expect(await page.getByRole('button', { name: 'Accept as the baseline' }).isDisabled()).toBe(true);
+    await expectAccessible(page);
+    expect((await served.post(`/v1${route(matched)}/accept`)).body.error.message).toContain('has changed since');
+    const { entries } = await served.get('/v1/saved/diffs?limit=2');
+    expect(entries.map(({ standing }: Input) => standing)).toEqual(['accepted', 'outdated']);
+    expect(await act('visual_compare', { name })).toMatchObject({ match: true });
+  });
+
+  test('a diff picture that is cut short is named, and not drawn', async () => {
+    const { diffPath } = await act('visual_compare', { name });
+    const whole = readFileSync(diffPath);
+    writeFileSync(diffPath, whole.subarray(0, whole.length / 2));
+    const { page } = await view(`${served.url}/#/saved`);
+    await page.getByRole('link', { name: basename(diffPath) }).click();
+    expect(await page.getByRole('alert').innerText()).toContain(diffPath);
+    expect(await page.locator('figcaption').allInnerTexts()).toEqual(['Expected', 'Actual']);
+  });
+
   test('a picture of another part of the page, one with a further mask, or a damaged one, is not accepted', async () => {
     const baseline = () => readFileSync(join(dataDir, 'baselines', `${fileStem(name)}.png`), 'base64');
     const before = baseline();
@@ -240,6 +280,45 @@ test('a capsule shows its steps and the command, and after a replay its divergen
   expect(await page.innerText('main')).toMatch(diverged);
   expect(await page.innerText('main')).toContain(`tabwright replay '${moved}' --live ${url}`);
   await expectAccessible(page);
+  expect(errors).toEqual([]);
+});
+
+test('show opens a copy of the data directory, in its order whatever the dates of its files', async () => {
+  await act('capsule_start', { url: site.page(shop(1)) });
+  await act('capsule_finish', { name: 'last' });
+  const copy = join(testFolder(), 'from ci');
+  cpSync(dataDir, copy, { recursive: true });
+  for (const [index, file] of readdirSync(copy, { recursive: true }).entries())
+    if (!String(file).includes('linked')) utimesSync(join(copy, String(file)), 1e9 - index, 1e9 - index);
+  const { url, item } = await show(copy, testFolder());
+  const times = ({ lists }) =>
+    lists.map(({ entries }) =>
+      entries.filter(({ id }) => id !== 'edited').map(({ id, savedAt }) => `${id} ${savedAt}`),
+    );
+  const original = await served.get('/v1/saved');
+  expect(times(original).every((list) => list.length > 0)).toBe(true);
+  expect(times(await item()).map((list) => list.slice(0, 4))).toEqual(times(original).map((list) => list.slice(0, 4)));
+  await (await view(url)).page.getByRole('link', { name: /last.capsule/ }).waitFor();
+});
+
+test('show opens the other files whose paths are printed', async () => {
+  await act('browser_navigate', { url: site.page(shop(3)) });
+  const { baselinePath } = await act('visual_baseline', { name: 'printed' });
+  const { currentPath } = await act('visual_compare', { name: 'printed' });
+  const replay = readdirSync(join(dataDir, 'reports')).find((each) => each.startsWith('basket'));
+  const kinds = {
+    [currentPath]: { kind: 'diffs', title: 'printed' },
+    [join(dataDir, 'reports', 'report.html')]: { kind: 'reports', report: { scenarios: [{ name: 'Smoke' }] } },
+    [join(dataDir, 'reports', 'junit.xml')]: { text: expect.stringContaining('<testsuite') },
+    [join(dataDir, 'reports', String(replay), 'report.html')]: { kind: 'replays' },
+    [join(cwd, 'smoke.json')]: { text: expect.stringContaining('Smoke') },
+  };
+  for (const [path, item] of Object.entries(kinds)) {
+    const opened = await identify(path);
+    expect(await new SavedStore(dataDir, opened).read(opened.kind, OPENED_ID), path).toMatchObject(item);
+  }
+  const { page, errors } = await view((await show(baselinePath)).url);
+  await page.getByRole('img', { name: 'Picture' }).waitFor();
   expect(errors).toEqual([]);
 });
 

@@ -147,6 +147,12 @@ export async function openCapsule(path: string): Promise<CapsuleArchive> {
   return unpackCapsule(await readCapsuleFile(path));
 }
 
+/** Unpacks only the manifest, since a capsule may be hundreds of megabytes. */
+export async function createdAtOf(path: string): Promise<Date> {
+  const entry = entriesIn(zipIn(await readCapsuleFile(path))).get(MANIFEST_PATH);
+  return new Date(parseManifest(entry?.read() ?? refuse(`The capsule lacks ${MANIFEST_PATH}.`)).createdAt);
+}
+
 export function serializeCapsuleArchive(archive: CapsuleArchive): string {
   const zip = packCapsule(archive);
   checkLimit('bytes as text', Math.ceil(zip.length / 3) * 4, MAX_FILE_BYTES);

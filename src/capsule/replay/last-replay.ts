@@ -20,6 +20,6 @@ export async function saveLastReplay(
   await dataFolder(dataDir, 'replays');
   await writeAtomically(
     lastReplayPath(dataDir, archive),
-    JSON.stringify({ version: 1, capsule: resolve(capsule), live, report }),
+    JSON.stringify({ version: 1, replayedAt: new Date().toISOString(), capsule: resolve(capsule), live, report }),
   );
 }

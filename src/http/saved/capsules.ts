@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { basename, relative } from 'node:path';
 import * as z from 'zod';
-import { openCapsule } from '../../capsule/file/archive.js';
+import { createdAtOf, openCapsule } from '../../capsule/file/archive.js';
 import { lastReplayPath } from '../../capsule/replay/last-replay.js';
 import { capsuleReport } from '../../capsule/replay/report.js';
 import { messageOf } from '../../errors.js';
@@ -11,9 +11,11 @@ import type { FileScope } from './file-scope.js';
 import { counted, type Reader, readAs, Version } from './reader.js';
 import { CapsuleView } from './shapes.js';
 import { shellWord } from './shell-word.js';
+import { headOf, timeInJson } from './times.js';
 
 const LastReplay = z.object({ version: Version, capsule: z.string(), live: z.array(z.string()), report: CapsuleView });
 const readReplay = (path: string): Promise<z.output<typeof LastReplay>> => readAs(LastReplay, 'a replay', path);
+const replayTime = async (path: string): Promise<Date | undefined> => timeInJson(await headOf(path), 'replayedAt');
 
 function replayCommand(capsule: string, live: string[]): string {
   const near = relative(process.cwd(), capsule);
@@ -26,10 +28,11 @@ async function withReplay(
   places: string[],
   scope: FileScope,
 ): Promise<{ report: CapsuleReport; live?: string[] }> {
-  let newest: { path: string; mtimeMs: number } | undefined;
+  let newest: { path: string; time: Date } | undefined;
   for (const path of places) {
-    const { mtimeMs = 0 } = (await scope.allows(path)) ? await stat(path) : {};
-    if (mtimeMs > (newest?.mtimeMs ?? 0)) newest = { path, mtimeMs };
+    if (!(await scope.allows(path))) continue;
+    const time = (await replayTime(path)) ?? (await stat(path)).mtime;
+    if (!newest || time > newest.time) newest = { path, time };
   }
   if (!newest) return { report: captured };
   try {
@@ -46,7 +49,7 @@ async function withReplay(
 export const capsules: Reader = {
   folder: 'capsules',
   names: /\.capsule$/,
-  // A capsule may be hundreds of megabytes, so a list does not open it.
+  timeOf: createdAtOf,
   summarize: async (path) => ({
     title: basename(path),
     detail: `${Math.ceil((await stat(path)).size / 1000).toLocaleString('en')} kB`,
@@ -67,6 +70,7 @@ export const capsules: Reader = {
 export const replays: Reader = {
   folder: 'replays',
   names: /\.json$/,
+  timeOf: replayTime,
   async summarize(path) {
     const { title, steps, replayMs = 0 } = (await readReplay(path)).report;
     const status = steps.some((step) => step.status === 'fail') ? 'fail' : 'pass';

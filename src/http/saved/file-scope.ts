@@ -3,6 +3,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { inlined, type Pictures } from '../../testing/suite/html.js';
 
+export const PICTURE_FILE = /\.(png|jpe?g)$/i;
 const MAX_PICTURE_BYTES = 48_000_000;
 
 export async function isWithin(folder: string, path: string): Promise<boolean> {
@@ -14,6 +15,7 @@ export async function isWithin(folder: string, path: string): Promise<boolean> {
 /** The other files that one answer may read. A saved file names them, and is not trusted to. */
 export class FileScope implements Pictures {
   picturesLeftOut = 0;
+  readonly damagedFiles = new Set<string>();
   /** Where the data directory of the file may be, likeliest first. */
   readonly roots: string[];
   #room = MAX_PICTURE_BYTES;
@@ -40,10 +42,12 @@ export class FileScope implements Pictures {
   };
 
   inline = async (path: string): Promise<string | undefined> => {
-    const file = /\.(png|jpe?g)$/i.test(path) && (await this.allows(path)) ? await stat(path) : undefined;
-    const picture = file?.isFile() && this.fits(file.size) ? await inlined(path) : undefined;
-    if (!picture) this.picturesLeftOut++;
-    return picture || undefined;
+    const file = PICTURE_FILE.test(path) && (await this.allows(path)) ? await stat(path) : undefined;
+    const isRead = file?.isFile() && this.fits(file.size);
+    const picture = isRead ? await inlined(path) : undefined;
+    if (!isRead) this.picturesLeftOut++;
+    else if (!picture) this.damagedFiles.add(path);
+    return picture;
   };
 
   /** Takes room in the answer for a picture, if there is any. */

@@ -12,6 +12,8 @@ export interface Reader {
   names: RegExp;
   /** The file to read, where an id names a folder. */
   inside?: string;
+  /** Undefined if the file does not say. */
+  timeOf(path: string): Promise<Date | undefined>;
   summarize(path: string, scope: FileScope): Promise<SavedSummary>;
   read(path: string, scope: FileScope): Promise<SavedContent>;
 }

@@ -6,6 +6,7 @@ import { createRuntime } from '../../runtime.js';
 import { type ExportFormat, exportRecording } from '../../testing/recording/export.js';
 import { type Recording, StoredRecording } from '../../testing/recording/recording.js';
 import { counted, type Reader, readAs } from './reader.js';
+import { headOf, timeInJson } from './times.js';
 
 const readRecording = (path: string): Promise<Recording> => readAs(StoredRecording, 'a recording', path);
 const titleOf = ({ name, id }: Recording): string => name || `Recording ${id.slice(0, 8)}`;
@@ -14,6 +15,7 @@ export const recordings: Reader = {
   folder: 'sessions',
   names: /^[^.]/,
   inside: 'session.json',
+  timeOf: async (path) => timeInJson(await headOf(path), 'startedAt'),
   async summarize(path) {
     const recording = await readRecording(path);
     const detail = counted(recording.actions.length, 'action') + (recording.endedAt ? '' : ' · not ended');

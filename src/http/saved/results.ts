@@ -1,4 +1,5 @@
 /** Scenario runs and suite reports. */
+import { basename, dirname } from 'node:path';
 import * as z from 'zod';
 import { durationText } from '../../protocol/report.js';
 import type { StepResult } from '../../protocol/scenario-result.js';
@@ -6,6 +7,7 @@ import { scenarioView, suiteReport } from '../../testing/suite/html.js';
 import type { SuiteResult } from '../../testing/suite/run.js';
 import { tally } from '../../testing/suite/wording.js';
 import { counted, type Reader, readAs, Version } from './reader.js';
+import { headOf, timeInJson, timeInName } from './times.js';
 
 const text = z.string().optional();
 const value = z.union([z.string(), z.number()]).optional();
@@ -53,6 +55,9 @@ export const runs: Reader = {
   folder: 'scenarios',
   names: /^[^.]/,
   inside: 'result.json',
+  // In a folder that was renamed, the paths of the screenshots may still hold the first name.
+  timeOf: async (path) =>
+    timeInName(basename(dirname(path))) ?? timeInName(/"screenshotPath":.*/.exec(await headOf(path))?.[0] ?? ''),
   async summarize(path) {
     const { scenarioName, status, duration, steps } = await readAs(Run, 'a run', path);
     const failed = steps.find((step) => step.status === 'fail');
@@ -71,6 +76,7 @@ export const runs: Reader = {
 export const reports: Reader = {
   folder: 'reports',
   names: /^report\.json$/,
+  timeOf: async (path) => timeInJson(await headOf(path), 'startedAt'),
   async summarize(path) {
     const result = await readSuite(path);
     const detail = `${counted(result.scenarios.length, 'scenario')} · ${durationText(result.duration)}`;

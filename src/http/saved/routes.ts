@@ -16,7 +16,13 @@ function kindOf(name: string): SavedKind {
 
 /** The routes under `/v1/saved`. The code that reads files loads with the first request. */
 export function savedRoutes(config: { dataDir: string }, opened?: OpenedFile): Router {
-  const store = async (): Promise<SavedStore> => new (await import('./store.js')).SavedStore(config.dataDir, opened);
+  let current: SavedStore | undefined;
+  const store = async (): Promise<SavedStore> => {
+    // An MCP client's roots may move the data directory.
+    if (current?.dataDir !== config.dataDir)
+      current = new (await import('./store.js')).SavedStore(config.dataDir, opened);
+    return current;
+  };
   const routes = Router();
 
   routes.get('/', async (_request, response) => {
@@ -28,7 +34,7 @@ export function savedRoutes(config: { dataDir: string }, opened?: OpenedFile): R
     response.json(await (await store()).list(kindOf(params.kind), parseLeniently(ListQuery, { ...query })));
   });
   routes.get('/:kind/:id', async ({ params }, response) => {
-    response.json(await (await store()).read(kindOf(params.kind), params.id));
+    response.json(await (await store()).read(params.kind === 'files' ? 'files' : kindOf(params.kind), params.id));
   });
   routes.get('/recordings/:id/export', async ({ params, query }, response) => {
     response.json(await (await store()).export(params.id, parseLeniently(ExportQuery, { ...query }).format));

@@ -12,7 +12,7 @@ export const ExportQuery = z.strictObject({ format: z.enum(['scenario', 'playwri
 const text = z.string().optional();
 const image = z.string().startsWith('data:image/');
 const verdict = z.enum(['pass', 'fail', 'skip']);
-const Images = z.object({ expected: image.optional(), actual: image.optional(), diff: image });
+const Images = z.object({ expected: image.optional(), actual: image.optional(), diff: image.optional() });
 
 const Step = z.object({
   name: z.string(),
@@ -56,14 +56,20 @@ const Suite = z.object({
   durationMs: z.number(),
   scenarios: z.array(Scenario),
 });
+export const ReportView = z.union([Suite, CapsuleView]);
 
-const summary = { title: z.string(), detail: z.string(), status: z.enum(['pass', 'fail', 'damaged']).optional() };
+const summary = {
+  title: z.string(),
+  detail: z.string(),
+  status: z.enum(['pass', 'fail', 'damaged']).optional(),
+  standing: z.enum(['open', 'accepted', 'outdated']).optional(),
+};
 const SavedList = z.object({
   kind: z.enum(SAVED_KINDS),
   total: z.int(),
   entries: z.array(z.object({ id: z.string(), savedAt: z.string(), ...summary })),
 });
-const Item = z.object({ savedAt: z.string(), picturesLeftOut: z.int() });
+const Item = z.object({ savedAt: z.string(), picturesLeftOut: z.int(), damagedFiles: z.array(z.string()) });
 
 export const SAVED_ANSWERS = {
   SavedOverview: z.object({ lists: z.array(SavedList) }),
@@ -73,7 +79,16 @@ export const SAVED_ANSWERS = {
     Item.extend({ kind: z.literal('runs'), scenario: Scenario }),
     Item.extend({ kind: z.literal('diffs'), ...summary, images: Images, isBaseline: z.boolean(), obstacle: text }),
     Item.extend({ kind: z.literal('recordings'), ...titled, startedAt: z.string(), startUrl: text }),
-    Item.extend({ kind: z.enum(['capsules', 'replays']), report: CapsuleView, replayCommand: z.string() }),
+    Item.extend({ kind: z.enum(['capsules', 'replays']), report: CapsuleView, replayCommand: text }),
+    Item.extend({
+      kind: z.literal('files'),
+      title: z.string(),
+      path: z.string(),
+      bytes: z.int(),
+      picture: image.optional(),
+      text,
+      isCut: z.boolean().optional(),
+    }),
   ]),
   SavedExport: z.object({ fileName: z.string(), text: z.string(), warnings: z.array(z.string()) }),
 };

@@ -1,37 +1,55 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasCode, messageOf } from '../../errors.js';
-import type { SavedEntry, SavedExport, SavedItem, SavedKind, SavedList, SavedSummary } from '../../protocol/saved.js';
+import type {
+  SavedEntry,
+  SavedExport,
+  SavedItem,
+  SavedKind,
+  SavedList,
+  SavedSummary,
+  ShownKind,
+} from '../../protocol/saved.js';
 import { quote } from '../../protocol/text.js';
 import type { ExportFormat } from '../../testing/recording/export.js';
 import { HttpError } from '../json-routes.js';
 import { capsules, replays } from './capsules.js';
 import { acceptDiff, diffs } from './diffs.js';
 import { FileScope, isWithin } from './file-scope.js';
+import { otherFiles } from './other-files.js';
 import type { Reader } from './reader.js';
 import { exportOf, recordings } from './recordings.js';
 import { reports, runs } from './results.js';
 
 /** A file from anywhere on disk, which the person named. */
 export interface OpenedFile {
-  kind: SavedKind;
+  kind: ShownKind;
   path: string;
 }
 
 /** No kind lists a name that starts with a dot. */
 export const OPENED_ID = '.opened';
 const READERS: Record<SavedKind, Reader> = { reports, runs, diffs, recordings, capsules, replays };
+const SHOWN = { ...READERS, files: otherFiles };
+const KNOWN_FILES = 50_000;
 
 interface Found {
   id: string;
   path: string;
   savedAt: string;
+  /** Changes with the file. */
+  stamp: string;
+  /** Why not even its time could be read. */
+  damage?: string;
 }
 
 /** The saved work in a data directory. An id is a name in its kind's folder, and never a path. */
 export class SavedStore {
+  /** By path. Each list needs every file's time, which takes reading it. */
+  readonly #known = new Map<string, Found>();
+
   constructor(
-    private readonly dataDir: string,
+    readonly dataDir: string,
     private readonly opened?: OpenedFile,
   ) {}
 
@@ -40,24 +58,28 @@ export class SavedStore {
       if (error.code === 'ENOENT' || error.code === 'ENOTDIR') return [];
       throw error;
     });
-    const found = (await Promise.all(names.map((id) => this.#find(kind, id)))).filter((each) => each !== undefined);
+    const found: Found[] = [];
+    // One at a time, since each may be a large capsule.
+    for (const id of names) {
+      const each = await this.#find(kind, id);
+      if (each) found.push(each);
+    }
     found.sort((a, b) => b.savedAt.localeCompare(a.savedAt) || a.id.localeCompare(b.id));
     const entries: SavedEntry[] = [];
-    for (const { id, path, savedAt } of found.slice(offset, offset + limit)) {
+    for (const { id, path, savedAt, damage } of found.slice(offset, offset + limit)) {
       const damaged = (error: unknown): SavedSummary => ({ title: id, status: 'damaged', detail: messageOf(error) });
-      entries.push({
-        id,
-        savedAt,
-        ...(await READERS[kind].summarize(path, new FileScope(this.dataDir)).catch(damaged)),
-      });
+      const summary = damage
+        ? damaged(damage)
+        : await READERS[kind].summarize(path, new FileScope(this.dataDir)).catch(damaged);
+      entries.push({ id, savedAt, ...summary });
     }
     return { kind, total: found.length, entries };
   }
 
-  read(kind: SavedKind, id: string): Promise<SavedItem> {
+  read(kind: ShownKind, id: string): Promise<SavedItem> {
     return this.#use(kind, id, async ({ path, savedAt }, scope) => {
-      const content = await READERS[kind].read(path, scope);
-      return { ...content, savedAt, picturesLeftOut: scope.picturesLeftOut };
+      const content = await SHOWN[kind].read(path, scope);
+      return { ...content, savedAt, picturesLeftOut: scope.picturesLeftOut, damagedFiles: [...scope.damagedFiles] };
     });
   }
 
@@ -69,20 +91,21 @@ export class SavedStore {
     return this.#use('diffs', id, ({ path }, scope) => acceptDiff(path, scope));
   }
 
-  async #find(kind: SavedKind, id: string): Promise<Found | undefined> {
+  async #find(kind: ShownKind, id: string): Promise<Found | undefined> {
+    if (kind === 'files') return undefined;
     const { folder, names, inside = '' } = READERS[kind];
     if (/^\.|[\\/\0]/.test(id) || !names.test(id)) return undefined;
     const path = join(this.dataDir, folder, id, inside);
-    return (await isWithin(this.dataDir, path)) ? foundAt(id, path) : undefined;
+    return (await isWithin(this.dataDir, path)) ? this.#foundAt(kind, id, path) : undefined;
   }
 
   async #use<Value>(
-    kind: SavedKind,
+    kind: ShownKind,
     id: string,
     use: (found: Found, scope: FileScope) => Promise<Value>,
   ): Promise<Value> {
     const opened = id === OPENED_ID && kind === this.opened?.kind ? this.opened.path : undefined;
-    const found = await (opened ? foundAt(id, opened) : this.#find(kind, id));
+    const found = await (opened ? this.#foundAt(kind, id, opened) : this.#find(kind, id));
     if (!found) throw new HttpError(404, 'NOT_FOUND', `There is no ${quote(id)} among the saved ${kind}.`);
     try {
       return await use(found, new FileScope(this.dataDir, opened));
@@ -91,10 +114,22 @@ export class SavedStore {
       throw hasCode(error, 'BAD_INPUT', 'LIMIT') ? new HttpError(422, error.code, error.message) : error;
     }
   }
-}
 
-async function foundAt(id: string, path: string): Promise<Found | undefined> {
-  // It may have been removed since it was listed.
-  const file = await stat(path).catch(() => undefined);
-  return file?.isFile() ? { id, path, savedAt: file.mtime.toISOString() } : undefined;
+  async #foundAt(kind: ShownKind, id: string, path: string): Promise<Found | undefined> {
+    // It may have been removed since it was listed.
+    const file = await stat(path).catch(() => undefined);
+    if (!file?.isFile()) return undefined;
+    const stamp = `${file.size} ${file.ctimeMs}`;
+    const known = this.#known.get(path);
+    if (known?.stamp === stamp) return { ...known, id };
+    const found: Found = { id, path, stamp, savedAt: file.mtime.toISOString() };
+    try {
+      found.savedAt = (await SHOWN[kind].timeOf(path))?.toJSON() ?? found.savedAt;
+    } catch (error) {
+      found.damage = messageOf(error);
+    }
+    if (this.#known.size >= KNOWN_FILES) this.#known.clear();
+    this.#known.set(path, found);
+    return found;
+  }
 }

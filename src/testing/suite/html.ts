@@ -3,6 +3,7 @@ import type { ComparedImages, ScenarioView, StepView, SuiteReport } from '../../
 import type { StepResult } from '../../protocol/scenario-result.js';
 import { reportPage } from '../report-page.js';
 import { comparisonFiles } from '../visual/comparisons.js';
+import { isWholePicture } from '../visual/picture-check.js';
 import type { Outcome, SuiteResult } from './run.js';
 import { requestLine, tally } from './wording.js';
 
@@ -14,16 +15,22 @@ export interface Pictures {
   inline(path: string): Promise<string | undefined>;
 }
 
+/** Undefined for a picture that is gone or damaged. */
 export async function inlined(path: string): Promise<string | undefined> {
   // An image that was removed since its step ran costs the report that picture, not its verdicts.
-  const data = await readFile(path, 'base64').catch(() => undefined);
-  return data && `data:image/${/\.jpe?g$/.test(path) ? 'jpeg' : 'png'};base64,${data}`;
+  const bytes = await readFile(path).catch(() => undefined);
+  if (!bytes || !isWholePicture(bytes)) return undefined;
+  return `data:image/${/\.jpe?g$/i.test(path) ? 'jpeg' : 'png'};base64,${bytes.toString('base64')}`;
 }
 
 export async function comparisonOf(diffPath: string, { inline }: Pictures): Promise<ComparedImages | undefined> {
   const files = comparisonFiles(diffPath);
-  const diff = await inline(diffPath);
-  return diff ? { diff, expected: await inline(files.expected), actual: await inline(files.current) } : undefined;
+  const images = {
+    diff: await inline(diffPath),
+    expected: await inline(files.expected),
+    actual: await inline(files.current),
+  };
+  return Object.values(images).some(Boolean) ? images : undefined;
 }
 
 async function stepView(step: StepResult, pictures: Pictures): Promise<StepView> {

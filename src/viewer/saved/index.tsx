@@ -9,15 +9,15 @@ import { KindList, Overview } from './lists.js';
 export function Saved({ path }: { path: string }): JSX.Element {
   const [, name, id, offset = 0] = /^\/(\w+)(?:\/([^/?\\]+)|\?offset=(\d+))?/.exec(path) ?? [];
   const kind = SAVED_KINDS.find((each) => each === name);
-  if (!kind) return <Overview />;
-  const route = `/v1/saved/${kind}/${id}`;
+  if (!kind && !(name === 'files' && id)) return <Overview />;
+  const route = `/v1/saved/${name}/${id}`;
   return (
     <div key={path}>
       <nav class="saved-trail" aria-label="Breadcrumb">
         <a href="#/saved">Saved work</a>
-        {id && <a href={`#/saved/${kind}`}>{KINDS[kind].name}</a>}
+        {id && kind && <a href={`#/saved/${kind}`}>{KINDS[kind].name}</a>}
       </nav>
-      {id ? (
+      {id || !kind ? (
         <Answer<SavedItem> path={route}>{(item) => <Item item={item} path={route} />}</Answer>
       ) : (
         <KindList kind={kind} offset={Number(offset)} />

@@ -7,6 +7,7 @@ import { Mark, Totals, when } from '../controls.js';
 import { StepList } from '../steps.js';
 import { Suite } from '../suite.js';
 import { Diff } from './diff.js';
+import { OtherFile } from './other-file.js';
 import { Recording } from './recording.js';
 
 interface ItemProps {
@@ -42,13 +43,15 @@ function Content({ item, path }: ItemProps): JSX.Element {
       return <Run scenario={item.scenario} savedAt={item.savedAt} />;
     case 'diffs':
       return <Diff diff={item} path={path} />;
+    case 'files':
+      return <OtherFile file={item} />;
     case 'recordings':
       return <Recording recording={item} path={path} />;
     case 'capsules':
     case 'replays':
       return (
         <Capsule report={item.report}>
-          <p class="saved-command">
+          <p class="saved-command" hidden={!item.replayCommand}>
             {item.report.replayMs === undefined ? 'Not replayed yet. Run' : 'This is its last replay. For another, run'}{' '}
             <code>{item.replayCommand}</code>
           </p>
@@ -66,6 +69,11 @@ export function Item({ item, path }: ItemProps): JSX.Element {
   useTitle(titleOf(item));
   return (
     <>
+      {item.damagedFiles.map((file) => (
+        <p key={file} class="notice" role="alert">
+          This picture is cut short or corrupt, and is not shown: {file}
+        </p>
+      ))}
       <Content item={item} path={path} />
       {item.picturesLeftOut > 0 && (
         <p class="muted">Pictures that are missing, or did not fit on this page: {item.picturesLeftOut}.</p>

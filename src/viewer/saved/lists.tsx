@@ -3,20 +3,21 @@ import type { SavedEntry, SavedKind, SavedList, SavedOverview } from '../../prot
 import { useTitle } from '../app/title.js';
 import { Mark, when } from '../controls.js';
 import { Answer } from './answer.js';
+import { StandingBadge } from './diff.js';
 import { KINDS } from './kinds.js';
 
 const PAGE = 25;
 
 function Entry({ kind, entry }: { kind: SavedKind; entry: SavedEntry }): JSX.Element {
-  const { id, title, detail, status, savedAt } = entry;
+  const { id, title, detail, status, standing, savedAt } = entry;
   return (
     <li>
       <a href={`#/saved/${kind}/${encodeURIComponent(id)}`}>
         {status && <Mark status={status === 'pass' ? 'pass' : 'fail'} />}
         <span class="grow">
-          <strong>{title}</strong>
+          <strong>{title}</strong> <StandingBadge standing={standing} />
           <span class="saved-detail muted">
-            {status === 'damaged' ? <span class="problem">This file cannot be read</span> : <span>{detail}</span>}
+            {status === 'damaged' ? <span class="problem">This cannot be read. {detail}</span> : <span>{detail}</span>}
             <time dateTime={savedAt}>{when(savedAt)}</time>
           </span>
         </span>
