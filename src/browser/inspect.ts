@@ -1,7 +1,10 @@
 /** Asks about the page as it is now, in all of its frames, without changing it. */
+
 import { hasCode, TabwrightError } from '../errors.js';
 import type { Inspection } from '../protocol/page.js';
+import { isText } from '../protocol/selector-kind.js';
 import { quote, refNumber } from '../protocol/text.js';
+import { pdfHas, showsPdf } from './documents/view.js';
 import type { Frame } from './frames.js';
 import { noteLocator } from './locate.js';
 import { framesFor, fromChild, linkFrames, steadily } from './see.js';
@@ -64,9 +67,23 @@ interface Census {
   shownOnly: boolean;
   /** Whether one is enough, so that other frames need not be asked once the first has it. */
   any: boolean;
+  /** What is looked for, if that is visible text, which a PDF can be searched for too. */
+  words: string | undefined;
 }
 
-function countInFrames(turn: Turn, { frames, countIn, shownOnly, any }: Census): Promise<Count> {
+const wordsOf = (selector: string): string | undefined =>
+  refNumber(selector) === undefined && isText(selector) ? selector : undefined;
+
+async function countInPdfs(turn: Turn, words: string | undefined): Promise<Count> {
+  const { frames } = turn.tab;
+  if (words === undefined) return { count: 0, gap: showsPdf(frames.main) ? 'a PDF has no elements' : undefined };
+  const pdfs = frames.all().filter(showsPdf);
+  const found = await Promise.all(pdfs.map((frame) => pdfHas(turn, frame, words)));
+  const gap = found.includes(undefined) ? 'part of a PDF could not be read' : undefined;
+  return { count: found.filter(Boolean).length, gap };
+}
+
+function countInFrames(turn: Turn, { frames, countIn, shownOnly, any, words }: Census): Promise<Count> {
   const inChild = async (frame: Frame): Promise<Count> => {
     const count = await fromChild(countIn(frame));
     // A frame that is loading answers for the document that it is about to leave.
@@ -79,7 +96,7 @@ function countInFrames(turn: Turn, { frames, countIn, shownOnly, any }: Census):
   return steadily(turn, async () => {
     const [first = turn.tab.frames.main, ...others] = frames();
     const own = await countIn(first);
-    const inner = any && own ? [] : await Promise.all(others.map(inChild));
+    const inner = any && own ? [] : await Promise.all([...others.map(inChild), countInPdfs(turn, words)]);
     return { count: inner.reduce((sum, { count }) => sum + count, own), gap: inner.find(({ gap }) => gap)?.gap };
   });
 }
@@ -91,6 +108,7 @@ export function countMatches(turn: Turn, selector: string): Promise<Count> {
     countIn: async (frame) => (await inspectIn(turn, frame, selector, 0)).count,
     shownOnly: false,
     any: false,
+    words: wordsOf(selector),
   });
 }
 
@@ -105,6 +123,7 @@ export function findVisible(turn: Turn, selector: string, toProve: 'there' | 'go
       const { visible, anyPainted } = await inspectIn(turn, frame, selector, 0);
       return toProve === 'gone' || anyPainted ? visible : 0;
     },
+    words: wordsOf(selector),
     shownOnly: true,
     any: true,
   });
@@ -116,6 +135,7 @@ export function findText(turn: Turn, text: string): Promise<Count> {
     frames: () => turn.tab.frames.all(),
     countIn: async (frame) =>
       Number((await turn.call(frame, 'showsText', text)) && !(await isFrameHidden(turn, frame))),
+    words: text,
     shownOnly: true,
     any: true,
   });

@@ -87,3 +87,14 @@ test.each([
   expect(await call('browser_navigate', { url: served(body, type) })).toMatch(told);
   expect(await call('browser_snapshot')).toMatch(told);
 });
+
+test('nothing is called absent from a PDF that has it, or that could not all be read', async () => {
+  const check = (type, selector) => call('test_assert', { type, selector, timeout: 0 });
+  await call('browser_navigate', { url: served(pdf(['Amount overdue'])) });
+  expect(await check('exists', 'Amount overdue')).toContain('[PASS]');
+  expect(await check('notExists', 'Amount overdue')).toContain('[FAIL]');
+  expect(await check('notExists', 'Paid in full')).toContain('[PASS]');
+  expect(await check('notExists', 'text=overdue')).toContain('[FAIL]');
+  await call('browser_navigate', { url: served(INVOICE) });
+  expect(await check('notExists', 'Paid in full')).toContain('part of a PDF could not be read');
+});

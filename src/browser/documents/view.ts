@@ -123,6 +123,15 @@ export async function documentText(turn: Turn, frame: Frame, markdown: string): 
   return [pdfHeading(pdf), ...pages].join('\n\n');
 }
 
+/** Whether a PDF has some words. Undefined if it does not as far as it was read, but part of it could not be. */
+export async function pdfHas(turn: Turn, frame: Frame, words: string): Promise<boolean | undefined> {
+  const pdf = await pdfIn(turn, frame);
+  const pages = pagesOf(pdf);
+  if (linesWith(pages.flat(), words).length) return true;
+  const isWhole = 'pageCount' in pdf.text && pages.filter((lines) => lines.length).length === pdf.text.pageCount;
+  return isWhole ? false : undefined;
+}
+
 /** The view of a document that a tab has just opened. A PDF is saved, and reported as a download is. */
 export async function arrivalView<Shown extends View>(turn: Turn, budget: number, view: Shown): Promise<Shown> {
   const { session, tab } = turn;

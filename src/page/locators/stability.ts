@@ -52,5 +52,5 @@ export function isFleeting(selector: string): boolean {
 }
 
 export function isPositional(selector: string): boolean {
-  return /:(nth|first|last)-|\bnth=|\[\d+\]/.test(selector);
+  return /:(nth|first|last)-|\bnth=|\[\d+\]|[+~](?!=)/.test(selector);
 }
