@@ -144,7 +144,7 @@ describe('what a view does not show', () => {
 
   test("a clock's tick is kept apart from a click that did nothing", async () => {
     const reply = await clickRunning(
-      '',
+      'go.dataset.clicks = 1; await new Promise((resolve) => setTimeout(resolve, 100))',
       `<script>setInterval(() => { out.textContent = 'Tick ' + Date.now(); }, 30)</script>`,
     );
     expect(reply).toMatch(

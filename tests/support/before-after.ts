@@ -35,6 +35,8 @@ export interface Judge {
 
 /** The sum of the channels' differences up to which a pixel counts as the same. */
 const TOLERANCE = 24;
+/** So few pixels are less than any mark that a person would notice. Edges can be smoothed anew after a repaint. */
+const NOISE_PIXELS = 10;
 
 /** Runs in a world of its own. The caret blinks, and transitions take time, so neither may be in a picture. */
 const HELPER = `globalThis.judge ??= (() => {
@@ -151,5 +153,5 @@ function differing(first: string, second: string, masks: Box[]): number {
     const y = Math.floor(at / 4 / a.width);
     if (!masks.some((box) => x >= box.left - 1 && x <= box.right && y >= box.top - 1 && y <= box.bottom)) count++;
   }
-  return count;
+  return count > NOISE_PIXELS ? count : 0;
 }

@@ -68,10 +68,18 @@ export class ChangeLog {
     return [...this.contents.values()].some(({ count, at }) => count >= 3 && at > since);
   }
 
-  /** Whether the page by itself has changed a line's node, or something in the line's element, since a time. */
+  /** Whether the page by itself has changed a line since a time, and the action touched nothing in or around it. */
   changedByItself(node: Node, element: Element, since: number): boolean {
-    if ((this.#ownChangesInside.get(element) ?? 0) > since) return true;
-    return [node, ...this.dom.lineage(node)].some((each) => (this.#ownChanges.get(each) ?? 0) > since);
+    const isOwn =
+      (this.#ownChangesInside.get(element) ?? 0) > since ||
+      [node, ...this.dom.lineage(node)].some((each) => (this.#ownChanges.get(each) ?? 0) > since);
+    if (!isOwn) return false;
+    const around = this.dom.lineage(element);
+    const touches = (each: Element): boolean => around.includes(each) || element.contains(each);
+    // A child that is added to the body, such as an empty portal, is beside the line and no part of it.
+    const changesLine = ([holder, { added }]: [Element, ContentChange]): boolean =>
+      element.contains(holder) || around.some((each) => added.has(each));
+    return ![...this.attributes.keys()].some(touches) && ![...this.contents].some(changesLine);
   }
 
   #note(records: MutationRecord[]): void {

@@ -74,7 +74,7 @@ export class Receipts {
   isOwnChange({ node, element }: Pick<Item, 'node' | 'element'>, since: number): boolean {
     // All of a frame's new document is news, however it was drawn.
     if (since === 0) return false;
-    return !this.log.hasCaused && !this.#stirred.size && this.log.changedByItself(node, element, since);
+    return !this.#stirred.size && this.log.changedByItself(node, element, since);
   }
 
   /**
