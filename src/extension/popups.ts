@@ -1,28 +1,9 @@
 /** Follows the tabs that an agent's page opens. */
 import type { AgentTabs } from './agent-tabs.js';
 import type { Channels } from './channels.js';
+import { firstDocument } from './first-document.js';
 import type { Rules } from './rules.js';
 import { standingOf } from './tunnel.js';
-
-const COMMIT_PATIENCE_MS = 1500;
-
-/**
- * Attaching before a popup's first document has arrived can hang it, or crash its opener if it is just leaving for
- * another process. Until then it has no `url`, though its status may already be `complete`.
- */
-export function firstDocument(tabId: number): Promise<void> {
-  return new Promise((resolve) => {
-    const done = (): void => {
-      chrome.tabs.onUpdated.removeListener(check);
-      resolve();
-    };
-    const check = (): void =>
-      void chrome.tabs.get(tabId).then(({ url, pendingUrl }) => url && !pendingUrl && done(), done);
-    chrome.tabs.onUpdated.addListener(check);
-    setTimeout(done, COMMIT_PATIENCE_MS);
-    check();
-  });
-}
 
 export class Popups {
   /** The two tabs last in front in each window, so that the person's can be put back. */

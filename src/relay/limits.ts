@@ -2,12 +2,7 @@
 import type { Browsers } from './browsers.js';
 import type { Connection } from './connection.js';
 import type { Command, Dispatcher, Outcome } from './dispatch.js';
-
-/** 0 is no limit. */
-export interface UserLimits {
-  perMinute: number;
-  queue: number;
-}
+import type { UserLimits } from './settings.js';
 
 interface Usage {
   /** A token bucket that holds a minute's commands. */

@@ -4,7 +4,12 @@ import { type Env, flag, readVariables, whole } from '../config.js';
 import { TabwrightError } from '../errors.js';
 import { isLoopback } from '../policy/url-pattern.js';
 import { loadNatsSettings, type NatsSettings } from './cluster/settings.js';
-import type { UserLimits } from './limits.js';
+
+/** 0 is no limit. */
+export interface UserLimits {
+  perMinute: number;
+  queue: number;
+}
 
 export interface JwtSettings {
   key: { secret: string } | { jwksUrl: URL };

@@ -1,6 +1,6 @@
 import { isAttended, mayClose, OPENING, pagesToClose } from '../../policy/control.js';
 import type { Receipt } from '../../protocol/spaces.js';
-import { firstDocument } from '../popups.js';
+import { firstDocument } from '../first-document.js';
 import type { SpaceBook } from './book.js';
 import { notify } from './notifications.js';
 import { refuse, type Space, type StoredPage } from './space.js';
