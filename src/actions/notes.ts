@@ -52,7 +52,12 @@ function noteFor(entry: JournalEntry, session: Session): string | undefined {
     case 'challenge':
       return session.gate.auth.challenger && `Sign-in: ${challengeAdvice(entry.origin, entry.wasAnswered)}`;
     case 'download':
-      return entry.path ? `Downloaded: ${entry.path}` : `Download not saved: ${quote(entry.name)}`;
+      if (entry.path) return `Downloaded: ${entry.path}`;
+      return `${entry.isInBrowser ? "Downloaded to the browser's own folder" : 'Download not saved'}: ${quote(entry.name)}`;
+    case 'reattached': {
+      const which = entry.extensionIds.length ? ` (${shorten(entry.extensionIds.join(', '), 110)})` : '';
+      return `Another extension's frame${which} made Chrome detach from ${entry.tab}. It is attached again; no input was repeated, and requests made meanwhile were not seen.`;
+    }
     case 'tab': {
       const tab = session.tabs.find(({ id }) => id === entry.tab);
       if (entry.change === 'popup') return `Popup: ${entry.tab} ${tab ? shorten(tab.url, 200) : '(closed again)'}`;

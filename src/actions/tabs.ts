@@ -10,8 +10,8 @@ import type { PlaywrightCode, Support } from './playwright.js';
 import { addressCode } from './playwright.js';
 import { changeLines, titleLine } from './report.js';
 
-function tabNamed(session: Session, id: string): Tab {
-  const tab = session.tabs.find((each) => each.id === id.trim());
+async function tabNamed(session: Session, id: string): Promise<Tab> {
+  const tab = await session.tabById(id.trim());
   if (tab) return tab;
   const open = session.tabs.map((each) => each.id).join(', ') || 'none';
   throw new TabwrightError('NO_TAB', `Tab not found: ${quote(id, 40)}.`, `Open tabs: ${open}.`);
@@ -63,15 +63,28 @@ export const tabList = defineAction({
   ...NOT_REPLAYED,
   quiet: true,
   async run({ session }) {
-    await session.connect();
-    return {
-      tabs: session.tabs.map((tab) => ({ id: tab.id, url: tab.url, title: tab.title, active: tab === session.active })),
-    };
+    const others = [...(await session.otherTabs())].map(([id, { url, title }]) => ({
+      id,
+      url,
+      title,
+      active: false,
+      persons: true,
+    }));
+    const own = session.tabs.map((tab) => ({
+      id: tab.id,
+      url: tab.url,
+      title: tab.title,
+      active: tab === session.active,
+      ...(tab.target.isPersons && { persons: true }),
+    }));
+    return { tabs: [...others, ...own].sort((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1))) };
   },
   render: ({ tabs }) =>
     tabs
-      .map(({ id, url, title, active }) =>
-        [id, shorten(url, 200), title && quote(title, 80), active && '(current)'].filter(Boolean).join(' '),
+      .map(({ id, url, title, active, persons }) =>
+        [id, shorten(url, 200), title && quote(title, 80), persons && "(the person's)", active && '(current)']
+          .filter(Boolean)
+          .join(' '),
       )
       .join('\n'),
 });
@@ -93,7 +106,7 @@ export const tabSelect = defineAction({
     ],
   },
   async run(context, { tabId }) {
-    const tab = tabNamed(context.session, tabId);
+    const tab = await tabNamed(context.session, tabId);
     const turn = await context.turn(tab);
     await context.session.select(tab);
     return { tabId: tab.id, ...(await settle(turn, { view: 'default' })) };
@@ -119,7 +132,7 @@ export const close = defineAction({
   },
   quiet: true,
   async run({ session, turn, signal }, { tabId }) {
-    const tab = tabId === undefined ? await session.currentTab() : tabNamed(session, tabId);
+    const tab = tabId === undefined ? await session.currentTab() : await tabNamed(session, tabId);
     // This starts the call's clock, in case the browser does not answer.
     await turn(tab);
     await session.closeTab(tab);

@@ -34,7 +34,7 @@ export class Browsers {
     if (cdp && profile)
       throw new TabwrightError('BAD_CONFIG', '--cdp and --profile each choose the browser.', 'Give one of them.');
     const { headless } = this.config;
-    if (cdp) this.#chosen = remoteSource(this.config, cdp);
+    if (cdp) this.#chosen = remoteSource(this.config, cdp, { env, cwd });
     if (profile)
       this.#chosen = launchedSource(this.config, this.policy, { headless, profileDir: resolve(cwd, profile) });
     if (source) this.#chosen = source;

@@ -22,6 +22,8 @@ export class Frame {
   linkedTo: string | undefined;
   /** Whether the frame was part of the last view. */
   shown = false;
+  /** Why the extension last kept the frame from the agent. */
+  hidden: 'sensitive' | 'ungranted' | undefined;
   /** The stretches of ref numbers that the current document gave out. */
   refRanges: [from: number, to: number][] = [];
 
@@ -116,6 +118,9 @@ export class Frames {
       const frame = type === 'Document' ? this.#byId.get(frameId) : undefined;
       if (frame) frame.postedBy = request.method === 'POST' ? loaderId : undefined;
     });
+    cdp.on('Tabwright.frameHidden', ({ frameId, why }) =>
+      update(frameId, (frame) => Object.assign(frame, { hidden: why })),
+    );
     cdp.on('Page.frameStoppedLoading', ({ frameId }) => {
       if (this.#byId.get(frameId)?.navigation === 'started') navigation(frameId, undefined);
     });
@@ -164,6 +169,7 @@ export class Frames {
 
 function place(frame: Frame, { url, urlFragment = '', unreachableUrl, mimeType, loaderId }: Protocol.Page.Frame): void {
   frame.mimeType = mimeType;
+  frame.hidden = undefined;
   frame.isPosted = frame.postedBy === loaderId;
   frame.url = unreachableUrl ?? url + urlFragment;
   // Blank and `srcdoc` frames take their parent's origin.

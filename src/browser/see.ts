@@ -15,6 +15,11 @@ export type Joined = Omit<Changes, 'frames' | 'suspects'>;
 const FRAME_PATIENCE_MS = 3000;
 const FRAME_SHARE = 0.35;
 const SMALLEST_VIEW = 60;
+const NOT_SHOWN = {
+  unanswered: '(not shown: take a snapshot with this frame as selector)',
+  sensitive: '(hidden: a payment or sign-in frame, which only the person can use)',
+  ungranted: '(hidden: the person has not granted the site of this frame)',
+};
 
 export function fromChild<Value>(work: Promise<Value>, ms = FRAME_PATIENCE_MS): Promise<Value | undefined> {
   return within(ms, work).catch((error) => {
@@ -83,7 +88,7 @@ async function joinFrames(
     const indent = `${/^ */.exec(view.lines[index] ?? '')?.[0]}  `;
     const lines = [...(child?.lines ?? [])];
     if (child?.cursor) lines.push(`(more in this frame: cursor="${child.cursor}")`);
-    if (!child && kind !== 'changes') lines.push('(not shown: take a snapshot with this frame as selector)');
+    if (!child && kind !== 'changes') lines.push(NOT_SHOWN[frame.hidden ?? 'unanswered']);
     const drop = kind !== 'view' && frame.shown && !lines.length;
     joined.lines.splice(index + offset + (drop ? 0 : 1), drop ? 1 : 0, ...lines.map((line) => indent + line));
     offset += drop ? -1 : lines.length;
@@ -194,7 +199,9 @@ async function withFrames(turn: Turn, frame: Frame, markdown: string): Promise<s
     const child = index % 2 ? turn.tab.frames.get(part) : undefined;
     if (child?.parent !== frame) return index % 2 ? '' : part;
     const text = await fromChild(turn.call(child, 'read', undefined));
-    return text === undefined ? '(A frame here did not answer.)' : withFrames(turn, child, text);
+    return text === undefined
+      ? (child.hidden && NOT_SHOWN[child.hidden]) || '(A frame here did not answer.)'
+      : withFrames(turn, child, text);
   });
   return (await Promise.all(parts)).join('').trim();
 }

@@ -7,14 +7,14 @@ import { Redactor } from '../policy/redactor.js';
 import type { PageEvent } from '../protocol/journal.js';
 import { ignoreGone } from './cdp.js';
 import { ControlLock } from './control-lock.js';
-import { nameDownload } from './downloads.js';
+import { finishDownload } from './downloads.js';
 import type { Emulation } from './emulation.js';
 import { Journal } from './journal.js';
 import type { Pacer } from './pacer.js';
 import type { PageScripts } from './page-scripts.js';
 import { dismissingPrompts } from './prompts.js';
 import { RequestGate } from './request-gate.js';
-import type { Context, ContextHost, Source, TabTarget } from './source.js';
+import type { Context, ContextHost, OtherTab, Source, TabTarget } from './source.js';
 import { Tab } from './tab.js';
 import { abortable } from './waiting.js';
 
@@ -64,6 +64,8 @@ export class Session {
   readonly #closing = new AbortController();
   readonly #watchers = new Set<() => void>();
   readonly #slots = new Map<Slot<unknown>, unknown>();
+  /** The ids under which a person's tabs have been listed, by target. */
+  readonly #listedIds = new Map<string, string>();
   #context: Promise<Context> | undefined;
   #active: Tab | undefined;
   /** Whether a popup may have come in front of the active tab, which is then seldom drawn. */
@@ -160,6 +162,20 @@ export class Session {
     return tab;
   }
 
+  /** A person's tabs that the agent has not chosen, by the ids that they will have. */
+  async otherTabs(): Promise<Map<string, OtherTab>> {
+    const others = (await (await this.connect()).otherTabs?.()) ?? [];
+    for (const { id } of others) if (!this.#listedIds.has(id)) this.#listedIds.set(id, `t${++this.tabsOpened}`);
+    return new Map(others.map((other) => [this.#listedIds.get(other.id) ?? '', other]));
+  }
+
+  /** Finds a tab by its id. Naming one of a person's tabs makes it the session's. */
+  async tabById(id: string): Promise<Tab | undefined> {
+    const own = (): Tab | undefined => this.tabs.find((tab) => tab.id === id);
+    if (!own() && this.#listedIds.size) await (await this.otherTabs()).get(id)?.choose();
+    return own();
+  }
+
   async select(tab: Tab): Promise<void> {
     this.#active = tab;
     this.#isCovered = false;
@@ -210,15 +226,19 @@ export class Session {
         Promise.all([this.gate.guard(cdp, this.#emit), cdp.send('Runtime.runIfWaitingForDebugger')]).catch(ignoreGone);
       },
       onDownload: (frameId, name) => {
-        if (!this.tabs.some((tab) => tab.frames.get(frameId))) return undefined;
+        const tab = this.tabs.find((each) => each.frames.get(frameId));
+        // Between the agent's calls, a download in a person's tab is the person's.
+        if (!tab || (tab.target.isPersons && !this.calls)) return undefined;
+        const startedAt = Date.now();
         this.downloading++;
         this.#changed();
-        return async (file) => {
-          const path = file && (await nameDownload(file, name));
+        return async (saved) => {
+          const event = await finishDownload(this.config.dataDir, { name, startedAt }, saved);
           this.downloading--;
-          this.#emit({ kind: 'download', name, path });
+          this.#emit(event);
         };
       },
+      isActing: () => this.calls > 0,
       onLost: (loss) => {
         this.#context = undefined;
         this.#lost = !loss?.tabsSurvive;
@@ -229,9 +249,20 @@ export class Session {
     };
   }
 
+  /** The extension attaches to a popup only once it has loaded, so that document did not pass the request gate. */
+  #closeIfRefused(target: TabTarget, url: string): boolean {
+    const reason = /^https?:/.test(url) && this.policy.refusal(url);
+    if (!reason) return false;
+    this.#emit({ kind: 'blocked', url, reason });
+    target.close().catch(ignoreGone);
+    target.cdp.end();
+    return true;
+  }
+
   #adopt(target: TabTarget): void {
+    if (this.source.isPersonal && target.isPopup && this.#closeIfRefused(target, target.url)) return;
     const screen = { ...this.config.viewport, deviceScaleFactor: 1, mobile: false };
-    const tab = new Tab(`t${++this.tabsOpened}`, target, {
+    const tab = new Tab(this.#listedIds.get(target.id) ?? `t${++this.tabsOpened}`, target, {
       scripts: this.config.headless && !target.borrowed ? dismissingPrompts(this.scripts) : this.scripts,
       gate: this.gate,
       emulationFor: ({ borrowed }) => (borrowed ? this.emulation : { screen, ...this.emulation }),
@@ -240,6 +271,16 @@ export class Session {
       onChange: this.#changed,
     });
     this.tabs.push(tab);
+    if (this.source.isPersonal) {
+      const check = (): boolean => tab.state === 'open' && this.#closeIfRefused(target, tab.url);
+      if (target.isPopup) void tab.ready.then(check);
+      target.cdp.on('Page.frameNavigated', ({ frame }) => !frame.parentId && check());
+      target.cdp.on('Tabwright.reattached', ({ extensionIds }) => {
+        // The end of a request that began before is never announced.
+        tab.network.open.clear();
+        this.#emit({ kind: 'reattached', extensionIds, tab: tab.id } as PageEvent);
+      });
+    }
     this.#isCovered ||= target.isPopup && !target.borrowed;
     target.cdp.onClose(() => {
       this.tabs.splice(this.tabs.indexOf(tab), 1);

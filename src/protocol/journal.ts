@@ -58,7 +58,10 @@ export type PageEvent =
   | ({ kind: 'prompt' } & Prompt)
   | { kind: 'app-link'; url: string }
   | { kind: 'challenge'; origin: string; wasAnswered: boolean }
-  | { kind: 'download'; name: string; path?: string }
+  /** With `isInBrowser`, it stays in the browser's own folder. */
+  | { kind: 'download'; name: string; path?: string; isInBrowser?: boolean }
+  /** Chrome took the tab from the extension for a while, because of these extensions' frames. */
+  | { kind: 'reattached'; extensionIds: string[] }
   | { kind: 'tab'; change: 'opened' | 'popup' | 'closed' | 'crashed' };
 
 export type JournalEvent =

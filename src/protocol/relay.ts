@@ -53,10 +53,20 @@ export interface TabHandedOver {
   tabId: number;
   url: string;
   isPopup: boolean;
+  /** Whether the person shared it. */
+  isPersons?: boolean;
 }
 
 export interface ExtensionEvents {
   'Tabwright.tabHandedOver': [TabHandedOver];
   /** On a tab's session: its page opened a popup that will not be handed over. */
   'Tabwright.popupWithheld': [];
+  /** On a tab's session: Chrome detached because of other extensions' frames, and the tab is attached again. */
+  'Tabwright.reattached': [{ extensionIds: string[] }];
+  /** On a frame's session: a command failed because the frame is kept from the agent. */
+  'Tabwright.frameHidden': [{ frameId: string; why: 'sensitive' | 'ungranted' }];
+  /** On a tab's session. */
+  'Tabwright.downloadBegan': [{ id: number; name: string }];
+  /** Only a local relay is told the path. */
+  'Tabwright.downloadEnded': [{ id: number; isSaved: boolean; name?: string; path?: string }];
 }

@@ -19,8 +19,8 @@ export async function awaitOpenings(
     session.downloading > 0 ||
     popups().length > 0 ||
     session.journal.since(turn.seq, 'download', 'blocked').length > 0;
-  // A person's browser announces its popups late, and its downloads never.
-  const isDue = tab.target.borrowed ? download === 'no' : download === 'sure';
+  // A person's browser announces its popups late.
+  const isDue = download === 'sure' || (tab.target.borrowed && download === 'no');
   if (download !== 'no' || tab.openings > turn.openings)
     await turn.until(isAnnounced, Math.max(isDue ? left() : 0, OPENING_MS));
   const blank = (): boolean => session.tabs.some((each) => popups().includes(each.id) && each.url === 'about:blank');

@@ -1,5 +1,5 @@
 import { TabwrightError } from '../../errors.js';
-import { CdpConnection, ignoreGone, type Transport } from '../cdp.js';
+import { CdpConnection, type CdpSession, ignoreGone, type Transport } from '../cdp.js';
 import type { Context, ContextHost, Source } from '../source.js';
 
 function disconnected(): TabwrightError {
@@ -7,24 +7,40 @@ function disconnected(): TabwrightError {
   return new TabwrightError('DISCONNECTED', 'Extension disconnected.', hint);
 }
 
+/** The files stay in the person's folder. A path that an extension names is only reported, and never opened. */
+function followDownloads(cdp: CdpSession, targetId: string, host: ContextHost): void {
+  const running = new Map<number, ReturnType<ContextHost['onDownload']>>();
+  cdp.on('Tabwright.downloadBegan', ({ id, name }) => running.set(id, host.onDownload(targetId, name)));
+  cdp.on('Tabwright.downloadEnded', ({ id, isSaved, name, path }) => {
+    running.get(id)?.(isSaved ? { keep: 'leave', name, path } : undefined);
+    running.delete(id);
+  });
+  cdp.onClose(() => {
+    // The browser goes on with these. If the whole link is lost, the host has stopped counting them.
+    if (!cdp.connection.root.closed) for (const done of running.values()) done?.({ keep: 'leave' });
+  });
+}
+
 /** Hands the host each tab that the extension hands over on a channel. */
 export function followChannel(transport: Transport, host: ContextHost): CdpConnection {
   const connection = new CdpConnection(transport, disconnected);
   const { root } = connection;
   root.onClose(() => host.onLost({ tabsSurvive: true }));
-  root.on('Tabwright.tabHandedOver', ({ sessionId, targetId, tabId, url, isPopup }) =>
+  root.on('Tabwright.tabHandedOver', ({ sessionId, targetId, tabId, url, isPopup, isPersons }) => {
+    followDownloads(root.child(sessionId), targetId, host);
     host.onTab({
       id: targetId,
       number: tabId,
       cdp: root.child(sessionId),
       url,
       isPopup,
+      isPersons,
       borrowed: true,
       // The person's focus is theirs; the agent's tabs work from behind.
       activate: () => Promise.resolve(),
       close: async () => void (await root.send('Tabwright.closeTab', { tabId })),
-    }),
-  );
+    });
+  });
   return connection;
 }
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import type { CdpMessage } from '../../protocol/relay.js';
 import type { Transport } from '../cdp.js';
 
 /** Chromium's debugging pipe: JSON messages, each ended by a zero byte. Chromium exits when it closes. */
@@ -25,17 +26,30 @@ export function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Trans
   return transport;
 }
 
-export async function socketTransport(url: string, headers?: Record<string, string>): Promise<Transport> {
+export async function socketTransport(
+  url: string,
+  headers?: Record<string, string>,
+  handshakeTimeout = 30_000,
+): Promise<Transport> {
   const { WebSocket } = await import('ws');
   const socket = new WebSocket(url, {
     headers,
     perMessageDeflate: false,
     maxPayload: 256 * 2 ** 20,
-    handshakeTimeout: 30_000,
+    handshakeTimeout,
   });
   await once(socket, 'open');
   const transport: Transport = { send: (message) => socket.send(JSON.stringify(message)), close: () => socket.close() };
-  socket.on('message', (data) => transport.onmessage?.(JSON.parse(String(data))));
+  socket.on('message', (data) => {
+    let message: CdpMessage;
+    try {
+      message = { ...JSON.parse(String(data)) };
+    } catch {
+      // Whatever answers with anything but JSON is no browser.
+      return socket.terminate();
+    }
+    transport.onmessage?.(message);
+  });
   socket.on('error', () => socket.terminate());
   socket.on('close', () => transport.onclose?.());
   return transport;

@@ -1,14 +1,17 @@
 /** Turns a command's words into an action's input. The action's own schema checks the values. */
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { type Field, positionalsOf, type ShellCommand } from './manifest.js';
+import type { BrowserChoice } from './wire.js';
 
 type Value = string | boolean | (string | boolean)[];
 
 export interface Invocation {
   input: Record<string, unknown>;
   session: string | undefined;
+  browser: BrowserChoice | undefined;
 }
 
 function misuse({ words }: ShellCommand, reason: string): TabwrightError {
@@ -22,6 +25,9 @@ function split(command: ShellCommand, args: string[]): { values: Record<string, 
     if (type === 'boolean') options[`no-${flag}`] = { type };
   }
   options.session = { type: 'string' };
+  options.extension = { type: 'boolean' };
+  options.cdp = { type: 'string' };
+  options.profile = { type: 'string' };
   options.json = { type: 'boolean' };
   try {
     const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
@@ -45,6 +51,16 @@ function typed(command: ShellCommand, { type, flag }: Field, value: Value): unkn
   }
 }
 
+function browserChoice(command: ShellCommand, values: Record<string, Value>): BrowserChoice | undefined {
+  const [flag, other] = (['extension', 'cdp', 'profile'] as const).filter((each) => each in values);
+  if (other) throw misuse(command, `--${flag} and --${other} each choose the browser. Give one of them.`);
+  if (!flag) return undefined;
+  if (flag === 'extension') return { flag };
+  const value = String(values[flag]);
+  if (!value.trim()) throw misuse(command, `--${flag} is empty.`);
+  return { flag, value: flag === 'profile' ? resolve(value) : value };
+}
+
 export function readArguments(command: ShellCommand, args: string[]): Invocation {
   const { values, positionals } = split(command, args);
   for (const { flag, type } of positionalsOf(command)) {
@@ -60,5 +76,5 @@ export function readArguments(command: ShellCommand, args: string[]): Invocation
     if (value !== undefined) input[field.name] = typed(command, field, value);
     else if (field.required) throw misuse(command, `${field.flag} is required.`);
   }
-  return { input, session: values.session as string | undefined };
+  return { input, session: values.session as string | undefined, browser: browserChoice(command, values) };
 }

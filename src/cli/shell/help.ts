@@ -34,6 +34,9 @@ export function helpFor(command: ShellCommand): string {
     ...table([
       ...command.fields.filter(({ unlisted }) => !unlisted).map(flagRow),
       ['--session <name>', 'a separate set of tabs and cookies'],
+      ['--extension', "use the person's own Chrome for this session"],
+      ['--cdp <url>', 'use a running browser for this session'],
+      ['--profile <dir>', "keep this session's sign-ins in a folder"],
       ['--json', 'print the structured result'],
     ]),
     '\nExamples:',

@@ -6,6 +6,7 @@ import { readVariables, whole } from '../../config.js';
 import { toTabwrightError } from '../../errors.js';
 import { createRuntime } from '../../runtime.js';
 import { exitAfter } from '../lifetime.js';
+import { ChosenBrowsers } from './chosen-browsers.js';
 import { claim, release } from './claim.js';
 import { readManifest } from './manifest.js';
 import { recordPath } from './registry.js';
@@ -21,8 +22,12 @@ export const Variables = z.object({
     .describe('How long the background server outlives the last command'),
 });
 const session = z.string().regex(/^[\p{L}\p{N}_.-]{1,64}$/u, 'expected 1 to 64 letters, digits, dots or dashes');
+const browser = z.union([
+  z.object({ flag: z.literal('extension') }),
+  z.object({ flag: z.enum(['cdp', 'profile']), value: z.string() }),
+]);
 const Requests: z.ZodType<Request> = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('run'), session, action: z.string(), input: z.unknown() }),
+  z.object({ kind: z.literal('run'), session, action: z.string(), input: z.unknown(), browser: browser.optional() }),
   z.object({ kind: z.literal('close'), session }),
   z.object({ kind: z.literal('stop') }),
 ]);
@@ -30,7 +35,8 @@ const Requests: z.ZodType<Request> = z.discriminatedUnion('kind', [
 async function listen(): Promise<void> {
   const idleMs = readVariables(Variables, process.env).TABWRIGHT_IDLE_MS;
   const runtime = createRuntime();
-  const sessions = new NamedSessions(runtime);
+  const browsers = new ChosenBrowsers(runtime);
+  const sessions = new NamedSessions(runtime, browsers);
   const greeting = lineOf({ build: readManifest().build, pid: process.pid });
   const cwd = process.cwd();
   const path = recordPath();
@@ -38,6 +44,7 @@ async function listen(): Promise<void> {
   const exit = exitAfter(async () => {
     release(server, path);
     await runtime.close();
+    await browsers.close();
   });
 
   async function answer(socket: Socket, signal: AbortSignal): Promise<Answer | undefined> {
@@ -49,7 +56,7 @@ async function listen(): Promise<void> {
     // The folder may have been removed and made again since the last call.
     process.chdir(cwd);
     idleAfterMs = idleMs;
-    return sessions.run(request.session, request.action, request.input, signal);
+    return sessions.run(request, signal);
   }
 
   let callers = 0;

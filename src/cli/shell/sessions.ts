@@ -2,7 +2,8 @@ import { errorText } from '../../actions/error-text.js';
 import type { Session } from '../../browser/session.js';
 import { TabwrightError, toTabwrightError } from '../../errors.js';
 import type { Runtime } from '../../runtime.js';
-import { type Answer, failure } from './wire.js';
+import type { ChosenBrowsers } from './chosen-browsers.js';
+import { type Answer, type BrowserChoice, failure, type Request } from './wire.js';
 
 const MAX_SESSIONS = 16;
 
@@ -10,13 +11,17 @@ const MAX_SESSIONS = 16;
 export class NamedSessions {
   readonly #sessions = new Map<string, Session>();
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly browsers: ChosenBrowsers,
+  ) {}
 
-  async run(name: string, actionName: string, input: unknown, signal: AbortSignal): Promise<Answer> {
+  async run(request: Extract<Request, { kind: 'run' }>, signal: AbortSignal): Promise<Answer> {
+    const { session: name, action: actionName, input, browser } = request;
     const { runner } = this.runtime;
     const action = runner.actions.find(actionName);
     try {
-      const { data, text, verdict } = await runner.run(this.#named(name), action, input, { signal });
+      const { data, text, verdict } = await runner.run(this.#named(name, browser), action, input, { signal });
       return { ok: verdict?.pass ?? true, text, data };
     } catch (caught) {
       const error = toTabwrightError(caught);
@@ -30,14 +35,25 @@ export class NamedSessions {
     return { ok: session !== undefined, text: '' };
   }
 
-  #named(name: string): Session {
+  /** A session keeps its browser, so that only its first command needs the flag. */
+  #named(name: string, browser: BrowserChoice | undefined): Session {
     const known = this.#sessions.get(name);
-    if (known) return known;
+    const source = browser && this.browsers.source(browser);
+    if (known && (!source || source === known.source)) return known;
+    if (known?.tabs.length || known?.calls) {
+      const reason = `The session ${JSON.stringify(name)} has pages open in another browser than --${browser?.flag} names.`;
+      throw new TabwrightError(
+        'BAD_INPUT',
+        reason,
+        `Run \`tabwright stop --session ${name}\`, or give another --session.`,
+      );
+    }
+    void known?.close();
     if (this.#sessions.size >= MAX_SESSIONS) {
       const reason = `${MAX_SESSIONS} sessions are open: ${[...this.#sessions.keys()].join(', ')}.`;
       throw new TabwrightError('LIMIT', reason, 'End one with `tabwright stop --session NAME`.');
     }
-    const session = this.runtime.openSession();
+    const session = this.runtime.openSession({ source });
     this.#sessions.set(name, session);
     session.closed.addEventListener('abort', () => this.#sessions.delete(name));
     return session;

@@ -10,16 +10,16 @@ function commandFor({ commands }: Manifest, word: unknown): ShellCommand | undef
 }
 
 async function perform(manifest: Manifest, command: ShellCommand, args: string[]): Promise<Answer> {
-  const { input, session } = readArguments(command, args);
+  const { input, session, browser } = readArguments(command, args);
   const { send, stop } = await import('./client.js');
   if (command.words[0] === 'stop') return stop(input.all ? 'everywhere' : 'here', session);
   const call = command.action
     ? { action: command.action, input }
     : { action: commandFor(manifest, input.action)?.action ?? String(input.action), input: input.input ?? {} };
   const name = session ?? (process.env.TABWRIGHT_SESSION || 'default');
-  return send(manifest.build, { kind: 'run', session: name, ...call }, () => {
+  return send(manifest.build, { kind: 'run', session: name, browser, ...call }, () => {
     // Any other command expects a page, and would find a blank one without knowing why.
-    if (call.action !== 'browser_navigate')
+    if (call.action !== 'browser_navigate' && !browser)
       console.error('tabwright: started a new server for this folder and these settings; no page was open.');
   });
 }

@@ -13,8 +13,11 @@ export interface Greeting {
   pid: number;
 }
 
+/** A profile is an absolute path. */
+export type BrowserChoice = { flag: 'extension' } | { flag: 'cdp' | 'profile'; value: string };
+
 export type Request =
-  | { kind: 'run'; session: string; action: string; input: unknown }
+  | { kind: 'run'; session: string; action: string; input: unknown; browser?: BrowserChoice | undefined }
   | { kind: 'close'; session: string }
   | { kind: 'stop' };
 
