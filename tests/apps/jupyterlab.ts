@@ -13,7 +13,7 @@ const NO_NEWS = { disabledExtensions: { '@jupyterlab/apputils-extension:announce
 
 export interface JupyterLab extends App {
   origin: string;
-  /** The folder that it shows, and in which its terminals start. */
+  /** The folder that it shows. Its terminals start in the one above. */
   files: string;
   /** Below `/api`. */
   api: JsonApi;
