@@ -26,7 +26,7 @@ type Words = Pick<Ref, 'words' | 'source'>;
 const MAX_REFS = 100_000;
 const NO_WORDS: Words = { words: '', source: undefined };
 /** What is drawn on these is their content, and never says which record they are. */
-export const DRAWING_SURFACE = 'svg, canvas, [role=application]';
+const DRAWING_SURFACE = 'svg, canvas, [role=application]';
 
 /** The one owner of this document's refs. Numbers come from the session, so none is ever used twice. */
 export class Refs {
