@@ -51,14 +51,17 @@ export const screenshot = defineAction({
     const area = await areaOf(context, turn, input);
     const png = await steadily(turn, () => capture(turn, { area }));
     const { width, height } = pngSize(png);
-    const { data, mimeType, scale, origin, zoom } = await steadily(turn, () => preview(turn, { area }, png));
+    const { data, mimeType, scale, origin, zoom, cutAt } = await steadily(turn, () => preview(turn, { area }, png));
     const name = input.savePath ? fileName(input.savePath, '.png') : `${generatedStem('screenshot')}.png`;
     const { path, replaced } = await saveFile(context.session.config.dataDir, 'screenshots', name, png);
     context.attach({ data, mimeType, path });
-    return { url: turn.tab.url, path, replaced, width, height, scale, origin, zoom };
+    return { url: turn.tab.url, path, replaced, width, height, scale, origin, zoom, cutAt };
   },
   render(shot) {
     const size = shot.zoom < 1 ? ` (${shot.width}x${shot.height}, shown at ${Math.round(shot.scale * 100)}%)` : '';
-    return [`Screenshot captured${size}`, ...mappingLines(shot), `URL: ${shot.url}`, ...savedLines(shot)].join('\n');
+    const cut = shot.cutAt ? [`Cut at ${shot.cutAt} px. Scroll to the rest and take the viewport.`] : [];
+    return [`Screenshot captured${size}`, ...cut, ...mappingLines(shot), `URL: ${shot.url}`, ...savedLines(shot)].join(
+      '\n',
+    );
   },
 });

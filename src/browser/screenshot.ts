@@ -13,6 +13,8 @@ export interface Shot {
 
 /** A picture for a model, and how its pixels map to the points that input takes. */
 export interface Preview {
+  /** The length in CSS pixels at which an area that is too large was cut. */
+  cutAt: number | undefined;
   data: Buffer;
   mimeType: 'image/png' | 'image/jpeg';
   /** Its top left corner in the viewport. */
@@ -57,7 +59,7 @@ export async function capture(turn: Turn, { area, format = 'png', quality, scale
  * @param whole the shot at its full size, which serves if it is that already
  */
 export async function preview(turn: Turn, shot: Shot, whole: Buffer): Promise<Preview> {
-  const [{ box, view }, ratio] = await Promise.all([
+  const [{ box, view, isCut }, ratio] = await Promise.all([
     measure(turn, shot.area),
     turn.call(turn.tab.frames.main, 'pixelRatio'),
   ]);
@@ -74,16 +76,30 @@ export async function preview(turn: Turn, shot: Shot, whole: Buffer): Promise<Pr
     data = await take();
   }
   const origin = { x: Math.round(box.x) || 0, y: Math.round(box.y) || 0 };
-  return { data, mimeType: `image/${format}`, origin, zoom, scale: zoom / wholeZoom };
+  return {
+    data,
+    mimeType: `image/${format}`,
+    origin,
+    zoom,
+    scale: zoom / wholeZoom,
+    cutAt: isCut ? MAX_PIXELS : undefined,
+  };
 }
 
-async function measure(turn: Turn, area: Shot['area']): Promise<{ box: Box; view: Protocol.Page.VisualViewport }> {
+async function measure(
+  turn: Turn,
+  area: Shot['area'],
+): Promise<{ box: Box; view: Protocol.Page.VisualViewport; isCut: boolean }> {
   const { cssVisualViewport: view, cssContentSize: content } = await turn.send('Page.getLayoutMetrics');
   const viewport = { x: 0, y: 0, width: view.clientWidth, height: view.clientHeight };
   const page = { ...content, x: -view.pageX, y: -view.pageY };
   const { x, y, width, height } = area === 'viewport' ? viewport : area === 'page' ? page : area;
   const drawable = (side: number): number => Math.min(Math.max(1, Math.round(side)), MAX_PIXELS);
-  return { box: { x, y, width: drawable(width), height: drawable(height) }, view };
+  return {
+    box: { x, y, width: drawable(width), height: drawable(height) },
+    view,
+    isCut: Math.max(width, height) > MAX_PIXELS,
+  };
 }
 
 export function pngSize(png: Buffer): { width: number; height: number } {

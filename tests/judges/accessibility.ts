@@ -35,7 +35,7 @@ const DESCRIBE = `async function () {
   const labels = [...(this.labels ?? []), ...(this.ariaLabelledByElements ?? [])];
   const holdsField = [this, ...labels].some((each) => each === this && each.matches('input') ? labels.includes(this) : [...each.querySelectorAll('input, select, textarea')].some((field) => field !== this));
   const role = this.localName === 'select' ? 'combobox' : this.matches('a:not([href], [role])') ? 'clickable' : undefined;
-  return { role, holdsField, html: this.outerHTML.slice(0, 240) };
+  return { role, isAriaChecked: this.matches('input[aria-checked=true]'), holdsField, html: this.outerHTML.slice(0, 240) };
 }`;
 
 interface Control {
@@ -107,6 +107,8 @@ async function compare(agent: Agent, inspector: Inspector): Promise<{ controls: 
       (control.holdsField && letters(control.name).includes(letters(name).slice(0, 8)));
     // The tree leaves these out for some roles, and an empty field is not invalid to a person until it is sent.
     const optional = ['required', 'readonly', 'invalid', 'multiple'];
+    if (control.role === 'textbox') optional.push('expanded', 'expanded=false');
+    if (control.isAriaChecked) optional.push('checked');
     const hasStates = ({ states }: Control) => {
       const told = states.split(' ').filter(Boolean);
       const isDue = (state: string) => state !== 'invalid' || !told.includes('required');

@@ -145,6 +145,11 @@ describe('the shape of text', () => {
     ['Now 8 <span style="text-decoration:line-through">12</span>', 'Now 8 ~~12~~'],
     ['<div style="text-decoration:line-through">Buy milk</div>', '~~Buy milk~~'],
     ['<ol start="7"><li>Jib<li>Stay</ol><ol type="a"><li>Fore</ol>', '8. Stay'],
+    ['<math><msup><mi>r</mi><mn>2</mn></msup><mo>+</mo><mfrac><mn>1</mn><mn>2</mn></mfrac></math>', 'r^2 + 1/2'],
+    ['12<span style="padding-left:9px">34</span> un<mark style="padding:4px">mark</mark>ed', '12 34 unmarked'],
+    ['<table><tr><td>Free<td><svg width="9" height="9" class="cross"></svg></table>', 'Free | [icon=cross]'],
+    ['<style>li::marker { content: "✓ " }</style><ul><li>Packed</ul>', '✓ Packed'],
+    ['Shown <b style="filter:blur(9px)">a</b> <b style="color:#fefefe">b</b> only', 'Shown only'],
     ['You have <span style="display:inline-block">3</span> berths', 'You have 3 berths'],
   ])('%s reads as it looks', async (html, words) => {
     for (const reply of await both(html)) expect(reply.replace(/ +/g, ' ')).toContain(words);
@@ -188,6 +193,10 @@ test.each([
   ['<b id="a">Day</b><label>Arrival <input aria-labelledby="a"></label>', 'text: Arrival'],
   ['<label>Day <input placeholder="DD/MM"></label>', '"Day" [placeholder="DD/MM"]'],
   ['<style>label::before { content: "* " }</style><label>Day <input></label>', 'textbox "Day" [required]'],
+  ['<a href="/">Lamp <s>9</s> 5</a>', 'link "Lamp ~~9~~ 5"'],
+  ['<style>.active { color: red }</style><ul><li>Cart<li class="active">Pay</ul>', 'text [highlighted]: Pay'],
+  ['<p></p><script>document.body.append("tide ".repeat(400))</script>', '… (cut: browser_read'],
+  ['<input type="checkbox" role="switch" aria-checked="true" aria-label="On">', 'switch "On" [checked]'],
   ['<ol start="4"><li><a href="/">Petrel</a></ol>', 'link "Petrel" [number=4]'],
   ['<div role="toolbar" aria-label="Tools"><button>Cut</button></div>', '- toolbar "Tools"\n'],
   ['<ul style="cursor:pointer"><li>Small<li>Medium</ul>', 'clickable "Medium"'],
@@ -198,4 +207,9 @@ test.each([
   ['<p style="cursor:pointer;font-size:0;height:60px"><span>Ace</span>', 'clickable [ref'],
 ])('%s is listed as %s', async (html, line) => {
   expect(await open(html)).toContain(line);
+});
+
+test('a screenshot of a page that is too tall says that it was cut', async () => {
+  await open('<p style="height:17000px">Top</p>');
+  expect(await call('browser_screenshot', { fullPage: true })).toContain('Cut at 16384 px');
 });

@@ -1,5 +1,6 @@
 /** Gives a heading, a list item, a region or a group its own line, if that line would say anything. */
 import { tidy } from '../../protocol/text.js';
+import { isNamedChosen } from './controls/highlight.js';
 import { currentState, entryStates } from './controls/states.js';
 import { hasUsable, type Item } from './item.js';
 import type { Names } from './names.js';
@@ -11,7 +12,7 @@ import { isDrawn } from './stand-ins.js';
 /** Puts a list item's number on its first line. */
 export function addMarker(first: Item, marker: string): void {
   if (first.role === 'text') first.value = `${marker} ${first.value}`;
-  else first.states += ` [number=${marker.slice(0, -1)}]`;
+  else first.states += ` [number=${marker.replace(/\.$|[[\]]/g, '')}]`;
 }
 
 function asHeading(self: Item, items: Item[]): Item {
@@ -25,7 +26,8 @@ export function contained(self: Item, look: Look, inside: Item[], names: Names, 
   if (role === 'heading' && inside.length) return [asHeading(self, inside)];
   const items = folded(self, look, inside);
   const [first] = items;
-  const current = look.isShared ? '' : currentState(element);
+  const isStep = role === 'listitem' && first?.role === 'text' && isNamedChosen(element);
+  const current = (look.isShared ? '' : currentState(element)) || (isStep ? ' [highlighted]' : '');
   if (first && !first.states.includes(current)) first.states += current;
 
   const isRegion = REGIONS.has(role) && first !== undefined;

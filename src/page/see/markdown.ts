@@ -1,5 +1,6 @@
 import { FRAME_MARK, tidy } from '../../protocol/text.js';
 import { type Dom, isTextControl } from '../dom.js';
+import { iconIn } from './controls/drawings.js';
 import { DrawnEditors } from './drawn-editors.js';
 import { overlaps } from './paint/clip.js';
 import type { Place } from './paint/clips.js';
@@ -8,6 +9,7 @@ import { Painted } from './paint/painted.js';
 import { isUnrevealed } from './paint/unrevealed.js';
 import { headingLevel, roleOf } from './roles.js';
 import { CONTINUED, Columns } from './text/columns.js';
+import { mathText } from './text/math.js';
 import { SCRIPT_END, withScriptsMarked } from './text/scripts.js';
 import type { Values } from './values.js';
 import { MARKS } from './writing.js';
@@ -76,13 +78,14 @@ export class Markdown {
     if (verbatim || !text.trim()) return text;
     const struck = look.isStruck && !text.includes('~~') ? struckThrough(text) : text;
     if (look.display !== 'inline') return struck;
-    const gap = look.isSpaced && !/^\s/.test(struck) ? ' ' : '';
+    const gap = look.isSpaced && !/^\s/.test(struck) ? ' ' : look.isPadded ? SCRIPT_END : '';
     return gap + (look.script ? look.script + struck + SCRIPT_END : struck) + gap;
   }
 
   #shown(place: Place, verbatim: boolean): string {
     const { element, look } = place;
     const tag = element.localName;
+    if (tag === 'math') return ` ${mathText(element, this.#painted)} `;
     if (tag === 'hr') return block('---');
     const frameId = this.dom.frameIds.get(element);
     if (frameId) return block(FRAME_MARK + frameId + FRAME_MARK);
@@ -107,12 +110,13 @@ export class Markdown {
       return `\n${this.#painted.generated.counters.markerOf(element, look) || '-'} ${indent(text.replace(/\n{2,}/g, '\n'), '  ')}`;
     }
     if (tag === 'text' || tag === 'svg') return ` ${text} `;
-    if (look.display === 'inline' || look.display === 'contents') return text;
-    return look.display.startsWith('inline') ? ` ${text} ` : block(text);
+    if (/^(inline|contents|ruby)$/.test(look.display)) return text;
+    return /^(inline|ruby)/.test(look.display) ? ` ${text} ` : block(text);
   }
 
   #table(table: HTMLTableElement): string {
-    const textOf = (cell: Element): string => tidy(this.#element(cell, false)).replaceAll('|', '\\|');
+    const textOf = (cell: Element): string =>
+      (tidy(this.#element(cell, false)) || iconIn(cell, this.#painted)).replaceAll('|', '\\|');
     const cellsOf = (row: HTMLTableRowElement): string[] =>
       this.#columns.of(row)?.map((slot) => (slot === 'continued' ? CONTINUED : textOf(slot.cell))) ??
       [...row.cells].filter((cell) => getComputedStyle(cell).display !== 'none').map(textOf);

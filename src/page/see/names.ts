@@ -159,7 +159,10 @@ export class Names {
     const given = element.getAttribute('aria-label') ?? element.getAttribute('alt');
     if (given) return ` ${given} `;
     if (element.localName === 'svg') return ` ${element.querySelector('title')?.textContent ?? ''} `;
-    const text = this.#inside(element, lastResort) || (lastResort ? (element.getAttribute('title') ?? '') : '');
+    const words = this.#inside(element, lastResort) || (lastResort ? (element.getAttribute('title') ?? '') : '');
+    // An old price beside the new one. A field's label is struck as a whole, which is a state.
+    const isStruck = !this.#field && words.trim() && style.textDecorationLine.includes('line-through');
+    const text = isStruck ? words.replace(/\S(.*\S)?/s, '~~$&~~') : words;
     return (display === 'inline' || display === 'contents') && element.localName !== 'br' ? text : ` ${text} `;
   }
 }

@@ -91,7 +91,9 @@ export class Sight {
       const ref = item.usable ? this.refs.issue(item, records.ofItem(item)).id : undefined;
       const frameId = item.role === 'iframe' && this.dom.frameIds.get(item.element);
       if (frameId) view.frames.push({ frameId, index: view.lines.length });
-      view.lines.push('  '.repeat(Math.min(depth, 12)) + print(item, ref, chars));
+      view.lines.push(
+        '  '.repeat(Math.min(depth, 12)) + print(item, ref, chars) + (chars === LINE_CHARS ? cutNote(item) : ''),
+      );
     }
     if (next) view.cursor = this.#mark(next);
     return view;
@@ -111,6 +113,11 @@ export class Sight {
     if (node?.isConnected) return node;
     throw new Refusal('STALE_REF', `The cursor ${JSON.stringify(cursor)} is stale or unknown.`, 'Take a new snapshot.');
   }
+}
+
+/** A cursor goes on after a long line, so the rest of it needs another way. */
+function cutNote({ value, writing }: Item): string {
+  return writing || value.length <= LINE_CHARS ? '' : ' (cut: browser_read has all of it)';
 }
 
 /** Lines that hold the words, each with the line above it and its own controls. Frames are searched apart. */

@@ -18,7 +18,7 @@ export function skipsContent(style: CSSStyleDeclaration): boolean {
   );
 }
 
-export const TRANSPARENT = /^rgba\(.*, 0\)$|\/ 0\)$/;
+export const TRANSPARENT = /(^rgba\(.*,|\/) 0(\.0[01]\d*)?\)$/;
 
 /** Reads the colour of text against what is behind it, once for each element. */
 export class Ink {
@@ -30,7 +30,7 @@ export class Ink {
       return isSvgPaint(style.fill, style.fillOpacity) || isSvgPaint(style.stroke, style.strokeOpacity);
     const color = style.webkitTextFillColor;
     if (TRANSPARENT.test(color)) return isOutlined(style) || this.#isPaintedThrough(element);
-    return color !== this.#backdrop(element, style) || isOutlined(style) || mayLieBetween(element);
+    return !isAlike(color, this.#backdrop(element, style)) || isOutlined(style) || mayLieBetween(element);
   }
 
   #isPaintedThrough(element: Element | null): boolean {
@@ -49,6 +49,19 @@ export class Ink {
     }
     return backdrop;
   }
+}
+
+/** Whether nobody could tell two colours apart. */
+function isAlike(one: string, other: string): boolean {
+  if (one === other) return true;
+  if (!one.startsWith('rgb(') || !other.startsWith('rgb(')) return false;
+  const channels = other.slice(4).split(',');
+  return one
+    .slice(4)
+    .split(',')
+    .every(
+      (channel, index) => Math.abs(Number.parseInt(channel, 10) - Number.parseInt(channels[index] ?? '', 10)) <= 3,
+    );
 }
 
 function isSvgPaint(paint: string, opacity: string): boolean {

@@ -3,7 +3,7 @@ import { shorten, tidy } from '../../protocol/text.js';
 import { type Dom, isToggle, PseudoText, shadowsDom } from '../dom.js';
 import { addMarker, contained } from './containers.js';
 import { captionOf } from './controls/captions.js';
-import { areasOf, asDrawing } from './controls/drawings.js';
+import { areasOf, asDrawing, iconIn } from './controls/drawings.js';
 import { currentState, rowStates, statesOf } from './controls/states.js';
 import { DrawnEditors } from './drawn-editors.js';
 import { Flow } from './flow.js';
@@ -22,6 +22,7 @@ import { type Sign, signOfUse } from './signs.js';
 import { type Allowance, Spending } from './spending.js';
 import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './stand-ins.js';
 import { CONTINUED, Columns } from './text/columns.js';
+import { mathText } from './text/math.js';
 import { SCRIPT_END } from './text/scripts.js';
 import { optionsOf, type Values } from './values.js';
 
@@ -154,6 +155,7 @@ export class Walk {
     if (!scope) return;
 
     if (tag === 'form' && shadowsDom(element)) return this.#content(element, look, scope, flow);
+    if (tag === 'math') return flow.addText(element, ` ${mathText(element, this.#painted)} `);
     const isEmbedded = (tag === 'object' || tag === 'embed') && this.dom.frameIds.has(element);
     const role = isEmbedded ? 'iframe' : roleOf(element);
     const self = itemFor(element, role, look, scope);
@@ -170,25 +172,26 @@ export class Walk {
 
     const sign = tag === 'html' || tag === 'body' ? undefined : signOfUse(this.dom, element, look, scope);
     const plain = role === 'generic' && !sign && !element.hasAttribute('aria-label') && !currentState(element);
-    if (plain && (display === 'inline' || display === 'contents')) {
+    if (plain && (display === 'inline' || display === 'contents' || display === 'ruby')) {
       look.isWording = look.isShared && !look.generates && !/^(label|form|body)$|-/.test(tag);
       return this.#wording(element, look, scope, flow);
     }
     if (sign && role === 'row' && element !== this.limits.opened) scope = { ...scope, row: element };
     const items = this.#block(self, look, sign === 'look' ? { ...scope, claimed: true } : scope);
     const field = this.#wrapped.size ? this.#wrapped.get(element) : undefined;
-    const phrase = plain && !field && display.startsWith('inline') && phraseOf(items);
+    const phrase = plain && !field && /^(inline|ruby)/.test(display) && phraseOf(items);
     if (phrase) flow.addPhrase(phrase);
     else flow.add(field ? this.#standIn(self, field, items) : sign ? this.#used(self, look, sign, items) : items);
   }
 
   #wording(element: Element, look: Look, scope: Scope, flow: Flow): void {
     const isApart = look.isSpaced && (element.previousSibling || element.nextSibling);
-    const gap = isApart ? ' ' : '';
+    const gap = isApart ? ' ' : look.isPadded ? SCRIPT_END : '';
     const strike = look.isStruck ? '~~' : '';
     const { script } = look;
     flow.addSpace(gap + script + strike);
-    if (scope.named && look.isWording && this.#painted.hasInk(element, look)) this.names.wording.add(element);
+    if (scope.named && look.isWording && !strike && this.#painted.hasInk(element, look))
+      this.names.wording.add(element);
     // In the middle of a line the text is enough, and fetching its nodes would cost more than all the rest.
     const isMidLine = look.isWording && look.inked === true && flow.hasWords && !scope.named;
     if (isMidLine && this.dom.holdsOnlyText(element)) flow.addSpace(asDrawn(element.textContent, look, flow));
@@ -389,6 +392,8 @@ export class Walk {
       const flow = this.#flow(cell, self.top);
       this.#visit(cell, scope, flow, look);
       const found = flow.end();
+      const icon = !found.length && cell.firstElementChild && iconIn(cell, this.#painted);
+      if (icon) found.push({ ...newItem(cell, cell, 'text', self.top), value: icon });
       if (found.length || (CELLS.has(roleOf(cell)) && cell.checkVisibility())) cells.set(cell, found);
       for (const item of found) items.push(item);
     }

@@ -2,6 +2,7 @@
 import { imageOf } from '../../dom.js';
 import type { Item } from '../item.js';
 import { hintFor } from '../names.js';
+import type { Painted } from '../paint/painted.js';
 
 const LARGE_PX = 100;
 
@@ -20,9 +21,20 @@ export function areasOf(image: Element): Element[] {
 export function asDrawing(self: Item, { width, height }: DOMRect, drawn: Item[], isInName: boolean): Item[] {
   if (self.name || self.role !== 'img') {
     const adds = ({ role, value }: Item): boolean =>
-      role !== 'text' || (/[\p{L}\p{N}]/u.test(value) && !self.name.includes(value));
+      role !== 'text' || (/[\p{L}\p{N}]/u.test(value) && !self.name.includes(value) && value !== `${self.value}%`);
     return [{ ...self, children: drawn.filter(adds) }];
   }
   const isLarge = Math.min(width, height) >= LARGE_PX && self.element.matches('img:not([alt])');
   return isLarge && !isInName ? [{ ...self, states: hintFor(self.element), children: drawn }] : drawn;
+}
+
+/** For a cell with no words. A tick and a cross are told apart by what their author called them. */
+export function iconIn(cell: Element, painted: Painted): string {
+  const icon = cell.querySelector('svg, i, img:not([alt=""]), [class*=icon]');
+  if (!icon || !painted.shows(icon)) return '';
+  const title = icon.closest('[title]')?.getAttribute('title');
+  const hint = hintFor(icon.parentElement ?? cell).trim();
+  return title && cell.contains(icon.closest('[title]'))
+    ? `[icon=${title}]`
+    : hint.replace('[hint=', '[icon=') || '[icon]';
 }

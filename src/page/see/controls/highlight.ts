@@ -11,7 +11,15 @@ const dressOf = (element: Element): string =>
 function isPaintedAlike(one: Element, other: Element): boolean {
   const mine = getComputedStyle(one);
   const theirs = getComputedStyle(other);
-  return PAINT.every((property) => mine[property] === theirs[property]);
+  if (PAINT.some((property) => mine[property] !== theirs[property])) return false;
+  return (
+    !one.firstElementChild || !other.firstElementChild || isPaintedAlike(one.firstElementChild, other.firstElementChild)
+  );
+}
+
+/** For a step or an entry that takes no clicks, where only a class can say so. */
+export function isNamedChosen(element: Element): boolean {
+  return CHOSEN.test(element.getAttribute('class') ?? '') && isHighlighted(element);
 }
 
 /** Either its class says that it is chosen, or it is the only odd one of three or more. Its paint must differ too. */
@@ -31,7 +39,9 @@ export function isHighlighted(control: Element): boolean {
   const group = unit.parentElement;
   if (!group || (!isSaid && group.childElementCount > MOST_PEERS)) return false;
   const peers = [...group.children].filter(isPeer);
-  const isOdd = peers.length > 1 && peers.every((peer) => dress(peer) === dress(neighbour));
+  const isOddBy = (key: (peer: Element) => string): boolean =>
+    key(unit) !== key(neighbour) && peers.every((peer) => key(peer) === key(neighbour));
+  const isOdd = peers.length > 1 && (isOddBy(classesOf) || isOddBy(dress));
   const plain = isSaid ? peers.find((peer) => !CHOSEN.test(classesOf(peer))) : isOdd && neighbour;
   if (!plain) return false;
   return !isPaintedAlike(control, controlIn(plain)) || (isWrapped && !isPaintedAlike(unit, plain));

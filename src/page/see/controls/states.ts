@@ -20,7 +20,8 @@ function ariaStates(element: Element): string {
   let states = '';
   for (const state of FLAGS) {
     const value = element.getAttribute(`aria-${state}`)?.toLowerCase();
-    if (state === 'checked' && isToggle(element)) continue;
+    // A switch that cancels its clicks keeps its state in the attribute alone.
+    if (state === 'checked' && isToggle(element) && (element.checked || element.indeterminate)) continue;
     if (value === 'true') states += ` [${state}]`;
     else if (value === 'mixed') states += ` [${state}=mixed]`;
     // That a combobox can open goes without saying.

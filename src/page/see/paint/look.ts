@@ -32,6 +32,7 @@ export class Look {
   readonly #element: Element;
   #generates: boolean | undefined;
   #isSpaced: boolean | undefined;
+  #isPadded: boolean | undefined;
   #isStruck: boolean | undefined;
   #keepsLines: boolean | undefined;
   #script: Script | undefined;
@@ -78,6 +79,12 @@ export class Look {
     return this.#isSpaced;
   }
 
+  /** Padding parts two numbers, but not a word from its marked middle. */
+  get isPadded(): boolean {
+    this.#isPadded ??= isGap(this.style.paddingInline);
+    return this.#isPadded;
+  }
+
   get isStruck(): boolean {
     this.#isStruck ??= this.style.textDecorationLine.includes('line-through') || this.#element.localName === 'del';
     return this.#isStruck;
@@ -102,9 +109,10 @@ export class Look {
 
 function containsPaint(element: Element, style: CSSStyleDeclaration, { top, bottom }: DOMRect): boolean {
   // Until it is scrolled to, such a box has a stand-in size that says nothing of what it will show.
-  if (style.contentVisibility === 'auto')
-    return (
-      element.firstElementChild?.checkVisibility({ contentVisibilityAuto: true }) ?? (bottom > 0 && top < innerHeight)
-    );
+  if (style.contentVisibility === 'auto') {
+    const child = element.firstElementChild;
+    if (child?.checkVisibility()) return child.checkVisibility({ contentVisibilityAuto: true });
+    return bottom > 0 && top < innerHeight;
+  }
   return /paint|strict|content/.test(style.contain);
 }

@@ -65,6 +65,10 @@ export function maskBounds(style: CSSStyleDeclaration, { width, height }: Size):
     : { top: 0, left: 0, bottom: height, right: width };
 }
 
+/** A blur this wide is how spoilers and paywalls hide their words. */
+const ILLEGIBLE_BLUR_PX = 5;
+
 export function isFilteredOut(filter: string): boolean {
+  if (Number(/blur\(([\d.]+)px/.exec(filter)?.[1]) >= ILLEGIBLE_BLUR_PX) return true;
   return isFaded(/opacity\(([^)]+)\)/.exec(filter)?.[1] ?? '1');
 }

@@ -59,12 +59,14 @@ export class Counters {
 
   constructor(private readonly dom: Dom) {}
 
-  /** The number or letter that is drawn before a list item, such as `3.`. Empty for a bullet. */
+  /** The number, letter or sign that is drawn before a list item, such as `3.`. Empty for a bullet. */
   markerOf(item: Element, { display, style }: { display: string; style: CSSStyleDeclaration }): string {
     if (!display.includes('list-item')) return '';
     const { listStyleType } = style;
-    const isCounted = !listStyleType.startsWith('"') && formatted(1, listStyleType);
-    return isCounted ? `${formatted(this.#ordinal(item), listStyleType)}.` : '';
+    const { content } = getComputedStyle(item, '::marker');
+    const given = /^"([^"]*)"$/.exec(content === 'normal' ? listStyleType : content)?.[1]?.trim();
+    if (given !== undefined) return /^[\p{Private_Use}•◦▪■·–—›»*-]?$/u.test(given) ? '' : given;
+    return formatted(1, listStyleType) && `${formatted(this.#ordinal(item), listStyleType)}.`;
   }
 
   #ordinal(item: Element): number {

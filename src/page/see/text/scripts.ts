@@ -3,6 +3,7 @@
 /** Noncharacters, which no text holds. They stand around a superscript or subscript until its neighbours are known. */
 const RAISED = '\ufdd0';
 const LOWERED = '\ufdd1';
+/** It also parts any digits on its two sides. */
 export const SCRIPT_END = '\ufdd2';
 
 export type Script = typeof RAISED | typeof LOWERED | '';
