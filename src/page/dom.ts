@@ -153,7 +153,7 @@ export function imageOf(element: Element): Element | undefined {
 }
 
 /** The boxes of the text that is directly inside an element. */
-export function textRects(element: Element): DOMRect[] {
+function textRects(element: Element): DOMRect[] {
   const range = new Range();
   const rects = [...element.childNodes].flatMap((child) => {
     range.selectNodeContents(child);

@@ -35,7 +35,7 @@ export function writingIn(element: Element): Writing | undefined {
 }
 
 /** Some lists draw their own markers, so the tag does not tell. */
-export function bulletOf(item: Element): string {
+function bulletOf(item: Element): string {
   const { listStyleType } = getComputedStyle(item);
   if (listStyleType !== 'none') return /^(disc|circle|square|")/.test(listStyleType) ? '-' : '1.';
   const counts = (each: Element | null): boolean =>
