@@ -170,7 +170,7 @@ export async function goToEnd(turn: Turn): Promise<KeyEvent[]> {
 }
 
 /** The browser may run on another system than this process, and pages bind their shortcuts by what it reports. */
-export async function isOnMac(turn: Turn): Promise<boolean> {
+async function isOnMac(turn: Turn): Promise<boolean> {
   const { platform } = await turn.call(turn.tab.frames.main, 'surroundings');
   return /^(Mac|iP)/.test(platform);
 }

@@ -37,7 +37,7 @@ test.each([
   ['xterm.js', writing],
 ])('what was done in %s is done again by both exports, and replays from a capsule', PROOF, async (entry, task) => {
   const app = await serveEditor(site, entry);
-  const agent = await testAgent();
+  const agent = await testAgent({ args: ['--tools', 'browser,testing,capsules'] });
   await agent.call('session_start', { name: 'task' });
   await task(agent, await agent.call('browser_navigate', { url: app.url }));
   await agent.call('browser_wait', { selector: '#save' });

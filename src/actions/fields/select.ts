@@ -38,24 +38,30 @@ const SELECT: Support = {
 }
 
 async function selectDrawn(page, dropdown, wanted, isWhole, options) {
-  const opener = await dropdown.elementHandle(options);
+  const opener = await dropdown.evaluateHandle((part) => {
+    const around = [part, part.parentElement, part.parentElement?.parentElement];
+    const isWidget = (each) => each?.querySelectorAll("input[role=combobox]").length === 1;
+    return part.closest("[aria-expanded]") ?? (part.shadowRoot ? part : around.find(isWidget)) ?? part;
+  }, undefined, options);
   const root = await opener.ownerFrame();
   const listed = root.locator("[role=option], [role^=menuitem], [role=treeitem]").filter({ visible: true });
   const filter = root.locator("input:focus:not([readonly], [inputmode=none])");
-  const expanded = () => opener.evaluate((each) => (each.closest("[aria-expanded]") ?? each.querySelector("[aria-expanded]"))?.ariaExpanded);
+  const expanded = () => opener.evaluate((each) => (each.closest("[aria-expanded]") ?? (each.shadowRoot ?? each).querySelector("[aria-expanded]"))?.ariaExpanded);
   const isChosen = (option) => option.evaluate((each) => each.closest("[aria-checked=true], .checked, :is([aria-multiselectable=true], [multiple]) [aria-selected=true]") !== null);
   const open = async () => {
     if ((await expanded()) === "true") return;
     const surface = await opener.evaluateHandle((each) => {
-      while (each.getBoundingClientRect().width < 12 || !each.checkVisibility({ opacityProperty: true })) each = each.parentElement;
+      while (each.getBoundingClientRect().width < 12 || !each.clientHeight || !each.checkVisibility({ opacityProperty: true })) each = each.parentElement;
       return each;
     });
     await surface.asElement().click({ ...options, force: true });
   };
   await open();
+  let isOpen = true;
   if (isWhole && (await filter.count()) && !(await filter.inputValue())) for (let count = 0; count < 30; count++) await filter.press("Backspace");
   for (const label of wanted) {
-    await open();
+    if (!isOpen || (await expanded()) === "false") await open();
+    isOpen = false;
     const words = new RegExp(\`^\\\\s*\${label.replace(/[^\\p{L}\\p{N} ]/gu, (sign) => \`\\\\u{\${sign.codePointAt(0).toString(16)}}\`)}\\\\s*$\`, "iu");
     const named = listed.filter({ has: root.getByText(words) }).or(listed.filter({ hasText: words })).first();
     const valued = listed.and(root.locator(\`[value=\${JSON.stringify(label)}], [data-value=\${JSON.stringify(label)}]\`));

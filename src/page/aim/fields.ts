@@ -2,6 +2,7 @@
 import type { Field, Place, Typed } from '../../protocol/page.js';
 import { quote } from '../../protocol/text.js';
 import { type Dom, isEditor, isTextControl } from '../dom.js';
+import { captionedBy } from '../fields/dropdowns.js';
 import { Echo } from '../fields/echo.js';
 import { announce } from '../fields/options.js';
 import { Refusal } from '../refusal.js';
@@ -24,7 +25,8 @@ const PICKERS = new Map(
 const EXCERPT_CHARS = 120;
 const BEFORE_CHARS = 10_000;
 const KEY_HANDLERS = '[onkeydown], [onkeypress], [onkeyup], [onbeforeinput], [oninput]';
-const NOT_TYPED = 'input:is([type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset])';
+const NOT_TYPED =
+  'input:is([type=hidden], [type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset])';
 
 export function takesText(element: Element): boolean {
   return (isTextControl(element) && !element.matches(NOT_TYPED)) || isEditor(element);
@@ -93,7 +95,9 @@ export class Fields {
       !element.matches('input, button, select, a')
     )
       return captioned;
-    const inner = this.dom.descendants(element).filter((each) => fits(each) && !isValueCarrier(each));
+    const inner = this.dom
+      .descendants(captionedBy(element) ?? element)
+      .filter((each) => fits(each) && !isValueCarrier(each));
     return inner.length === 1 && inner[0] ? inner[0] : element;
   }
 

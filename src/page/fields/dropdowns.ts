@@ -3,7 +3,7 @@ import type { DrawnDropdown, DrawnOption, DropdownState, Shown } from '../../pro
 import { tidy } from '../../protocol/text.js';
 import { type Dom, isDisabled } from '../dom.js';
 import { Names } from '../see/names.js';
-import { isDrawn } from '../see/stand-ins.js';
+import { isDrawn, wrapperOf } from '../see/stand-ins.js';
 import { byLabel } from './options.js';
 
 export const OPENER =
@@ -37,7 +37,10 @@ function standInFor(select: Element): Element | undefined {
 /** A label that is tied to no field, and holds none, names what follows it. */
 export function captionedBy(element: Element): Element | undefined {
   const label = element.closest('label');
-  return (label && !label.control && !label.querySelector(OPENER) && label.nextElementSibling) || undefined;
+  return (
+    (label && !label.control && !label.querySelector(`${OPENER}, [contenteditable]`) && label.nextElementSibling) ||
+    undefined
+  );
 }
 
 /** The element with a dropdown's role that a label, a wrapper, a part or a hidden `<select>` stands for. */
@@ -49,10 +52,10 @@ export function openerOf(dom: Dom, given: Element): Element | undefined {
   const comboboxes = inner.filter((each) => each.role === 'combobox');
   const candidates = comboboxes.length ? comboboxes : inner;
   if (candidates.length) return candidates.length === 1 ? candidates[0] : undefined;
-  return dom
-    .lineage(element)
-    .slice(1, WIDGET_DEPTH + 1)
-    .find((each) => each.matches(OPENER));
+  const around = dom.lineage(element).slice(1, WIDGET_DEPTH + 1);
+  // A placeholder or a value may lie beside the unseen field that it is drawn for.
+  const unseen = around.flatMap((each) => [...each.querySelectorAll('input[role=combobox]')]);
+  return around.find((each) => each.matches(OPENER)) ?? unseen.find((each) => wrapperOf(dom, each)?.contains(element));
 }
 
 /** The pieces of text that a closed dropdown shows. Those of a text field lie in the box around it. */
@@ -212,6 +215,7 @@ export class DropdownChoice {
 
   #lists(): Element[] {
     const { opener } = this;
+    if (!opener.isConnected) return [];
     const root = opener.getRootNode() as Document | ShadowRoot;
     const ids = `${opener.getAttribute('aria-controls') ?? ''} ${opener.getAttribute('aria-owns') ?? ''}`.split(/\s+/);
     return ids.flatMap((id) => root.getElementById(id) ?? []);
