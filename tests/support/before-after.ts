@@ -35,8 +35,8 @@ export interface Judge {
 
 /** The sum of the channels' differences up to which a pixel counts as the same. */
 const TOLERANCE = 24;
-/** So few pixels are less than any mark that a person would notice. Edges can be smoothed anew after a repaint. */
-const NOISE_PIXELS = 10;
+/** A repaint can smooth an icon's edges anew, so a difference this faint counts only over an area. */
+const FAINT = { gap: 96, pixels: 100 };
 
 /** Runs in a world of its own. The caret blinks, and transitions take time, so neither may be in a picture. */
 const HELPER = `globalThis.judge ??= (() => {
@@ -146,12 +146,16 @@ function differing(first: string, second: string, masks: Box[]): number {
   const a = PNG.sync.read(Buffer.from(first, 'base64'));
   const b = PNG.sync.read(Buffer.from(second, 'base64'));
   let count = 0;
+  let largest = 0;
   for (let at = 0; at < a.data.length; at += 4) {
     const gap = (channel: number) => Math.abs(a.data[at + channel] - b.data[at + channel]);
-    if (gap(0) + gap(1) + gap(2) <= TOLERANCE) continue;
+    const total = gap(0) + gap(1) + gap(2);
+    if (total <= TOLERANCE) continue;
     const x = (at / 4) % a.width;
     const y = Math.floor(at / 4 / a.width);
-    if (!masks.some((box) => x >= box.left - 1 && x <= box.right && y >= box.top - 1 && y <= box.bottom)) count++;
+    if (masks.some((box) => x >= box.left - 1 && x <= box.right && y >= box.top - 1 && y <= box.bottom)) continue;
+    count++;
+    largest = Math.max(largest, total);
   }
-  return count > NOISE_PIXELS ? count : 0;
+  return largest > FAINT.gap || count > FAINT.pixels ? count : 0;
 }
