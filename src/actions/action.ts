@@ -4,7 +4,7 @@ import type { Tab } from '../browser/tab.js';
 import type { Turn } from '../browser/turn.js';
 import type { Checked } from '../protocol/locator.js';
 import type { PlaywrightCode, PlaywrightForm } from './playwright.js';
-import type { ActionRegistry } from './registry.js';
+import type { ActionNames, ActionRegistry } from './registry.js';
 
 export interface Image {
   data: Buffer;
@@ -38,6 +38,7 @@ export interface RunOptions {
   onProgress?: ((message: string, done?: number, total?: number) => void) | undefined;
   /** Take the first of several matches, for dialects whose rule that is. */
   firstMatch?: boolean | undefined;
+  actionNames?: ActionNames | undefined;
 }
 
 export interface ActionContext {
@@ -102,6 +103,8 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Data = unknown>
   replay: Replay<z.output<Input>>;
   /** The field that holds an address, to which a base URL applies, where that is not `url`. */
   addressField?(input: Record<string, unknown>): string | undefined;
+  /** For a dialect's action: the names that advice uses, in its replies and in those of the actions that it runs. */
+  actionNames?: ActionNames;
   /** What the policy must allow. */
   needs?: 'scripts';
   /**

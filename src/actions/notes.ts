@@ -1,8 +1,10 @@
 /** Words for the page's events since the last reply. */
+
 import type { Session } from '../browser/session.js';
 import { isFailedRequest, type JournalEntry } from '../protocol/journal.js';
 import { quote, shorten } from '../protocol/text.js';
 import { challengeAdvice } from './http-credentials.js';
+import { type ActionNames, adviceWith } from './registry.js';
 import { firstFew, localUrl } from './wording/receipt-lines.js';
 
 const PROMPT_STATES = {
@@ -13,12 +15,12 @@ const PROMPT_STATES = {
 const toldUpTo = (): { seq: number } => ({ seq: 0 });
 
 /** @param told how far the reader has been told, for one that keeps its own place */
-export function takeNotes(session: Session, told = session.state(toldUpTo)): string[] {
+export function takeNotes(session: Session, names?: ActionNames, told = session.state(toldUpTo)): string[] {
   const entries = session.journal.since(told.seq);
   told.seq = session.journal.seq;
   const byKind = new Map<string, Map<string, string>>();
   for (const entry of entries) {
-    const note = noteFor(entry, session);
+    const note = noteFor(entry, session, (advice) => adviceWith(names, advice));
     if (!note) continue;
     // A request that fails again and again is told once, by its last id.
     const line = entry.kind === 'response' ? `${note} [${entry.id}]` : note;
@@ -27,7 +29,7 @@ export function takeNotes(session: Session, told = session.state(toldUpTo)): str
   return [...byKind.values()].flatMap((notes) => firstFew([...notes.values()]));
 }
 
-function noteFor(entry: JournalEntry, session: Session): string | undefined {
+function noteFor(entry: JournalEntry, session: Session, advise: (advice: string) => string): string | undefined {
   switch (entry.kind) {
     case 'console':
       return entry.level === 'error' ? `Console error: ${quote(entry.text)}` : undefined;
@@ -41,14 +43,14 @@ function noteFor(entry: JournalEntry, session: Session): string | undefined {
       return `Blocked request: ${shorten(entry.url, 120)} (${entry.reason})`;
     case 'dialog': {
       const where = entry.tab === session.active?.id ? '' : ` in ${entry.tab}`;
-      return `Dialog (${entry.type})${where}: ${quote(entry.message, 500)}. Answer it with browser_dialog.`;
+      return `Dialog (${entry.type})${where}: ${quote(entry.message, 500)}. ${advise('Answer it with browser_dialog.')}`;
     }
     case 'prompt':
-      return `Browser prompt: ${entry.about}. ${PROMPT_STATES[entry.state]}`;
+      return `Browser prompt: ${entry.about}. ${advise(PROMPT_STATES[entry.state])}`;
     case 'app-link':
       return `App link: ${quote(entry.url)} leads outside the browser, so no page opens.`;
     case 'chooser':
-      return session.active?.chooser && 'File chooser opened. Use browser_upload, with no selector.';
+      return session.active?.chooser && advise('File chooser opened. Use browser_upload, with no selector.');
     case 'challenge':
       return session.gate.auth.challenger && `Sign-in: ${challengeAdvice(entry.origin, entry.wasAnswered)}`;
     case 'download':

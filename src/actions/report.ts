@@ -16,7 +16,7 @@ export function titleLine(title: string): string {
 export function viewLines({ lines, above, cursor }: Pick<Joined, 'lines' | 'above' | 'cursor'>): string[] {
   const ways = [above && 'above: cursor="top"', cursor && `below: cursor="${cursor}"`].filter(Boolean).reverse();
   return ways.length
-    ? [...lines, `(More ${ways.join('; ')}. Pass it to browser_snapshot, or use find, selector or full.)`]
+    ? [...lines, `(More ${ways.join('; ')}. Pass it to snapshot, or use find, selector or full.)`]
     : lines;
 }
 

@@ -15,7 +15,7 @@ import { errorText } from './error-text.js';
 import { parseInput } from './input.js';
 import { takeNotes } from './notes.js';
 import { personInControl, takeReturnNote } from './person.js';
-import { ActionRegistry } from './registry.js';
+import { ActionRegistry, adviceWith } from './registry.js';
 import { selectorsIn } from './selector-fields.js';
 import { screenshotAfter } from './trail.js';
 
@@ -95,6 +95,7 @@ export class Runner {
     const limit = call.timeoutMs ?? session.config.timeoutMs;
     const allowedMs = action.timing === 'waits' ? Math.max(limit, waitMs + SETTLE_CAP_MS + 1000) : limit;
     let timer: NodeJS.Timeout | undefined;
+    const actionNames = action.actionNames ?? call.actionNames;
     const context: ActionContext = {
       session,
       waitMs,
@@ -116,7 +117,7 @@ export class Runner {
           session,
           inner as Action,
           input,
-          { firstMatch: call.firstMatch, signal: stop.signal, ...options },
+          { firstMatch: call.firstMatch, actionNames, signal: stop.signal, ...options },
           depth + 1,
         ) as never,
       actions: this.actions,
@@ -168,7 +169,7 @@ export class Runner {
       const shot = await screenshotAfter(session, action);
       screenshotPath = shot.path ?? (action.replay.as === 'steps' ? undefined : images[0]?.path);
       verdict = action.verdict === 'none' ? undefined : session.redactor.data(action.verdict.of(data));
-      const notes = action.quiet ? [] : takeNotes(session);
+      const notes = action.quiet ? [] : takeNotes(session, actionNames);
       const body = session.redactor.text(action.render(data, notes));
       const text = [
         action.unbounded?.(call.input) ? shorten(body, FULL_VIEW_CHARS) : withinBudget(body, notes),
@@ -183,7 +184,8 @@ export class Runner {
       const error = new TabwrightError(
         code,
         withinBudget(session.redactor.text(reason), []),
-        [...(hint ? [session.redactor.text(hint)] : []), ...returnNote()].join('\n') || undefined,
+        [...(hint ? [session.redactor.text(adviceWith(actionNames, hint))] : []), ...returnNote()].join('\n') ||
+          undefined,
       );
       const tab = turns.at(-1)?.tab;
       const isStuck = stop.signal.aborted && (code === 'TIMEOUT' || tab?.frames.main.navigation);

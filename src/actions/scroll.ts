@@ -79,30 +79,33 @@ export const scroll = defineAction({
     },
   },
   timing: 'waits',
-  async run(context, { selector, direction = 'down', pixels = 300, x, y }): Promise<Report> {
+  async run(context, { selector, direction = 'down', pixels = 300, x, y }): Promise<Report & { scrolled: boolean }> {
     const turn = await context.turn();
     await turn.arrived(turn.tab.frames.main);
     const target = selector && (await pick(turn, { selector, first: context.first }, context.waitMs));
     const axis = direction === 'up' || direction === 'down' ? 'y' : 'x';
     const request: ScrollRequest = { axis, pixels: direction === 'up' || direction === 'left' ? -pixels : pixels };
     let summary: string;
+    let hasMoved = true;
     if (target) {
       arm(turn);
       await turn.call(target.frame, 'reveal');
       summary = `Scrolled to ${target.label}`;
     } else if (x !== undefined && y !== undefined) {
       const [label, scrolled] = await scrollAt(turn, { x, y }, request);
+      hasMoved = Boolean(scrolled?.moved);
       summary = scrolled
         ? movedLine(scrolled, direction)
         : `Turned the wheel ${direction} over ${label}; no pane scrolled`;
     } else {
       arm(turn);
       const scrolled = await scrollAnything(turn, request);
-      summary = scrolled.moved
+      hasMoved = scrolled.moved > 0;
+      summary = hasMoved
         ? movedLine(scrolled, direction)
         : `Did not scroll: ${scrolled.label} cannot go further ${direction}`;
     }
-    return { ...(await settle(turn, { frame: true, view: 'viewport' })), summary };
+    return { ...(await settle(turn, { frame: true, view: 'viewport' })), summary, scrolled: hasMoved };
   },
   render: renderEffect,
 });

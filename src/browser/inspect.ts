@@ -101,13 +101,13 @@ function countInFrames(turn: Turn, { frames, countIn, shownOnly, any, words }: C
   });
 }
 
-/** The matches in all frames, hidden ones included. */
-export function countMatches(turn: Turn, selector: string): Promise<Count> {
+/** The matches in all frames, hidden ones included; with `any`, as many as it takes to know that there is one. */
+export function countMatches(turn: Turn, selector: string, any = false): Promise<Count> {
   return countInFrames(turn, {
     frames: () => framesWith(turn, selector),
     countIn: async (frame) => (await inspectIn(turn, frame, selector, 0)).count,
     shownOnly: false,
-    any: false,
+    any,
     words: wordsOf(selector),
   });
 }

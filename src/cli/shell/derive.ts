@@ -1,6 +1,8 @@
 /** Derives the shell's commands from the actions' declarations. Only the build runs this. */
+
 import * as z from 'zod';
 import type { Action } from '../../actions/action.js';
+import { shortName } from '../../actions/registry.js';
 import { createRuntime } from '../../runtime.js';
 import type { Field, ShellCommand } from './manifest.js';
 
@@ -102,7 +104,7 @@ function exampleFor(fields: Field[]): string {
 
 function commandOf(action: Action): ShellCommand {
   const { word, positionals, examples } = HABITS[action.name] ?? {};
-  const derived = action.name.replace(/^browser_/, '').replaceAll('_', '-');
+  const derived = shortName(action.name).replaceAll('_', '-');
   const fields = fieldsOf(action);
   return {
     words: word ? [word, derived] : [derived],

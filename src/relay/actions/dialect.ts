@@ -4,7 +4,7 @@ import { type Action, type ActionContext, defineAction, TRANSLATION } from '../.
 import { fromChild } from '../../browser/see.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
-import { hasCode, TabwrightError, toTabwrightError } from '../../errors.js';
+import { hasCode } from '../../errors.js';
 
 type Fields = Record<string, unknown>;
 
@@ -32,15 +32,19 @@ export async function readTitle(context: ActionContext, tab = currentOf(context.
   });
 }
 
-/** Advice names actions, and this dialect's callers know them by other names. */
-function reworded(text: string): string {
-  return text.replace(/\b(with|to|Call|Use) browser_(dialog|navigate|snapshot|upload)\b/g, '$1 the $2 action');
-}
+const ACTION_NAMES = {
+  browser_click: 'the click action',
+  browser_dialog: 'the dialog action',
+  browser_navigate: 'the navigate action',
+  browser_select_option: 'the select action',
+  browser_type: 'the type action',
+  browser_upload: 'the upload action',
+};
 
 /** Runs one of the browser's actions within the caller's timeout, and gives its account of what happened. */
 export async function perform(context: ActionContext, action: string, input: object = {}): Promise<{ report: string }> {
   const { text } = await context.run(action, { timeout: context.timeoutMs, ...input });
-  return { report: reworded(text) };
+  return { report: text };
 }
 
 function pageFields(session: Session, since: number): Fields {
@@ -64,6 +68,7 @@ function asText({ screenshot: _, report, ...fields }: Fields): string {
 export function relayAction<Input extends z.ZodObject>({ name, run, ...declared }: Declaration<Input>): Action {
   return defineAction({
     ...TRANSLATION,
+    actionNames: ACTION_NAMES,
     render: asText,
     unbounded: () => true,
     ...declared,
@@ -71,13 +76,8 @@ export function relayAction<Input extends z.ZodObject>({ name, run, ...declared 
     async run(context, input): Promise<Fields> {
       const { session } = context;
       const { seq } = session.journal;
-      try {
-        const fields = await run(context, input);
-        return { ...pageFields(session, seq), ...fields };
-      } catch (caught) {
-        const { code, reason, hint } = toTabwrightError(caught);
-        throw new TabwrightError(code, reason, hint && reworded(hint));
-      }
+      const fields = await run(context, input);
+      return { ...pageFields(session, seq), ...fields };
     },
   });
 }

@@ -11,7 +11,7 @@ import { holds, unmetOf } from './checks.js';
 import { clickEffect, type Effect, fillEffect, type Gate, pressEffect, scrollEffect, selectEffect } from './effects.js';
 import { spaceErrorCode } from './error-code.js';
 import { arrivalNote } from './interaction.js';
-import { ask, cut, operation, perform, reworded } from './operation.js';
+import { ask, cut, operation, perform } from './operation.js';
 import { rowsOf } from './reading.js';
 import { snap } from './snap.js';
 import { type ParsedPlainStep, type ParsedStep, steps } from './steps.js';
@@ -196,7 +196,7 @@ export const act = operation('act', {
             : {
                 index,
                 reason: 'error',
-                message: reworded(toTabwrightError(error).message),
+                message: toTabwrightError(error).message,
                 code: spaceErrorCode(error),
               };
         break;

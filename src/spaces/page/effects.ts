@@ -1,4 +1,5 @@
 /** Input to the page, sent once, and what came of it. Single operations and the steps of `act` share it. */
+
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { drag } from '../../actions/drag.js';
@@ -8,6 +9,7 @@ import { hasEffect, type Report } from '../../actions/report.js';
 import { scroll } from '../../actions/scroll.js';
 import { pressKey, type } from '../../actions/typing.js';
 import { pick } from '../../browser/aim.js';
+import { inspect } from '../../browser/inspect.js';
 import { chord } from '../../browser/keyboard.js';
 import { snapshot } from '../../browser/see.js';
 import { poll } from '../../browser/waiting.js';
@@ -29,6 +31,8 @@ export interface Effect {
 /** Runs before each piece of input that could commit to something, and throws to hold it back. */
 export type Gate = (at: Subject | 'focus' | { x: number; y: number }, by: 'click' | 'enter') => Promise<void>;
 
+const CLICKED_FIELD =
+  'css=:is(:read-write, select, [role=textbox], [role=searchbox], [role=combobox], [role=spinbutton]):focus:hover';
 const FAR = 10_000_000;
 const key = z.string().min(1).max(100);
 const effectFields = { expect: expectation.optional(), real: z.boolean().optional() };
@@ -100,8 +104,9 @@ export async function clickEffect(context: ActionContext, input: PageInputs['cli
       ? perform(context, drag, { sourceSelector: selector, targetSelector })
       : perform(context, click, { selector, ...point })),
   ]);
+  if (effect.changed) return effect;
   // A field takes the focus, which no view shows.
-  return { ...effect, changed: effect.changed || /^Clicked (textbox|searchbox|combobox|spinbutton)/.test(effect.note) };
+  return { ...effect, changed: (await ask(context, (turn) => inspect(turn, CLICKED_FIELD, 0))).count > 0 };
 }
 
 export async function fillEffect(context: ActionContext, input: PageInputs['fill'], gate?: Gate): Promise<Effect> {
@@ -145,14 +150,12 @@ export async function scrollEffect(context: ActionContext, input: PageInputs['sc
   const { to = 'bottom', times = 1, wait = 700, ref, snapshotId } = input;
   if (ref)
     return (await perform(context, scroll, { selector: await selectorOf(context, { ref, snapshotId }) })).summary;
-  const once = async (): Promise<string> =>
-    (await perform(context, scroll, { direction: to === 'top' ? 'up' : 'down', pixels: FAR })).summary;
-  const moved = (summary: string): boolean => summary.startsWith('Scrolled');
-  let note = await once();
+  const once = () => perform(context, scroll, { direction: to === 'top' ? 'up' : 'down', pixels: FAR });
+  let note = (await once()).summary;
   for (let count = 1; count < times; count++) {
-    const next = await poll(once, moved, wait, context.signal);
-    if (!moved(next)) return `${note}; the end came after ${count} of ${times}`;
-    note = next;
+    const next = await poll(once, ({ scrolled }) => scrolled, wait, context.signal);
+    if (!next.scrolled) return `${note}; the end came after ${count} of ${times}`;
+    note = next.summary;
   }
   return note;
 }

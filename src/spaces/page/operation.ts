@@ -2,7 +2,6 @@
 import * as z from 'zod';
 import { type Action, type ActionContext, defineAction, NOT_REPLAYED, TRANSLATION } from '../../actions/action.js';
 import type { Turn } from '../../browser/turn.js';
-import { TabwrightError, toTabwrightError } from '../../errors.js';
 import type { CutText, PageOperation, PageResults } from './types.js';
 
 type Declaration<Input extends z.ZodObject, Data> = Omit<
@@ -10,14 +9,15 @@ type Declaration<Input extends z.ZodObject, Data> = Omit<
   'name' | 'render' | keyof typeof TRANSLATION
 >;
 
-/** A space has no way to answer a dialog, and knows the actions by other names. */
-export function reworded(text: string): string {
-  return text
-    .replace('Answer it with browser_dialog', 'Hand off, so that the person can answer it')
-    .replace('Use browser_upload on the same element', 'Hand off, so that the person can choose')
-    .replace('Use browser_click, browser_select_option or browser_upload', 'Use click or select')
-    .replace('Call browser_navigate', 'Call goto');
-}
+/** A space has no way to answer a dialog or to choose a file, so those are left to the person. */
+export const ACTION_NAMES = {
+  browser_click: 'click',
+  browser_dialog: "the person's help (handOff)",
+  browser_navigate: 'goto',
+  browser_select_option: 'select',
+  browser_type: 'fill',
+  browser_upload: "the person's help (handOff)",
+};
 
 function asText(data: PageResults[PageOperation]): string {
   if (typeof data === 'string') return data;
@@ -27,7 +27,7 @@ function asText(data: PageResults[PageOperation]): string {
 /** By default an operation has no deadline of its own, since each thing that it runs has one. */
 export function operation<Name extends PageOperation, Input extends z.ZodObject>(
   name: Name,
-  { run, ...declared }: Declaration<Input, PageResults[Name]>,
+  declared: Declaration<Input, PageResults[Name]>,
 ): Action<Input, PageResults[Name]> {
   return defineAction<Input, PageResults[Name]>({
     ...TRANSLATION,
@@ -37,14 +37,7 @@ export function operation<Name extends PageOperation, Input extends z.ZodObject>
     quiet: true,
     unbounded: () => true,
     render: asText,
-    async run(context, input) {
-      try {
-        return await run(context, input);
-      } catch (caught) {
-        const { code, reason, hint } = toTabwrightError(caught);
-        throw new TabwrightError(code, reason, hint && reworded(hint));
-      }
-    },
+    actionNames: ACTION_NAMES,
   });
 }
 

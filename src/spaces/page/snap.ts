@@ -6,7 +6,7 @@ import type { Tab } from '../../browser/tab.js';
 import { hasCode } from '../../errors.js';
 import type { Listed } from '../../protocol/page.js';
 import { quote, shorten, tidy } from '../../protocol/text.js';
-import { ask, cut, reworded } from './operation.js';
+import { ACTION_NAMES, ask, cut } from './operation.js';
 import type { Snap, SnapElement } from './types.js';
 
 interface Shown {
@@ -78,7 +78,7 @@ export async function snap(context: ActionContext, lead: string[] = [], cameAndW
   const elements = elementsOf(context, tab, listed);
   const excerpt = cut(context, tidy(words?.entries.map(({ text }) => text).join(' ') ?? ''), EXCERPT_CHARS).text;
   const alerts = [
-    ...takeNotes(session, session.state(alertedUpTo)).map(reworded),
+    ...takeNotes(session, ACTION_NAMES, session.state(alertedUpTo)),
     ...cameAndWent.map((text) => `Came and went: ${quote(text)}`),
   ];
   const text = [

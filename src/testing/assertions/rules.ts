@@ -96,7 +96,7 @@ export const RULES: Record<AssertionType, Rule> = {
   exists: {
     claim: 'exist',
     async look({ turn, selector }) {
-      const { count } = await inspect(turn, selector, 0);
+      const { count } = await countMatches(turn, selector, true);
       return { pass: count > 0, actual: count };
     },
   },
