@@ -107,5 +107,5 @@ export const scroll = defineAction({
     }
     return { ...(await settle(turn, { frame: true, view: 'viewport' })), summary, scrolled: hasMoved };
   },
-  render: renderEffect,
+  render: (report) => renderEffect(report),
 });
