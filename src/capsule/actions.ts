@@ -71,14 +71,20 @@ const replay = (engine: Engine): Action =>
   defineAction({
     name: 'capsule_replay',
     description:
-      'Replay a capsule (name or path) offline in a fresh browser; tells the first step that differs. live: URL prefixes or globs to fetch from the running app.',
+      'Replay a capsule (name or path) offline in a fresh browser; tells what differs. against: origin of a new build to test on the recorded back end.',
     manual: {
       about: "The agent's tabs are left alone.",
       name: 'From `capsule_finish`',
       path: 'A file within the file roots',
-      live: '[Patterns](../capsule-commands.md#--live) of what to fetch from the running app',
+      against: 'The origin of [a new build](../capsule-builds.md) of the front end',
+      live: '[Patterns](../capsule-builds.md#--live) of what to fetch from the running app',
     },
-    input: z.strictObject({ name: name.optional(), path: name.optional(), live: z.array(name).max(100).default([]) }),
+    input: z.strictObject({
+      name: name.optional(),
+      path: name.optional(),
+      against: name.optional(),
+      live: z.array(name).max(100).default([]),
+    }),
     effect: 'act',
     verdict: { of: ({ success }) => ({ pass: success }) },
     selectors: [],

@@ -110,11 +110,15 @@ async function findCapsule(session: Session, given: string): Promise<string> {
 
 export async function replayCapsule(
   { session, signal, progress }: ActionContext,
-  { name, path, live }: { name?: string | undefined; path?: string | undefined; live: string[] },
+  {
+    name,
+    path,
+    ...build
+  }: { name?: string | undefined; path?: string | undefined; live: string[]; against?: string | undefined },
 ): Promise<Verdict & { summary: string[] }> {
   const given = name ?? path;
   if (!given || (name && path)) throw new TabwrightError('BAD_INPUT', 'Give either name or path.');
   const file = await findCapsule(session, given);
-  const { verdict, lines } = await replayFile(session, file, { live, signal, onProgress: progress });
+  const { verdict, lines } = await replayFile(session, file, { ...build, signal, onProgress: progress });
   return { ...verdict, summary: lines };
 }

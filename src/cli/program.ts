@@ -85,8 +85,11 @@ export function createProgram(): Command {
     .option('--browserbase', 'record in a Browserbase cloud browser')
     .action(async (options) => exitWith(await (await import('./capture.js')).capture(options)));
   program
-    .command('replay <file>')
-    .description('replay a capsule offline, and tell the first step that differs')
+    .command('replay <path>')
+    .description('replay a capsule or a folder of them, offline or on a new build, and tell what differs')
+    .option('--against <origin>', "take the front end from this origin, and the back end's answers from the capsule")
+    .option('--accept', 'with --against: rewrite a capsule that differs, for an intended change')
+    .option('--workers <count>', "how many of a folder's capsules run at once (default: the cores, up to 8)")
     .option('--json', 'print the result as JSON')
     .option('--live <pattern>', 'fetch this URL prefix or glob from the running app; repeatable', repeated)
     .option('--report <file>', 'write the HTML report here (default: on a divergence, under .browser-sessions/reports)')

@@ -1,17 +1,17 @@
 import { readCapsuleFile, unpackUnchecked } from '../capsule/file/archive.js';
-import type { Finding } from '../capsule/file/sharing-warnings.js';
+import type { Remark } from '../capsule/file/sharing-warnings.js';
 import { validateCapsule } from '../capsule/file/validate.js';
 
 const INDEX = /\[(\d+)]/;
 
 /** A capsule's own words must not steer the terminal or pass for another line. */
-function lineOf(kind: string, { path, message }: Finding): string {
+function lineOf(kind: string, { path, message }: Remark): string {
   return `${kind} [${path}]: ${message}`.replace(/[\p{Cc}\p{Cf}]/gu, ' ');
 }
 
 /** A warning that recurs along a list is told once, with the other indexes. */
-function folded(warnings: Finding[]): Finding[] {
-  const groups = new Map<string, { first: Finding; others: string[] }>();
+function folded(warnings: Remark[]): Remark[] {
+  const groups = new Map<string, { first: Remark; others: string[] }>();
   for (const warning of warnings) {
     const key = `${warning.path.replace(INDEX, '[]')} ${warning.message}`;
     const group = groups.get(key);

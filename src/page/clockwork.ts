@@ -14,6 +14,7 @@ const realTimeout = setTimeout.bind(globalThis);
 
 function install(binding: (json: string) => void): Clockwork {
   let isHeld = true;
+  let ownSeed = '';
   // Some libraries give objects a `toJSON` of their own.
   const tell = (notice: Notice): void => void (isHeld && binding(stringify({ __proto__: null, ...notice })));
   const animations = new Animations();
@@ -48,10 +49,12 @@ function install(binding: (json: string) => void): Clockwork {
     start({ at, seed, visit, online }) {
       clock.start(at);
       // No two documents may draw the same numbers, or an app would make the same id twice.
-      randomness.seed(`${seed} ${location.pathname} ${window === top ? visit : `${at} ${placeAmongFrames()}`}`);
+      ownSeed = `${seed} ${location.pathname} ${window === top ? visit : `${at} ${placeAmongFrames()}`}`;
+      randomness.seed(ownSeed);
       sockets.online = online;
     },
     advance,
+    reseed: (seed) => randomness.seed(`${ownSeed} ${seed}`),
     deliver(socket, event) {
       quiet.stir();
       sockets.deliver(socket, event);

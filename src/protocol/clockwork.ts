@@ -18,6 +18,8 @@ export interface ClockworkStart {
 /** What a WebSocket or an EventSource is told. */
 export interface SocketEvent {
   type: string;
+  /** Names the socket by its address, since another build may open its sockets in another order. */
+  channel?: string | undefined;
   data?: string | undefined;
   /** Whether `data` is base64. */
   binary?: boolean | undefined;
@@ -44,6 +46,7 @@ export interface Clockwork {
   start(start: ClockworkStart): void;
   /** Runs what falls due until then, and says whether anything did. */
   advance(at: number): Promise<boolean>;
+  reseed(seed: number): void;
   deliver(socket: number, event: SocketEvent): void;
   /**
    * Waits until nothing runs but for a timer or an arrival, and says whether anything has run since the last call.

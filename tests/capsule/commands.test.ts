@@ -17,7 +17,7 @@ const agent = useAgent(() => ({ args: ['--tools', 'browser,capsules'] }));
 const fault = (name: string) => FAULTS.find((each) => each.name === name);
 
 describe('a capsule of a scenario, with the API off', () => {
-  const { cwd, front, replayLive } = useShop();
+  const { cwd, front, replayLive, replayAgainst } = useShop();
 
   test('a build with renamed bundles matches, and a pattern that fits nothing is named', async () => {
     const run = await replayLive({ bundle: 'main-4f2a' }, '--live', '*/nowhere/*', '--json');
@@ -37,13 +37,13 @@ describe('a capsule of a scenario, with the API off', () => {
   });
 
   test('a changed request body is told at its step, also in the report', async () => {
-    const { exitCode, stdout } = await replayLive(fault("a request's body"));
+    const { exitCode, stdout } = await replayAgainst(fault("a request's body"));
     expect(exitCode).toBe(1);
     expect(stdout).toMatch(/First divergence at step 5 \(Place the order\).*its body.*"count":3.*"count":1/s);
     const html = readFileSync(captured(stdout, /Report: (.*)/), 'utf8');
     await agent().call('browser_navigate', { url: site.file(html, { 'content-type': 'text/html' }) });
     expect(await agent().evaluate('document.body.innerText')).toMatch(
-      /shop.capsule diverges at step 5.*"count":1.*Difference/s,
+      /shop.capsule diverges at step 5.*"count":3.*"count":1/s,
     );
   });
 
@@ -56,15 +56,15 @@ describe('a capsule of a scenario, with the API off', () => {
     expect(run.exitCode).toBe(1);
   });
 
-  test('pixels do not block a capsule from another browser build', async () => {
+  test('pixels count in a capsule from another browser build', async () => {
     const archive = await openCapsule(join(cwd, 'shop.capsule'));
     archive.manifest.environment.browserBuild = 'Chrome/1.0 (Linux)';
     archive.files.set('capsule.json', Buffer.from(JSON.stringify(archive.manifest)));
     await saveCapsule(join(cwd, 'shop.capsule'), archive);
     const run = await replayLive(fault('CSS only'));
     expect(run.stderr).toContain('The browser build differs: captured with Chrome/1.0');
-    expect(run.stdout).toMatch(/PASS 6 of 6.*step 5.*does not block/s);
-    expect(run.exitCode).toBe(0);
+    expect(run.stdout).toMatch(/FAIL 5 of 6.*step 5.*Redrawn/s);
+    expect(run.exitCode).toBe(1);
   });
 });
 
@@ -109,7 +109,7 @@ test('a recorded page runs a live script from another origin', async () => {
   ]);
   deploy('New');
   expect((await tabwright(cwd, ['replay', 'w', '--live', '*/widget.js'])).stdout).toMatch(
-    /Expected: Old\s+Actual: +New/,
+    /Changed: text "Old" → text "New"/,
   );
 });
 
@@ -120,8 +120,8 @@ test('a divergence shows what the page threw and where, also in the report', asy
   await tabwright(cwd, ['capture', '--url', site.page(`<p><script src="${script}"></script>`), '-o', 'list']);
   deploy('console.error("No items");\ndocument.write([1].items.length)');
   const { stdout } = await tabwright(cwd, ['replay', 'list', '--live', script]);
-  expect(stdout).toMatch(/Page error in step 0: No items\nPage error in step 0: Uncaught TypeError.*list\.js:2:\d+/);
-  expect(readFileSync(captured(stdout, /Report: (.*)/), 'utf8')).toContain('In step 0: Uncaught TypeError');
+  expect(stdout).toMatch(/Console error: No items\n +Console error: Uncaught TypeError.*list\.js:2:\d+/);
+  expect(readFileSync(captured(stdout, /Report: (.*)/), 'utf8')).toContain('Console error: Uncaught TypeError');
   const { stderr } = await tabwright(cwd, ['validate', 'list']);
   expect(stderr.match(/response's body is stored.*/g)).toEqual([expect.stringContaining('Also at index 1')]);
 });
@@ -167,6 +167,7 @@ test.each([
   [['capture', '--url', 'localhost:1', '--output', '.'], 'it is a folder'],
   [['replay', 'none.capsule', '--report', '.'], 'it is a folder'],
   [['replay', 'none.capsule'], 'none.capsule'],
+  [['replay', 'none.capsule', '--against', 'localhost:3000/app'], 'is not an origin'],
   [['replay', 'none.capsule', '--live', 'app.js'], '"app.js" is not a URL or a glob'],
 ])('%j exits with 2 before a browser starts', async (args, cause) => {
   const run = await tabwright(testFolder(), args, { BROWSER_EXECUTABLE: '/no/such/browser' });

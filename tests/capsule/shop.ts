@@ -46,7 +46,7 @@ const STEPS = [
   { name: 'Choose three', action: 'type', selector: '#quantity', value: '3' },
   { name: 'Add to the cart', action: 'click', selector: '#add' },
   { name: 'Open the cart', action: 'click', selector: '#open' },
-  { name: 'Place the order', action: 'click', selector: '#order' },
+  { name: 'Place the order', action: 'click', selector: 'Place order' },
 ];
 
 /** Each changes one line of the front end. `says` is in what the replay tells of `step`. */
@@ -56,45 +56,53 @@ export const FAULTS = [
     from: 'Corner shop',
     to: 'Corner shed',
     step: 0,
-    says: /text of body > h1.*Corner shop.*Corner shed/s,
+    says: /Changed: heading "Corner shop".* → heading "Corner shed"/,
   },
   {
     name: 'a sort order',
     from: 'a.price - b.price',
     to: 'b.price - a.price',
     step: 1,
-    says: /#products > li.*Bread.*Cheese/s,
+    says: /Moved: text "Cheese.*before text "Bread/,
   },
-  { name: 'arithmetic', from: 'count * products', to: 'count + products', step: 3, says: /output#total.*6.*5/s },
+  {
+    name: 'arithmetic',
+    from: 'count * products',
+    to: 'count + products',
+    step: 3,
+    says: /Changed: text "6" → text "5"/,
+  },
   {
     name: 'a missing request',
     from: "post('/events', { added: count });",
     to: '',
     step: 3,
-    says: /did not happen.*POST \S+\/events/s,
+    says: /Not sent: POST \S+\/events/,
   },
   {
     name: 'an aria attribute',
     from: "expanded', 'true'",
     to: "expanded', 'false'",
     step: 4,
-    says: /\(aria-expanded\) of button#open/,
+    says: /expanded=true.* → .*expanded=false/,
   },
   { name: 'a renamed control', from: 'Place order', to: 'Buy', step: 4, says: /button "Place order".*button "Buy"/s },
-  { name: 'a handler', from: "'click', order", to: "'dblclick', order", step: 5, says: /p#receipt.*Order 17/s },
+  { name: 'a handler', from: "'click', order", to: "'dblclick', order", step: 5, says: /Gone: text "Order 17"/ },
   { name: "a request's body", from: '{ count }', to: '{ count: 1 }', step: 5, says: /its body.*"count":3.*"count":1/s },
-  { name: "a timer's length", from: '300', to: '3000', step: 5, says: /p#toast.*Thank you.*Sending/s },
-  { name: 'CSS only', from: '#e0f0ff', to: '#e0f4ff', step: 5, says: /screenshot_mismatch: \d+ of 921600 pixels/ },
+  { name: "a timer's length", from: '300', to: '3000', step: 5, says: /"Thank you" → text "Sending"/ },
+  { name: 'CSS only', from: '#e0f0ff', to: '#e0f4ff', step: 5, says: /Redrawn: \d+ of 921600 pixels/ },
 ];
 
 /** A shop that has been captured as `shop.capsule`. Its API is then off, and its front end still runs. */
 export function useShop() {
   const [front, api, cwd] = [useSite(), new Site(), makeFolder()];
 
-  function deploy({ from = '', to = '', bundle = 'app' } = {}) {
+  const next = useSite();
+
+  function deploy({ from = '', to = '', bundle = 'app' } = {}, site = front) {
     const serve = (text: string, type: string, path: string) =>
-      front.file(text.replace(from, to), { 'content-type': type }, path);
-    front.page(
+      new URL(site.file(text.replace(from, to), { 'content-type': type }, path)).pathname;
+    site.page(
       `<link rel="stylesheet" href="${serve(STYLE, 'text/css', `/${bundle}.css`)}"><h1></h1><ul id="products"></ul>
       <button id="sort">Sort</button> <input id="quantity" aria-label="Quantity"> <button id="add">Add</button>
       <p>Total: <output id="total">0</output></p><button id="open" aria-expanded="false">Cart</button>
@@ -129,5 +137,10 @@ export function useShop() {
     deploy(change);
     return tabwright(cwd, ['replay', 'shop.capsule', '--live', front.origin, ...args]);
   }
-  return { cwd, front, replayLive };
+  /** The new build is on another port. */
+  function replayAgainst(change: Parameters<typeof deploy>[0], ...args: string[]) {
+    deploy({ bundle: 'main-9c1e', ...change }, next);
+    return tabwright(cwd, ['replay', ...(args.length ? args : ['shop.capsule']), '--against', next.origin]);
+  }
+  return { cwd, front, next, replayLive, replayAgainst };
 }

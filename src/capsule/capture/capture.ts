@@ -14,6 +14,7 @@ import type { Session } from '../../browser/session.js';
 import { pause, poll } from '../../browser/waiting.js';
 import { messageOf, TabwrightError, toTabwrightError } from '../../errors.js';
 import type { Notice, SocketEvent } from '../../protocol/clockwork.js';
+import { observablesAt } from '../file/assemble.js';
 import type { Draft } from '../file/draft.js';
 import { type ActEntry, type CapsuleArchive, type Entry, LOGGED_ACTIONS, type Observables } from '../file/format.js';
 import { readState } from '../state/storage.js';
@@ -23,7 +24,7 @@ import { durableInput, leftOut } from '../tab/logged-actions.js';
 import { observe, STEP_BUDGET_MS } from '../tab/observe.js';
 import { BLANK, claimTab, clearTab } from '../tab/prepare-tab.js';
 import { Lock } from './lock.js';
-import { observablesAt, seal } from './seal.js';
+import { seal } from './seal.js';
 import { TrafficRecorder } from './traffic-recorder.js';
 
 export interface CaptureOptions {
@@ -73,6 +74,7 @@ export class Capture implements Pacer {
   #fault: TabwrightError | undefined;
   #uninstalled: Promise<void> | undefined;
   #isFinished = false;
+  #actions = 0;
 
   static async start(session: Session, options: CaptureOptions = {}, signal = session.closed): Promise<Capture> {
     const turn = await claimTab(session, signal);
@@ -169,8 +171,8 @@ export class Capture implements Pacer {
 
   /** Another tab's requests are no part of the capsule, and a replay would miss them. */
   readonly #tap: Tap = (cdp, paused) => {
-    const isElsewhere = this.#session.tabs.some((tab) => tab !== this.#controlled.tab && tab.processes.has(cdp));
-    if (isElsewhere) cdp.send('Fetch.continueRequest', { requestId: paused.requestId }).catch(ignoreGone);
+    if (this.#controlled.isElsewhere(cdp))
+      cdp.send('Fetch.continueRequest', { requestId: paused.requestId }).catch(ignoreGone);
     else this.#traffic.tap(cdp, paused);
   };
 
@@ -214,6 +216,8 @@ export class Capture implements Pacer {
     };
     const act: ActEntry = { kind: 'act', at: 0, action: call.action, input: {}, firstMatch: call.record().firstMatch };
     await enter((at) => Object.assign(act, { at }));
+    act.seed = ++this.#actions;
+    await this.#onTab(() => controlled.reseed(this.#actions));
     try {
       return await work({ ...REAL_TIME, lapse });
     } catch (error) {

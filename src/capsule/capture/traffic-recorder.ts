@@ -4,6 +4,7 @@ import { type CdpSession, ignoreGone } from '../../browser/cdp.js';
 import type { Tap } from '../../browser/request-gate.js';
 import { shorten } from '../../protocol/text.js';
 import type { Recorded } from '../file/draft.js';
+import { DIGESTED_TYPES } from '../file/format.js';
 import { isScripted, lowerCased, requestIn } from '../file/request-key.js';
 import type { ControlledTab } from '../tab/controlled-tab.js';
 import { type Answer, type Hop, ResponseQueue } from '../tab/response-queue.js';
@@ -14,8 +15,6 @@ interface Flight extends Hop {
 }
 
 const MAX_BODY_BYTES = 50_000_000;
-/** Which images and fonts are fetched again depends on the browser's memory, so they stay out of the digest. */
-const DIGESTED = new Set(['Document', 'Script', 'Stylesheet', 'XHR', 'Fetch']);
 
 export class TrafficRecorder {
   readonly recorded: Recorded[] = [];
@@ -68,7 +67,8 @@ export class TrafficRecorder {
 
   /** Puts what has been answered since the last step into this one's digest. */
   closeStep(step: number): void {
-    for (const { recorded, request } of this.#answered) if (DIGESTED.has(request.type ?? '')) recorded.step = step;
+    for (const { recorded, request } of this.#answered)
+      if (DIGESTED_TYPES.has(request.type ?? '')) recorded.step = step;
     this.#answered = [];
   }
 

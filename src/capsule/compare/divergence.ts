@@ -1,27 +1,22 @@
 /** Says how a step differs from the capsule's, so that a person can act on it. */
 import { shorten } from '../../protocol/text.js';
-import { type CapsuleArchive, type Divergence, digestLine, type Exchange, type Observed } from '../file/format.js';
-import { headOf, type SentRequest, sortedUrl } from '../file/request-key.js';
+import { type CapsuleArchive, digestLine, type Exchange, type Finding, type Observed } from '../file/format.js';
+import { headOf, type SentRequest, sortedUrl, withoutQuery } from '../file/request-key.js';
+import { fits } from '../file/wildcard.js';
 import { domDifferences } from './dom-difference.js';
-import { aroundDifference, firstLines, sharedStart, surplus } from './excerpts.js';
+import { aroundDifference, type Excerpts, firstLines, sharedStart, surplus } from './excerpts.js';
 
-export interface Difference {
+interface Difference {
   archive: CapsuleArchive;
-  step: number;
   expected: Observed;
   actual: Observed;
   /** The requests that the capsule had no answer for. */
   unmatched: SentRequest[];
-  /** Whether to compare the pictures. */
-  pixels: boolean;
 }
-
-type Finding = Omit<Divergence, 'step'>;
 
 const MAX_REQUESTS = 10;
 
 const requestText = ({ method, url }: Pick<SentRequest, 'method' | 'url'>): string => `${method} ${url}`;
-const withoutQuery = (url: string): string => url.replace(/\?.*/s, '');
 const depthOf = (line: string): number => line.length - line.trimStart().length;
 
 /** The likeliest is one to the same path that this step should have made and did not. */
@@ -39,29 +34,36 @@ function nearest(asked: SentRequest, recorded: Exchange[], missing: Set<string>)
   return best?.exchange;
 }
 
-function unmatchedRequest(asked: SentRequest, { manifest, files }: CapsuleArchive, missing: Set<string>): Finding {
-  const type = 'unmatched_request';
-  const lacks = `The capsule has no answer for ${shorten(requestText(asked), 200)}`;
-  const near = nearest(asked, manifest.networkTranscript.entries, missing);
-  if (!near) return { type, details: `${lacks}.`, actual: shorten(requestText(asked), 200) };
+/** The first part in which a request differs from a recorded one. */
+export function requestDifference(
+  { files }: CapsuleArchive,
+  recorded: Exchange,
+  sent: SentRequest,
+): (Excerpts & { part: string }) | undefined {
   const parts = [
-    ['method', near.method, asked.method],
-    ['URL', sortedUrl(near.url), sortedUrl(asked.url)],
-    ['body', files.get(near.postData ?? '')?.toString() ?? '', asked.body?.toString() ?? ''],
-    ['headers', headOf(near), headOf(asked)],
+    ['method', recorded.method, sent.method],
+    ['URL', sortedUrl(recorded.url), sortedUrl(sent.url)],
+    ['body', files.get(recorded.postData ?? '')?.toString() ?? '', sent.body?.toString() ?? ''],
+    ['headers', headOf(recorded), headOf(sent)],
   ] as const;
-  const [part, was, is] = parts.find(([, before, after]) => before !== after) ?? [];
-  if (!part) {
-    const details = `${lacks}: the page asked for it more often than in the capture.`;
-    return { type, details, actual: shorten(requestText(asked), 200) };
-  }
-  const details = `${lacks}. The nearest recorded request differs in its ${part}.`;
+  const [part, was, is] = parts.find(([, before, after]) => !fits(before, after)) ?? [];
+  if (!part) return undefined;
   const isInLine = part === 'method' || part === 'URL';
   return {
-    type,
-    details,
-    ...(isInLine ? aroundDifference(requestText(near), requestText(asked)) : aroundDifference(was, is)),
+    part,
+    ...(isInLine ? aroundDifference(requestText(recorded), requestText(sent)) : aroundDifference(was, is)),
   };
+}
+
+function unmatchedRequest(sent: SentRequest, archive: CapsuleArchive, missing: Set<string>): Finding {
+  const type = 'unmatched_request';
+  const actual = shorten(requestText(sent), 200);
+  const lacks = `The capsule has no answer for ${actual}`;
+  const near = nearest(sent, archive.manifest.networkTranscript.entries, missing);
+  if (!near) return { type, details: `${lacks}.`, actual };
+  const { part, ...sides } = requestDifference(archive, near, sent) ?? {};
+  if (!part) return { type, details: `${lacks}: the page asked for it more often than in the capture.`, actual };
+  return { type, details: `${lacks}. The nearest recorded request differs in its ${part}.`, ...sides };
 }
 
 function accessibilityDifference(expected: string, actual: string): Finding[] {
@@ -91,7 +93,7 @@ function networkDifference(missing: string[], extra: string[]): Finding[] {
   return [{ type: 'network_digest_mismatch', details, ...firstLines(readable(missing), readable(extra)) }];
 }
 
-async function pixelDifference(expected: Buffer, actual: Buffer): Promise<Finding[]> {
+export async function pixelDifference(expected: Buffer, actual: Buffer): Promise<Finding[]> {
   if (expected.equals(actual)) return [];
   const type = 'screenshot_mismatch';
   const { pictureDifference, sizeText } = await import('./picture-difference.js');
@@ -104,7 +106,7 @@ async function pixelDifference(expected: Buffer, actual: Buffer): Promise<Findin
   return [{ type, details: `${diff.diffPixels} of ${diff.totalPixels} pixels differ. ${where}` }];
 }
 
-export async function explain({ archive, expected, actual, unmatched, pixels }: Difference): Promise<Finding[]> {
+export function explain({ archive, expected, actual, unmatched }: Difference): Finding[] {
   const missing = surplus(expected.network, actual.network);
   const moved = expected.url === actual.url ? '' : ` The page is at ${actual.url}, not ${expected.url}.`;
   return [
@@ -114,6 +116,5 @@ export async function explain({ archive, expected, actual, unmatched, pixels }: 
     ),
     ...accessibilityDifference(expected.accessibility, actual.accessibility),
     ...networkDifference(missing, surplus(actual.network, expected.network)),
-    ...(pixels ? await pixelDifference(expected.screenshot, actual.screenshot) : []),
   ];
 }

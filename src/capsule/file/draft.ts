@@ -2,12 +2,20 @@
 import type { Entry, Manifest, Observed } from './format.js';
 import type { SentRequest } from './request-key.js';
 
+export interface RecordedResponse {
+  status: number;
+  statusText: string;
+  headers: Record<string, string>;
+  body: Buffer;
+  cookies: string[];
+}
+
 export interface Recorded extends SentRequest {
   index: number;
   timestamp: number;
   step?: number;
   redacted?: boolean;
-  response?: { status: number; statusText: string; headers: Record<string, string>; body: Buffer; cookies: string[] };
+  response?: RecordedResponse;
   error?: { errorText: string };
 }
 
@@ -18,7 +26,7 @@ export interface PageReading extends Omit<Observed, 'network'> {
 export interface Draft {
   id: string;
   startedAt: number;
-  start: Pick<Manifest, 'environment' | 'seeds' | 'initialState' | 'screenshotMasks'>;
+  start: Pick<Manifest, 'environment' | 'seeds' | 'initialState' | 'screenshotMasks' | 'features'>;
   requests: Recorded[];
   log: Entry[];
   steps: (PageReading & { label: string | undefined; sent: string[]; captureMs: number })[];

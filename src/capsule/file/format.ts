@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { browserActions } from '../../actions/index.js';
 
-export const FORMAT_VERSION = '1.0.0';
+export const FORMAT_VERSION = '1.1.0';
 export const MANIFEST_PATH = 'capsule.json';
 export const REDACTED = '[REDACTED]';
 
@@ -21,6 +21,8 @@ const entries = z.array(z.object({ name: z.string(), value: z.string() }));
 
 const Environment = z.object({
   browserBuild: z.string().min(1),
+  /** A hash of how the machine draws text. */
+  fonts: z.string().optional(),
   browserFlags: z.array(z.string()),
   locale: z.string(),
   timezone: z.string(),
@@ -89,6 +91,7 @@ export type Exchange = z.output<typeof Exchange>;
 
 const SocketEvent = z.object({
   type: z.string(),
+  channel: z.string().optional(),
   data: z.string().optional(),
   binary: z.boolean().optional(),
   lastEventId: z.string().optional(),
@@ -117,6 +120,8 @@ const Entry = z.discriminatedUnion('kind', [
     action: z.enum([...LOGGED_ACTIONS.keys()]),
     input: z.record(z.string(), z.unknown()),
     firstMatch: z.boolean().optional(),
+    /** Seeds the page's randomness anew, so that a build that draws one number more differs only until here. */
+    seed: count.optional(),
     /** The code of the error that it ended in. */
     failed: z.string().optional(),
     /** Done by the caller of the library, not by the engine. */
@@ -152,7 +157,7 @@ const Step = z.object({
 export type Step = z.output<typeof Step>;
 
 export const Manifest = z.object({
-  version: z.literal(FORMAT_VERSION),
+  version: z.enum(['1.0.0', FORMAT_VERSION]),
   capsuleProfile: z.literal('replay'),
   id: z.string(),
   createdAt: z.string(),
@@ -162,6 +167,8 @@ export const Manifest = z.object({
   /** What a replay types for each `{{secret:NAME}}`. It stands wherever the secret did. */
   standIns: z.record(z.string(), z.string().min(1)),
   screenshotMasks: z.array(z.string()),
+  /** What the capture could follow beyond its own tab. A replay compares no more than that. */
+  features: z.array(z.enum(['popups', 'downloads'])).optional(),
   networkTranscript: z.object({ orderingPolicy: z.literal('recorded'), entries: z.array(Exchange) }),
   log: z.array(Entry),
   steps: z.array(Step),
@@ -198,6 +205,9 @@ export interface Observed {
   network: string[];
 }
 
+/** Which images and fonts are fetched again depends on the browser's memory, so they stay out of the digest. */
+export const DIGESTED_TYPES = new Set(['Document', 'Script', 'Stylesheet', 'XHR', 'Fetch']);
+
 export function digestOf(network: string[]): string {
   return sha256(network.join('\n'));
 }
@@ -230,9 +240,14 @@ export interface Divergence {
     | 'unsupported_traffic'
     | 'quiescence_timeout'
     | 'cdp_session_lost'
-    | 'screenshot_mismatch';
+    | 'screenshot_mismatch'
+    | 'console_error'
+    | 'failed_request'
+    | 'recorded_code';
   expected?: string | undefined;
   actual?: string | undefined;
   /** Which element, request or action, in words. */
   details?: string | undefined;
 }
+
+export type Finding = Omit<Divergence, 'step'>;

@@ -65,3 +65,7 @@ export function requestHashOf(asked: Omit<SentRequest, 'body'>, bodyHash = ''): 
 export function requestHash(asked: SentRequest): string {
   return requestHashOf(asked, asked.body && sha256(asked.body));
 }
+
+export function withoutQuery(url: string): string {
+  return url.replace(/\?.*/s, '');
+}

@@ -1,26 +1,26 @@
 /** What someone should know before they share a capsule. No message quotes a value. */
 import { type CapsuleArchive, type Exchange, type Manifest, REDACTED } from './format.js';
 
-export interface Finding {
+export interface Remark {
   path: string;
   message: string;
 }
 
-type Findings = Generator<Finding>;
+type Remarks = Generator<Remark>;
 
 const STORES = ['cookies', 'localStorage', 'sessionStorage', 'indexedDB'] as const;
 
-function* ofUrl(path: string, url: string): Findings {
+function* ofUrl(path: string, url: string): Remarks {
   if (/^[^#]*\?[^#]/.test(url)) yield { path, message: 'Its query may hold tokens or personal data.' };
   else if (/#[^=]*=|^\w+:\/\/[^/]*@/.test(url)) yield { path, message: 'It may hold a token or a password.' };
 }
 
-function* ofHeaders(path: string, headers: Exchange['headers']): Findings {
+function* ofHeaders(path: string, headers: Exchange['headers']): Remarks {
   for (const [name, value] of Object.entries(headers))
     if (value.includes(REDACTED)) yield { path: `${path}.${name}`, message: 'A credential was here, and is redacted.' };
 }
 
-function* ofState({ initialState }: Manifest): Findings {
+function* ofState({ initialState }: Manifest): Remarks {
   for (const store of STORES)
     if (initialState[store].some((each) => !('entries' in each) || each.entries.length))
       yield { path: `initialState.${store}`, message: 'The values are stored, and may be enough to sign in.' };
@@ -32,7 +32,7 @@ function* ofState({ initialState }: Manifest): Findings {
     };
 }
 
-function* ofExchange(path: string, { url, headers, postData, response, error }: Exchange): Findings {
+function* ofExchange(path: string, { url, headers, postData, response, error }: Exchange): Remarks {
   yield* ofUrl(`${path}.url`, url);
   yield* ofHeaders(`${path}.headers`, headers);
   if (postData) yield { path: `${path}.postData`, message: "The request's body is stored." };
@@ -47,7 +47,7 @@ function* ofExchange(path: string, { url, headers, postData, response, error }: 
   };
 }
 
-function* ofLog({ log }: Manifest): Findings {
+function* ofLog({ log }: Manifest): Remarks {
   const received = log.filter((entry) => entry.kind === 'socket' && entry.event.data).length;
   if (received) yield { path: 'log', message: `Messages from WebSockets and event streams are stored: ${received}.` };
   for (const [index, entry] of log.entries()) {
@@ -58,7 +58,7 @@ function* ofLog({ log }: Manifest): Findings {
   }
 }
 
-export function* warningsOf({ manifest, files }: CapsuleArchive): Findings {
+export function* warningsOf({ manifest, files }: CapsuleArchive): Remarks {
   yield* ofState(manifest);
   for (const [index, exchange] of manifest.networkTranscript.entries.entries())
     yield* ofExchange(`networkTranscript.entries[${index}]`, exchange);

@@ -12,15 +12,15 @@ import {
   sha256,
 } from './format.js';
 import { requestHashOf } from './request-key.js';
-import { type Finding, warningsOf } from './sharing-warnings.js';
+import { type Remark, warningsOf } from './sharing-warnings.js';
 
 export interface Validation {
   valid: boolean;
-  errors: Finding[];
-  warnings: Finding[];
+  errors: Remark[];
+  warnings: Remark[];
 }
 
-type Findings = Generator<Finding>;
+type Remarks = Generator<Remark>;
 
 const MAX_ERRORS = 100;
 /** The schema would report on every item of a larger manifest, so only the faulty keys are named. */
@@ -44,7 +44,7 @@ export function versionFault(manifest: unknown): string | undefined {
   return `The capsule's format, ${version}, is newer than ${FORMAT_VERSION}, which this Tabwright reads. Update Tabwright.`;
 }
 
-function* schemaErrors({ manifest, files }: CapsuleArchive): Findings {
+function* schemaErrors({ manifest, files }: CapsuleArchive): Remarks {
   const fault = versionFault(manifest);
   if (fault) return yield { path: 'version', message: fault };
   for (const [path, limit] of Object.entries(MAX_ITEMS)) {
@@ -63,15 +63,15 @@ function* schemaErrors({ manifest, files }: CapsuleArchive): Findings {
   }
 }
 
-function* unless(holds: boolean, path: string, message: string): Findings {
+function* unless(holds: boolean, path: string, message: string): Remarks {
   if (!holds) yield { path, message };
 }
 
 /** Each file is hashed once, however often the manifest names it. */
-function* fileErrors({ manifest, files }: CapsuleArchive): Findings {
+function* fileErrors({ manifest, files }: CapsuleArchive): Remarks {
   const hashes = new Map([...files].map(([path, content]) => [path, sha256(content)]));
   const unused = new Set(files.keys());
-  function* check(path: string, file: string, hash: string): Findings {
+  function* check(path: string, file: string, hash: string): Remarks {
     unused.delete(file);
     if (!hashes.has(file)) yield { path, message: `The file ${quote(file)} is missing.` };
     else if (hashes.get(file) !== hash) yield { path, message: `The file ${quote(file)} does not match its hash.` };
@@ -88,7 +88,7 @@ function* fileErrors({ manifest, files }: CapsuleArchive): Findings {
   for (const file of unused) yield { path: 'files', message: `The manifest does not name the file ${quote(file)}.` };
 }
 
-function* exchangeErrors({ networkTranscript, steps }: Manifest): Findings {
+function* exchangeErrors({ networkTranscript, steps }: Manifest): Remarks {
   const counts = new Map<string, number>();
   for (const [index, exchange] of networkTranscript.entries.entries()) {
     const path = `networkTranscript.entries[${index}]`;
@@ -102,7 +102,7 @@ function* exchangeErrors({ networkTranscript, steps }: Manifest): Findings {
   }
 }
 
-function* stepErrors({ steps, networkTranscript: { entries }, metrics }: Manifest): Findings {
+function* stepErrors({ steps, networkTranscript: { entries }, metrics }: Manifest): Remarks {
   const own = steps.map((): Exchange[] => []);
   for (const exchange of entries) own[exchange.step ?? -1]?.push(exchange);
   for (const [index, step] of steps.entries()) {
@@ -119,7 +119,7 @@ function* stepErrors({ steps, networkTranscript: { entries }, metrics }: Manifes
     yield* unless(metrics[name] === totals[name], `metrics.${name}`, `Expected ${totals[name]}.`);
 }
 
-function* logErrors({ log, steps, seeds, networkTranscript }: Manifest): Findings {
+function* logErrors({ log, steps, seeds, networkTranscript }: Manifest): Remarks {
   const answered = new Set<number>();
   for (const [index, entry] of log.entries()) {
     const before = log[index - 1]?.at ?? seeds.initialTime;
@@ -134,7 +134,7 @@ function* logErrors({ log, steps, seeds, networkTranscript }: Manifest): Finding
   yield* unless(logged === steps.length, 'log', `It has ${logged} steps, and the manifest ${steps.length}.`);
 }
 
-function* allErrors(archive: CapsuleArchive): Findings {
+function* allErrors(archive: CapsuleArchive): Remarks {
   if (!(archive?.files instanceof Map))
     return yield { path: 'files', message: 'An archive is {manifest, files: Map}.' };
   const malformed = [...schemaErrors(archive)];
@@ -143,8 +143,8 @@ function* allErrors(archive: CapsuleArchive): Findings {
   for (const errors of [exchangeErrors, stepErrors, logErrors]) yield* errors(archive.manifest);
 }
 
-export function errorsOf(archive: CapsuleArchive): Finding[] {
-  const errors: Finding[] = [];
+export function errorsOf(archive: CapsuleArchive): Remark[] {
+  const errors: Remark[] = [];
   for (const error of allErrors(archive)) if (errors.push(error) === MAX_ERRORS) break;
   return errors;
 }

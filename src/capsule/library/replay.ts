@@ -5,6 +5,8 @@ import { TabwrightError } from '../../errors.js';
 import type { CapsuleArchive } from '../file/format.js';
 import { validateCapsule } from '../file/validate.js';
 import { Replay } from '../replay/replay.js';
+import { MAX_ORIGINS } from '../state/storage.js';
+import { drawsOtherwise } from '../tab/environment.js';
 import { borrow, type Loan, parseOptions, stepOptions } from './borrow.js';
 import { CallerSync } from './caller-sync.js';
 import type { CapsulePage, ReplayOptions, ReplayResult, ReplaySession } from './types.js';
@@ -21,6 +23,10 @@ export async function replay(
   options: ReplayOptions = {},
 ): Promise<ReplayResult> {
   const { run, giveBack } = await begin(page, archive, options);
+  return runToEnd(page, run).finally(giveBack);
+}
+
+async function runToEnd(page: CapsulePage, run: Replay): Promise<ReplayResult> {
   // Playwright dismisses a dialog that nobody listens for, and here the log answers it.
   const leaveOpen = (): void => undefined;
   page.on('dialog', leaveOpen);
@@ -29,8 +35,25 @@ export async function replay(
     return await run.finish();
   } finally {
     page.off('dialog', leaveOpen);
-    await giveBack();
   }
+}
+
+/** Lists each origin that the capsule visits in its starting state, so that a second replay finds nothing of the first. */
+function withStorageCleared(archive: CapsuleArchive): CapsuleArchive {
+  const { initialState, networkTranscript } = archive.manifest;
+  const pages = networkTranscript.entries.filter(
+    ({ resourceType, url }) => resourceType === 'Document' && url.startsWith('http'),
+  );
+  const origins = new Set(pages.map(({ url }) => new URL(url).origin));
+  for (const { origin } of initialState.localStorage) origins.delete(origin);
+  const localStorage = [...initialState.localStorage, ...[...origins].map((origin) => ({ origin, entries: [] }))];
+  return {
+    ...archive,
+    manifest: {
+      ...archive.manifest,
+      initialState: { ...initialState, localStorage: localStorage.slice(0, MAX_ORIGINS) },
+    },
+  };
 }
 
 export async function startReplay(
@@ -72,8 +95,19 @@ async function begin(
   const parsed = parseOptions(Options, options);
   const [fault] = validateCapsule(archive).errors;
   if (fault) throw new TabwrightError('BAD_INPUT', `The capsule is not valid: ${fault.path}: ${fault.message}`);
-  const start = (session: Session): Promise<Replay> =>
-    Replay.start(session, archive, { ...parsed, onOutside: sync?.onOutside, leavesDialogs: sync !== undefined });
+  const start = async (session: Session): Promise<Replay> => {
+    const own = { ...parsed, onOutside: sync?.onOutside, leavesDialogs: sync !== undefined };
+    const first = await Replay.start(session, archive, own);
+    const { environment, screenshotMasks } = archive.manifest;
+    const hasOtherMasks = String(parsed.screenshotMasks ?? screenshotMasks) !== String(screenshotMasks);
+    if (parsed.compareScreenshots === false || !(hasOtherMasks || drawsOtherwise(environment, first.environment)))
+      return first;
+    await first.finish();
+    const clean = withStorageCleared(archive);
+    const offline = await Replay.start(session, clean, { ...parsed, unmatchedRequestPolicy: 'block' });
+    await runToEnd(page, offline);
+    return Replay.start(session, clean, { ...own, pictures: offline.steps.map(({ actual }) => actual.screenshot) });
+  };
   return borrow(page, start, () => restoreViewport(page));
 }
 

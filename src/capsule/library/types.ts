@@ -55,6 +55,7 @@ export interface ReplayOptions {
   stepBudgetMs?: number | undefined;
   /** By default, those of the capture. */
   screenshotMasks?: string[] | undefined;
+  /** True by default. */
   compareScreenshots?: boolean | undefined;
 }
 

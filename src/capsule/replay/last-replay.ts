@@ -14,12 +14,12 @@ export async function saveLastReplay(
   dataDir: string,
   archive: CapsuleArchive,
   capsule: string,
-  live: string[],
+  build: { live: string[]; against: string | undefined },
   report: CapsuleReport,
 ): Promise<void> {
   await dataFolder(dataDir, 'replays');
   await writeAtomically(
     lastReplayPath(dataDir, archive),
-    JSON.stringify({ version: 1, replayedAt: new Date().toISOString(), capsule: resolve(capsule), live, report }),
+    JSON.stringify({ version: 1, replayedAt: new Date().toISOString(), capsule: resolve(capsule), ...build, report }),
   );
 }

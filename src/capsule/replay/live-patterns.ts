@@ -33,3 +33,9 @@ export function parseLivePattern(source: string): LivePattern {
     isGlob ? whole.test(url) || whole.test(url.replace(/\?.*/s, '')) : url.startsWith(pattern);
   return { source, matches, server };
 }
+
+/** Whether a pattern names this URL's server, whatever it says of the path. */
+export function namesServer({ server }: LivePattern, url: URL): boolean {
+  const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+  return server.host === url.hostname && (server.port ?? port) === port;
+}

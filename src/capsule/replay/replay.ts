@@ -7,24 +7,33 @@ import type { Session } from '../../browser/session.js';
 import { poll } from '../../browser/waiting.js';
 import { hasCode, messageOf, TabwrightError, toTabwrightError } from '../../errors.js';
 import { compareStep, type StepCompared } from '../compare/compare-step.js';
-import type { ActEntry, CapsuleArchive, Divergence, Entry } from '../file/format.js';
+import type { PageReading } from '../file/draft.js';
+import type { ActEntry, CapsuleArchive, Entry, Environment, Exchange, Finding } from '../file/format.js';
 import { restoreState } from '../state/storage.js';
 import { ControlledTab } from '../tab/controlled-tab.js';
 import { restoreEnvironment } from '../tab/environment.js';
-import { describeAct, replayedInput } from '../tab/logged-actions.js';
+import { describeAct, replayedInput, withNewNames } from '../tab/logged-actions.js';
 import { observe, STEP_BUDGET_MS } from '../tab/observe.js';
 import { BLANK, claimTab, clearTab } from '../tab/prepare-tab.js';
+import { missingFiles, untestedCode } from './build-findings.js';
+import type { FrontEnd } from './front-end.js';
+import type { LivePattern } from './live-patterns.js';
 import type { ReplayResult } from './result.js';
-import { TrafficPlayer } from './traffic-player.js';
+import { type Played, TrafficPlayer } from './traffic-player.js';
 
 export interface ReplayOptions {
   unmatchedRequestPolicy?: 'block' | 'continue' | undefined;
   stepBudgetMs?: number | undefined;
   /** By default, those of the capture. */
   screenshotMasks?: string[] | undefined;
+  /** True by default. */
   compareScreenshots?: boolean | undefined;
-  /** Requests for which this holds go to the network. */
-  isLive?: ((url: string) => boolean) | undefined;
+  /** What each step should look like, where the capsule's own pictures cannot say. */
+  pictures?: Buffer[] | undefined;
+  /** Requests that match go to the network. */
+  live?: LivePattern[] | undefined;
+  /** Serves the app's own files in the capsule's place. */
+  frontEnd?: FrontEnd | undefined;
   /** Waits for the caller to do an action that the capture's caller did. Resolves to whether the engine must do it. */
   onOutside?: ((act: ActEntry) => Promise<boolean>) | undefined;
   /** Whether the caller answers dialogs. The log then answers only one that outlasts a step's budget. */
@@ -43,7 +52,9 @@ export class Replay implements Pacer {
   #next = 0;
   #sent: string[] = [];
   /** Found on the way to the next step. */
-  #found: Omit<Divergence, 'step'>[] = [];
+  #found: Finding[] = [];
+  /** The sockets that have begun to speak of the recorded build. */
+  readonly #muted = new Set<string>();
   #isLost = false;
   #reaching: Promise<void> | undefined;
   #overheadMs = 0;
@@ -55,13 +66,13 @@ export class Replay implements Pacer {
     const turn = await claimTab(session);
     await restoreState(turn, initialState);
     await clearTab(turn);
-    const browserBuild = await restoreEnvironment(turn, environment);
+    const found = await restoreEnvironment(turn, environment);
     const controlled = new ControlledTab(session, turn.tab, {
       at: seeds.initialTime,
       seed: seeds.rngSeed,
       online: false,
     });
-    const replay = new Replay(controlled, archive, options, browserBuild);
+    const replay = new Replay(controlled, archive, options, found);
     await Promise.all([controlled.install(), session.gate.tap(replay.#traffic.tap)]);
     return replay;
   }
@@ -71,12 +82,13 @@ export class Replay implements Pacer {
     private readonly archive: CapsuleArchive,
     private readonly options: ReplayOptions,
     /** That of the browser that replays. */
-    readonly browserBuild: string,
+    readonly environment: Environment,
   ) {
-    const { isLive = () => false, unmatchedRequestPolicy } = options;
-    this.#log = archive.manifest.log;
+    const { live = [], frontEnd, unmatchedRequestPolicy } = options;
+    this.#log = [...archive.manifest.log];
     this.#traffic = new TrafficPlayer(controlled, archive, {
-      isLive,
+      isLive: live.length ? (url) => live.some(({ matches }) => matches(url)) : undefined,
+      frontEnd,
       continuesUnmatched: unmatchedRequestPolicy === 'continue',
     });
     controlled.session.pacer = this;
@@ -88,6 +100,11 @@ export class Replay implements Pacer {
 
   get totalSteps(): number {
     return this.archive.manifest.steps.length;
+  }
+
+  /** The log as it was run, and each request that the page made. */
+  get trace(): { log: Entry[]; played: Played[] } {
+    return { log: this.#log, played: this.#traffic.played };
   }
 
   /** Runs the log as far as the next step. `step` does so by itself; a caller who acts between steps needs it sooner. */
@@ -106,18 +123,18 @@ export class Replay implements Pacer {
       );
     await this.reach();
     const startedAt = performance.now();
+    const picture =
+      options.pictures?.[index] ?? archive.files.get(archive.manifest.steps[index]?.artifacts.screenshot ?? '');
     const look = async (): ReturnType<typeof observe> => {
       await controlled.advance(this.#log[this.#next++]?.at ?? 0);
       await this.#quiet(true);
       const masks = options.screenshotMasks ?? archive.manifest.screenshotMasks;
-      const picture = archive.files.get(archive.manifest.steps[index]?.artifacts.screenshot ?? '');
       const reading = await observe(controlled.turn, masks, options.stepBudgetMs ?? STEP_BUDGET_MS, picture);
       await this.#quiet();
       return reading;
     };
     const reading = this.#isLost ? undefined : await look().catch((error) => this.#lose(error));
-    const seen = { reading, ...this.#traffic.closeStep(), sent: this.#sent.splice(0), found: this.#found.splice(0) };
-    const compared = await compareStep(archive, index, seen, options);
+    const compared = await this.#compare(index, reading, options.compareScreenshots === false ? undefined : picture);
     this.steps.push(compared);
     this.#reaching = undefined;
     this.#overheadMs += performance.now() - startedAt;
@@ -161,6 +178,37 @@ export class Replay implements Pacer {
     return work({ lapse, mayRetry, patience: () => 0 });
   }
 
+  #compare(index: number, reading: PageReading | undefined, picture: Buffer | undefined): Promise<StepCompared> {
+    const { archive } = this;
+    const { isNewBuild, isUncompared, played } = this.#traffic;
+    const { answered, unmatched } = this.#traffic.closeStep();
+    const found = this.#found.splice(0);
+    if (isNewBuild) found.push(...untestedCode(archive, answered, played, this.options), ...missingFiles(answered));
+    const counted = new Set<Exchange>();
+    const digested = answered.flatMap(({ sent, exchange, answer, isRepeat, isUnmatched }) => {
+      if (answer?.from !== 'capsule' || exchange?.step === undefined || isUncompared(exchange) || isRepeat) return [];
+      // A request too many has been named as that, and borrowed its answer.
+      if (isUnmatched && (counted.has(exchange) || exchange.step < index)) return [];
+      counted.add(exchange);
+      return [{ sent, exchange }];
+    });
+    const seen = { reading, answered: digested, unmatched, sent: this.#sent.splice(0), found };
+    return compareStep(archive, index, seen, { picture, isNewBuild, isUncompared });
+  }
+
+  /** The next entry, as it applies to the build that runs. */
+  #takeEntry(entry: Entry): Entry {
+    let taken = entry;
+    if (entry.kind === 'act') taken = withNewNames(entry, this.steps.at(-1)?.renamed ?? []);
+    if (entry.kind === 'socket') {
+      const socket = `${entry.frame} ${entry.event.channel ?? entry.socket}`;
+      if (this.options.frontEnd?.namesOldBuild(entry.event.data ?? '')) this.#muted.add(socket);
+      if (this.#muted.has(socket)) taken = { kind: 'tick', at: entry.at };
+    }
+    this.#log[this.#next++] = taken;
+    return taken;
+  }
+
   #hasResume(): boolean {
     for (let index = this.#next; index < this.#log.length; index++) {
       const kind = this.#log[index]?.kind;
@@ -182,9 +230,9 @@ export class Replay implements Pacer {
 
   async #runUntil(kind: Entry['kind']): Promise<void> {
     const { controlled } = this;
-    for (let entry = this.#log[this.#next]; entry && entry.kind !== kind; entry = this.#log[this.#next]) {
+    for (let next = this.#log[this.#next]; next && next.kind !== kind; next = this.#log[this.#next]) {
       if (this.#isLost || this.#isFinished) return;
-      this.#next++;
+      const entry = this.#takeEntry(next);
       await controlled.advance(entry.at);
       if (entry.kind === 'act') await this.#perform(entry);
       if (entry.kind === 'response') await this.#traffic.deliver(entry.request);
@@ -215,6 +263,7 @@ export class Replay implements Pacer {
 
   async #perform(act: ActEntry): Promise<void> {
     const { controlled, options, archive } = this;
+    if (act.seed !== undefined) await controlled.reseed(act.seed);
     if (act.outside && options.onOutside && !(await options.onOutside(act))) return;
     let error: TabwrightError | undefined;
     try {

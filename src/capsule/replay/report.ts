@@ -3,8 +3,8 @@ import type { CapsuleReport, StepView } from '../../protocol/report.js';
 import { type StepCompared, storedStep } from '../compare/compare-step.js';
 import { pictureDifference } from '../compare/picture-difference.js';
 import type { CapsuleArchive } from '../file/format.js';
-import { hasFailed, type ReplayRun } from './isolated-replay.js';
 import { errorsLeadingTo, type PageError } from './page-errors.js';
+import type { ReplayRun } from './run-replay.js';
 
 /** Later steps mostly repeat the fault, and each comparison is three pictures. */
 const MAX_COMPARISONS = 10;
@@ -24,7 +24,7 @@ export function diffImages(steps: StepCompared[]): Map<number, Buffer> {
 }
 
 function evidence(
-  { divergences, expected, actual }: StepCompared,
+  { divergences, notes, matched, expected, actual }: StepCompared,
   errors: PageError[],
   diff: Buffer | undefined,
 ): Partial<StepView> {
@@ -35,7 +35,13 @@ function evidence(
     actual: is,
   }));
   const causes = errors.map(({ step, message }) => ({ kind: 'page_error', details: `In step ${step}: ${message}` }));
-  const findings = [...causes, ...differences];
+  const noted = (matched ? notes : []).map(({ details = '', expected: was, actual: is }) => ({
+    kind: 'note',
+    details,
+    expected: was,
+    actual: is,
+  }));
+  const findings = [...causes, ...differences, ...noted];
   const image = diff && inlined(diff);
   if (!image) return { findings };
   return {
@@ -56,10 +62,10 @@ export function capsuleReport(
     if (!run) return { ...step, status: 'pass', screenshot: inlined(storedStep(archive, index).screenshot) };
     const compared = run.steps[index];
     if (!compared) return { ...step, status: 'skip' };
-    const errors = compared.divergences.length ? errorsLeadingTo(run.pageErrors, index) : [];
+    const errors = !compared.matched && !run.isNewBuild ? errorsLeadingTo(run.pageErrors, index) : [];
     return {
       ...step,
-      status: hasFailed(run, compared) ? 'fail' : 'pass',
+      status: compared.matched ? 'pass' : 'fail',
       ...evidence(compared, errors, diffs.get(index)),
     };
   });

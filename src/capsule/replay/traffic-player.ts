@@ -1,16 +1,35 @@
-/** Answers each request of a replay from the capsule. Only those that `isLive` names leave the browser. */
+/** Answers each request of a replay: from the capsule, from a new build, or by letting it out to a live server. */
 import type { Protocol } from 'devtools-protocol';
 import type { Tap } from '../../browser/request-gate.js';
+import type { RecordedResponse } from '../file/draft.js';
 import type { CapsuleArchive, Exchange } from '../file/format.js';
-import { headOf, isScripted, requestHash, requestIn, type SentRequest, sortedUrl } from '../file/request-key.js';
-import { fits } from '../file/wildcard.js';
+import { isScripted, requestHash, requestIn, type SentRequest } from '../file/request-key.js';
 import type { ControlledTab } from '../tab/controlled-tab.js';
 import { type Answer, type Hop, ResponseQueue } from '../tab/response-queue.js';
+import type { FrontEnd } from './front-end.js';
+import { bodyOf } from './recorded-code.js';
+import { RequestMatcher } from './request-matcher.js';
 
 export interface TrafficRules {
-  isLive(url: string): boolean;
+  isLive: ((url: string) => boolean) | undefined;
+  frontEnd: FrontEnd | undefined;
   /** Whether a request that the capsule lacks goes to the network. */
   continuesUnmatched: boolean;
+}
+
+/** One request of the replay, and what became of it. */
+export interface Played extends Hop {
+  sent: SentRequest;
+  timestamp: number;
+  exchange?: Exchange | undefined;
+  /** Set where the capture did not make this request, or not so often. */
+  isUnmatched?: boolean;
+  /** Set where it repeats one that was made in the same instant. */
+  isRepeat?: boolean;
+  /** Whether it waited for its exchange's entry in the log. */
+  wasHeld?: boolean;
+  /** Who answered, and before which step. */
+  answer?: { step: number } & ({ from: 'capsule' | 'network' } | { from: 'build'; response: RecordedResponse });
 }
 
 /** These would make the browser call out, or remember the host. */
@@ -21,123 +40,202 @@ const FRAMING_HEADERS = /^(content-(encoding|length)|transfer-encoding)$/;
 const REPORTED = new Set(['Document', 'Script', 'Stylesheet', 'XHR', 'Fetch']);
 const REPORTED_WHILE_SHOWN = new Set(['Image', 'Font']);
 
+export function isReported({ request: { type = '', orphaned } }: Played): boolean {
+  return REPORTED.has(type) || (REPORTED_WHILE_SHOWN.has(type) && !orphaned);
+}
+
 export class TrafficPlayer {
   readonly queue: ResponseQueue;
-  readonly #byHash = new Map<string, Exchange[]>();
-  readonly #redacted: Exchange[] = [];
-  readonly #used = new Set<Exchange>();
-  /** The indexes of the exchanges whose answers the log gives. */
+  /** In the order asked for. */
+  readonly played: Played[] = [];
+  readonly #matcher: RequestMatcher;
+  /** The indexes of the exchanges whose answers the log has yet to give. */
   readonly #logged: Set<number>;
-  readonly #held = new Map<number, Hop>();
+  readonly #held = new Map<number, Played[]>();
   /** Scripts' requests that have no place in the log. The page may yet abort them, so they wait for its next quiet. */
-  #strays: Hop[] = [];
-  #answered: Exchange[] = [];
-  #unmatched: (Hop & { asked: SentRequest })[] = [];
+  #strays: Played[] = [];
+  #answered: Played[] = [];
+  #unmatched: Played[] = [];
+  #step = 0;
+  #isFree = false;
 
   constructor(
-    controlled: ControlledTab,
+    private readonly controlled: ControlledTab,
     private readonly archive: CapsuleArchive,
     private readonly rules: TrafficRules,
   ) {
-    const { networkTranscript, log } = archive.manifest;
     this.queue = new ResponseQueue(controlled);
-    this.#logged = new Set(log.flatMap((entry) => (entry.kind === 'response' ? entry.request : [])));
-    for (const exchange of networkTranscript.entries) {
-      const alike = this.#byHash.get(exchange.requestHash) ?? [];
-      this.#byHash.set(exchange.requestHash, alike);
-      (exchange.redacted ? this.#redacted : alike).push(exchange);
-    }
+    this.#matcher = new RequestMatcher(archive, this.isNewBuild);
+    this.#logged = new Set(archive.manifest.log.flatMap((entry) => (entry.kind === 'response' ? entry.request : [])));
   }
+
+  get isNewBuild(): boolean {
+    return Boolean(this.rules.isLive || this.rules.frontEnd);
+  }
+
+  /** Whether a step's traffic is compared without this exchange. */
+  readonly isUncompared = (exchange: Exchange): boolean =>
+    Boolean(this.rules.isLive?.(exchange.url) || this.rules.frontEnd?.serves(exchange)) ||
+    this.#matcher.repeats.has(exchange);
 
   readonly tap: Tap = (cdp, paused) => {
     const { queue } = this;
-    const [hop, asked] = [queue.hop(cdp, paused), requestIn(paused)];
-    const exchange = this.#match(asked);
-    const isLive = this.rules.isLive(asked.url);
-    if (!exchange && !isLive) this.#unmatched.push({ ...hop, asked });
-    const { requestId } = hop;
-    let answer: Answer;
-    if (isLive || (!exchange && this.rules.continuesUnmatched))
-      answer = () => cdp.send('Fetch.continueRequest', { requestId });
-    else if (!exchange) answer = () => cdp.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
-    else if (exchange.response || exchange.error) answer = () => this.#answer(hop, exchange);
-    else return queue.park(hop);
+    const hop = queue.hop(cdp, paused);
+    if (this.controlled.isElsewhere(cdp)) return void queue.pass(hop, () => toNetwork(hop));
+    const sent = requestIn(paused);
+    sent.url = this.rules.frontEnd?.asRecorded(sent.url) ?? sent.url;
+    const played: Played = { ...hop, sent, timestamp: this.controlled.at };
+    if (!this.#isFree) this.played.push(played);
+    const ready = this.#answerFor(played);
+    const { exchange } = played;
+    if (!ready) return queue.park(played);
+    const answer: Answer = async () => (await ready)();
 
     if (exchange && this.#logged.has(exchange.index)) {
-      this.#held.set(exchange.index, hop);
-      queue.park(hop, answer);
-    } else if (!exchange && isScripted(asked)) {
-      this.#strays.push(hop);
-      queue.park(hop, answer);
-    } else if (asked.resourceType === 'Script') queue.inLine(hop, Promise.resolve(answer));
-    else void queue.pass(hop, answer);
+      this.#held.set(exchange.index, [...(this.#held.get(exchange.index) ?? []), played]);
+      queue.park(played, answer);
+    } else if (!exchange && isScripted(sent) && !this.#isFree) {
+      this.#strays.push(played);
+      queue.park(played, answer);
+    } else if (sent.resourceType === 'Script') queue.inLine(played, ready);
+    else void ready.then((given) => queue.pass(played, given));
   };
 
   /** Gives a logged answer, or lets it through at once should the page ask for it later. */
   async deliver(index: number): Promise<void> {
-    const hop = this.#held.get(index);
+    const held = this.#held.get(index) ?? [];
     this.#held.delete(index);
     this.#logged.delete(index);
-    if (hop) await this.queue.release(hop);
+    const waiting = held.filter(({ request }) => !request.ended);
+    for (const [place, played] of waiting.entries()) {
+      played.wasHeld = true;
+      played.isRepeat = place > 0;
+      if (place > 0 && !(this.isNewBuild && played.sent.method === 'GET')) this.#noteUnmatched(played);
+      await this.queue.release(played);
+      if (place < waiting.length - 1) await this.controlled.quiet();
+    }
+    for (const played of held) await this.queue.release(played);
   }
 
   /** Ends the requests that have no place in the log. Says whether there were any. */
   async endStrays(): Promise<boolean> {
     const strays = this.#strays.splice(0);
-    for (const hop of strays) await this.queue.release(hop);
+    for (const played of strays) await this.queue.release(played);
     return strays.length > 0;
   }
 
   /** What was answered and what was not found since the last step. */
-  closeStep(): { answered: Exchange[]; unmatched: SentRequest[] } {
-    const unmatched = this.#unmatched
-      .splice(0)
-      .filter(
-        ({ request: { type = '', orphaned } }) => REPORTED.has(type) || (REPORTED_WHILE_SHOWN.has(type) && !orphaned),
-      );
-    return { answered: this.#answered.splice(0), unmatched: unmatched.map(({ asked }) => asked) };
+  closeStep(): { answered: Played[]; unmatched: Played[] } {
+    this.#step++;
+    return { answered: this.#answered.splice(0), unmatched: this.#unmatched.splice(0).filter(isReported) };
   }
 
-  /** The first of its kind that has not been used. What no script waits for may be fetched once more. */
-  #match(asked: SentRequest): Exchange | undefined {
-    const alike = [
-      ...(this.#byHash.get(requestHash(asked)) ?? []),
-      ...this.#redacted.filter((each) => this.#fits(each, asked)),
-    ];
-    const usable = isScripted(asked) ? alike : alike.filter(({ response, error }) => response || error);
-    const exchange =
-      usable.find((each) => !this.#used.has(each)) ?? (isScripted(asked) ? undefined : (usable.at(-1) ?? alike[0]));
-    if (exchange) this.#used.add(exchange);
-    return exchange;
+  /** From now on each request gets its answer at once, as often as it is made. */
+  async runFreely(): Promise<void> {
+    this.#isFree = true;
+    this.#logged.clear();
+    await this.queue.releaseAll();
   }
 
-  #fits(exchange: Exchange, asked: SentRequest): boolean {
-    const body = this.archive.files.get(exchange.postData ?? '')?.toString('latin1') ?? '';
-    return (
-      headOf(exchange) === headOf(asked) &&
-      fits(sortedUrl(exchange.url), sortedUrl(asked.url)) &&
-      fits(body, asked.body?.toString('latin1') ?? '')
-    );
-  }
-
-  #answer({ cdp, requestId }: Hop, exchange: Exchange): Promise<unknown> {
-    if (exchange.step !== undefined) this.#answered.push(exchange);
-    const { response, error } = exchange;
-    if (!response)
-      return cdp.send('Fetch.failRequest', {
-        requestId,
-        errorReason: error?.errorText as Protocol.Network.ErrorReason,
+  /** Undefined for a request that the capture never saw answered. */
+  #answerFor(played: Played): Promise<Answer> | undefined {
+    const { isLive, frontEnd } = this.rules;
+    const { sent } = played;
+    const isOut = Boolean(isLive?.(sent.url));
+    const isBuilt = Boolean(frontEnd?.serves(sent));
+    const isSame = this.#match(played, !isOut && !isBuilt);
+    const { exchange } = played;
+    if (isOut) return Promise.resolve(() => this.#fromNetwork(played));
+    if (frontEnd && isBuilt) {
+      const fetched = frontEnd.fetch(sent, exchange);
+      this.controlled.waitFor(fetched);
+      return fetched.then((response) => {
+        if (response) return () => this.#fromBuild(played, response);
+        if (!exchange) this.#noteUnmatched(played);
+        return () => this.#fromCapsule(played);
       });
-    const headers = Object.entries(response.headers).filter(
-      ([name]) => !DROPPED_HEADERS.test(name) && (isScripted(exchange) || !FRAMING_HEADERS.test(name)),
-    );
-    const cookies = (response.cookies ?? []).map((line) => ['set-cookie', line]);
-    return cdp.send('Fetch.fulfillRequest', {
-      requestId,
-      responseCode: response.status,
-      responsePhrase: response.statusText || ' ',
-      responseHeaders: [...headers, ...cookies].map(([name = '', value = '']) => ({ name, value })),
-      body: this.archive.files.get(response.body)?.toString('base64') ?? '',
-    });
+    }
+    if (!isSame) this.#noteUnmatched(played);
+    if (exchange && !exchange.response && !exchange.error) return undefined;
+    return Promise.resolve(() => this.#fromCapsule(played));
   }
+
+  /** Gives the request its exchange, and says whether the capture made the very same one. */
+  #match(played: Played, mayDiffer: boolean): boolean {
+    const { sent, timestamp } = played;
+    if (this.#isFree) {
+      played.exchange = this.#matcher.latest(sent);
+      return true;
+    }
+    // An effect that is run twice asks twice, and may abort its first request. Both then wait for one answer.
+    const twin = [...this.#held.values()]
+      .flat()
+      .find(
+        (each) =>
+          each.timestamp === timestamp && each.url === played.url && requestHash(each.sent) === requestHash(sent),
+      );
+    if (twin?.exchange && !this.#matcher.hasAnother(sent, twin.exchange)) {
+      played.exchange = twin.exchange;
+      return true;
+    }
+    const match = this.#matcher.take(sent, this.#step, mayDiffer);
+    played.exchange = match?.exchange;
+    return match?.fit === 'same';
+  }
+
+  #noteUnmatched(played: Played): void {
+    played.isUnmatched = true;
+    if (!this.#isFree) this.#unmatched.push(played);
+  }
+
+  #noteAnswer(played: Played, answer: NonNullable<Played['answer']>): void {
+    if (this.#isFree || played.request.ended) return;
+    played.answer = answer;
+    this.#answered.push(played);
+  }
+
+  #fromNetwork(played: Played): Promise<unknown> {
+    this.#noteAnswer(played, { from: 'network', step: this.#step });
+    return toNetwork(played);
+  }
+
+  #fromBuild(played: Played, response: RecordedResponse): Promise<unknown> {
+    // To the page, a file that the build names by its own origin is from another site.
+    const allowed = played.url !== played.sent.url && { 'access-control-allow-origin': '*' };
+    const given = { ...response, headers: { ...response.headers, ...allowed } };
+    this.#noteAnswer(played, { from: 'build', response: given, step: this.#step });
+    return fulfil(played, given);
+  }
+
+  #fromCapsule(played: Played): Promise<unknown> {
+    const { cdp, requestId, exchange } = played;
+    if (!exchange && this.rules.continuesUnmatched) return toNetwork(played);
+    if (!exchange) return cdp.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
+    this.#noteAnswer(played, { from: 'capsule', step: this.#step });
+    const { response, error } = exchange;
+    if (response) return fulfil(played, { cookies: [], ...response, body: bodyOf(this.archive, exchange) });
+    const errorReason = (error?.errorText ?? 'Failed') as Protocol.Network.ErrorReason;
+    return cdp.send('Fetch.failRequest', { requestId, errorReason });
+  }
+}
+
+function toNetwork({ cdp, requestId }: Hop): Promise<unknown> {
+  return cdp.send('Fetch.continueRequest', { requestId });
+}
+
+function fulfil(
+  { cdp, requestId, sent }: Played,
+  response: Omit<RecordedResponse, 'cookies'> & { cookies: string[] | undefined },
+): Promise<unknown> {
+  const headers = Object.entries(response.headers).filter(
+    ([name]) => !DROPPED_HEADERS.test(name) && (isScripted(sent) || !FRAMING_HEADERS.test(name)),
+  );
+  const cookies = (response.cookies ?? []).map((line) => ['set-cookie', line]);
+  return cdp.send('Fetch.fulfillRequest', {
+    requestId,
+    responseCode: response.status,
+    responsePhrase: response.statusText || ' ',
+    responseHeaders: [...headers, ...cookies].map(([name = '', value = '']) => ({ name, value })),
+    body: response.body.toString('base64'),
+  });
 }

@@ -6,7 +6,7 @@ import type { InitialState } from '../file/format.js';
 import { readCookies, restoreCookies } from './cookies.js';
 import { onStubPage, StorageFault } from './stub-page.js';
 
-const MAX_ORIGINS = 20;
+export const MAX_ORIGINS = 20;
 const MAX_COOKIES = 5000;
 /** For all origins together, as JSON. */
 const MAX_DATABASE_CHARACTERS = 20_000_000;

@@ -43,6 +43,8 @@ export class ControlledTab {
   readonly #processes = new Map<CdpSession, Process>();
   /** The page's own world in each frame. */
   readonly #worlds = new Map<string, { cdp: CdpSession; id: number; uniqueId: string }>();
+  /** Work in Node that the page is waiting for, however long it takes. */
+  readonly #awaited = new Set<Promise<unknown>>();
   #documentsMade = 0;
 
   constructor(
@@ -58,6 +60,21 @@ export class ControlledTab {
   /** The page's time, in epoch milliseconds. */
   get at(): number {
     return this.#start.at;
+  }
+
+  /** Whether a request from this process is another tab's, and so no part of the capsule. */
+  isElsewhere(cdp: CdpSession): boolean {
+    return this.session.tabs.some((tab) => tab !== this.tab && tab.processes.has(cdp));
+  }
+
+  /** Holds the clock until this has ended. It must not reject. */
+  waitFor(work: Promise<unknown>): void {
+    this.#awaited.add(work);
+    void work.then(() => this.#awaited.delete(work));
+  }
+
+  async reseed(seed: number): Promise<void> {
+    await Promise.all(this.tab.frames.all().map((frame) => this.#call(frame, 'reseed', seed)));
   }
 
   /** Holds each document that loads from now on. */
@@ -112,14 +129,21 @@ export class ControlledTab {
 
   /** Whether something is loading that the clock must wait for. */
   get isLoading(): boolean {
-    return this.requests.moving().length > 0 || this.tab.frames.all().some(({ navigation }) => navigation);
+    return (
+      this.#awaited.size + this.requests.moving().length > 0 ||
+      this.tab.frames.all().some(({ navigation }) => navigation)
+    );
   }
 
   /** Waits until nothing runs in any frame but for a timer or a parked request. A dialog ends the wait. */
   async quiet(draw = false): Promise<void> {
-    const deadline = performance.now() + QUIET_MS;
+    let deadline = performance.now() + QUIET_MS;
     const left = (): number => deadline - performance.now();
     for (let drawing = draw; left() > 0 && !this.tab.dialog; ) {
+      if (this.#awaited.size) {
+        await Promise.all(this.#awaited);
+        deadline = performance.now() + QUIET_MS;
+      }
       for (const frame of this.tab.frames.all()) await this.#unlessDialog(this.turn.arrived(frame, left()));
       const [documentsMade, ended] = [this.#documentsMade, this.requests.ended];
       const stirred = await Promise.all(this.tab.frames.all().map((frame) => this.#call(frame, 'quiet', drawing)));

@@ -1,17 +1,32 @@
 /** What a page can tell of the browser around it. */
 import { type Emulation, emulate } from '../../browser/emulation.js';
 import type { Turn } from '../../browser/turn.js';
-import type { Environment } from '../file/format.js';
+import { type Environment, sha256 } from '../file/format.js';
 
+/** Draws sample text in the families that most pages fall back on. */
+const FONT_SAMPLE = `(() => {
+  const canvas = Object.assign(document.createElement('canvas'), { width: 300, height: 200 });
+  const pen = canvas.getContext('2d', { willReadFrequently: true });
+  const families = ['serif', 'sans-serif', 'monospace', 'system-ui', 'Arial', 'Helvetica', 'Roboto', '"Segoe UI"', 'Inter'];
+  families.forEach((family, row) => {
+    pen.font = '16px ' + family;
+    pen.fillText('Hamburg 0123 é ✓ → 漢 😀', 0, 20 * (row + 1));
+  });
+  return canvas.toDataURL();
+})()`;
+
+/** Call it on a blank page. */
 export async function readEnvironment(turn: Turn): Promise<Environment> {
-  const [{ product }, { platform, screen, ...seen }] = await Promise.all([
+  const [{ product }, { platform, screen, ...seen }, sample] = await Promise.all([
     turn.send('Browser.getVersion'),
     turn.call(turn.tab.frames.main, 'surroundings'),
+    turn.send('Runtime.evaluate', { expression: FONT_SAMPLE }),
   ]);
   const { width, height, deviceScaleFactor, mobile } = turn.session.emulation.screen ?? { ...screen, mobile: false };
   return {
     ...seen,
     browserBuild: `${product} (${platform})`,
+    fonts: sha256(String(sample.result.value)).slice(0, 16),
     browserFlags: [],
     viewport: { width, height },
     deviceScaleFactor,
@@ -19,8 +34,8 @@ export async function readEnvironment(turn: Turn): Promise<Environment> {
   };
 }
 
-/** Sets only what differs, since an override also changes what goes with it, such as client hints. Returns the build. */
-export async function restoreEnvironment(turn: Turn, wanted: Environment): Promise<string> {
+/** Sets only what differs, since an override also changes what goes with it, such as client hints. Returns what it found. */
+export async function restoreEnvironment(turn: Turn, wanted: Environment): Promise<Environment> {
   const { session, tab } = turn;
   const found = await readEnvironment(turn);
   const { viewport, deviceScaleFactor, mobile } = wanted;
@@ -29,5 +44,12 @@ export async function restoreEnvironment(turn: Turn, wanted: Environment): Promi
     if (found[key] !== wanted[key]) Object.assign(emulation, { [key]: wanted[key] });
   await turn.guard(emulate(tab.cdp, emulation, true));
   session.emulation = emulation;
-  return found.browserBuild;
+  return found;
+}
+
+/** Says why one page may have other pixels here than where it was captured, if it may. */
+export function drawsOtherwise(captured: Environment, here: Environment): string | undefined {
+  if (captured.browserBuild !== here.browserBuild)
+    return `The browser build differs: captured with ${captured.browserBuild}, replayed with ${here.browserBuild}.`;
+  return captured.fonts && captured.fonts !== here.fonts ? "The fonts differ from the capture's." : undefined;
 }

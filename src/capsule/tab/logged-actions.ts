@@ -57,3 +57,18 @@ export function describeAct({ action, input }: ActEntry): string {
   const target = input.selector ?? input.sourceSelector ?? input.url ?? input.key;
   return target === undefined ? action : `${action} ${target}`;
 }
+
+/** The action, aimed at the new name of a control that it names by the old one. */
+export function withNewNames(act: ActEntry, renamed: { from: string; to: string }[]): ActEntry {
+  const action = LOGGED_ACTIONS.get(act.action);
+  if (!action || !renamed.length || act.failed) return act;
+  const rename = (selector: string): string => {
+    const whole = renamed.find(({ from }) => [from, `text=${from}`, `label=${from}`].includes(selector));
+    if (whole) return selector.slice(0, -whole.from.length) + whole.to;
+    return selector.replace(/"(?:[^"\\]|\\.)*"/g, (quoted) => {
+      const part = renamed.find(({ from }) => JSON.stringify(from) === quoted);
+      return part ? JSON.stringify(part.to) : quoted;
+    });
+  };
+  return { ...act, input: mapSelectors(action, act.input, rename) };
+}

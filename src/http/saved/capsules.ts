@@ -13,13 +13,23 @@ import { CapsuleView } from './shapes.js';
 import { shellWord } from './shell-word.js';
 import { headOf, timeInJson } from './times.js';
 
-const LastReplay = z.object({ version: Version, capsule: z.string(), live: z.array(z.string()), report: CapsuleView });
+const LastReplay = z.object({
+  version: Version,
+  capsule: z.string(),
+  live: z.array(z.string()),
+  against: z.string().optional(),
+  report: CapsuleView,
+});
 const readReplay = (path: string): Promise<z.output<typeof LastReplay>> => readAs(LastReplay, 'a replay', path);
 const replayTime = async (path: string): Promise<Date | undefined> => timeInJson(await headOf(path), 'replayedAt');
 
-function replayCommand(capsule: string, live: string[]): string {
+function replayCommand(capsule: string, live: string[], against?: string): string {
   const near = relative(process.cwd(), capsule);
-  const words = [/^(\.\.|-)/.test(near) ? capsule : near, ...live.flatMap((pattern) => ['--live', pattern])];
+  const words = [
+    /^(\.\.|-)/.test(near) ? capsule : near,
+    ...live.flatMap((pattern) => ['--live', pattern]),
+    ...(against ? ['--against', against] : []),
+  ];
   return `tabwright replay ${words.map((word) => shellWord(word)).join(' ')}`;
 }
 
@@ -27,7 +37,7 @@ async function withReplay(
   captured: CapsuleReport,
   places: string[],
   scope: FileScope,
-): Promise<{ report: CapsuleReport; live?: string[] }> {
+): Promise<{ report: CapsuleReport; live?: string[]; against?: string | undefined }> {
   let newest: { path: string; time: Date } | undefined;
   for (const path of places) {
     if (!(await scope.allows(path))) continue;
@@ -36,11 +46,11 @@ async function withReplay(
   }
   if (!newest) return { report: captured };
   try {
-    const { report, live } = await readReplay(newest.path);
+    const { report, live, against } = await readReplay(newest.path);
     const steps = report.steps.map((step, index) =>
       step.comparison || step.status === 'skip' ? step : { ...step, screenshot: captured.steps[index]?.screenshot },
     );
-    return { report: { ...report, steps }, live };
+    return { report: { ...report, steps }, live, against };
   } catch (error) {
     return { report: { ...captured, warnings: [...captured.warnings, messageOf(error)] } };
   }
@@ -57,13 +67,13 @@ export const capsules: Reader = {
   async read(path, scope) {
     const archive = await openCapsule(path);
     const places = scope.roots.map((root) => lastReplayPath(root, archive));
-    const { report, live = [] } = await withReplay(capsuleReport(basename(path), archive), places, scope);
+    const { report, live = [], against } = await withReplay(capsuleReport(basename(path), archive), places, scope);
     for (const step of report.steps) {
       if (!step.screenshot || scope.fits(step.screenshot.length)) continue;
       step.screenshot = undefined;
       scope.picturesLeftOut++;
     }
-    return { kind: 'capsules', report, replayCommand: replayCommand(path, live) };
+    return { kind: 'capsules', report, replayCommand: replayCommand(path, live, against) };
   },
 };
 
@@ -77,7 +87,7 @@ export const replays: Reader = {
     return { title, status, detail: `${counted(steps.length, 'step')} · ${durationText(replayMs)}` };
   },
   async read(path) {
-    const { capsule, live, report } = await readReplay(path);
-    return { kind: 'replays', report, replayCommand: replayCommand(capsule, live) };
+    const { capsule, live, against, report } = await readReplay(path);
+    return { kind: 'replays', report, replayCommand: replayCommand(capsule, live, against) };
   },
 };

@@ -12,7 +12,7 @@ interface Facade extends EventTarget {
 export class Sockets {
   online = false;
   #isHeld = true;
-  readonly #receivers: ((event: SocketEvent) => void)[] = [];
+  readonly #opened: { address: string; channel: string; receive(event: SocketEvent): void }[] = [];
 
   constructor(readonly tell: (notice: Notice) => void) {
     expose('WebSocket', webSocketClass(this), ['CONNECTING', 'OPEN', 'CLOSING', 'CLOSED'], 'open message error close');
@@ -20,7 +20,8 @@ export class Sockets {
   }
 
   deliver(socket: number, event: SocketEvent): void {
-    this.#receivers[socket]?.(event);
+    const opened = event.channel ? this.#opened.find(({ channel }) => channel === event.channel) : this.#opened[socket];
+    opened?.receive(event);
   }
 
   release(): void {
@@ -29,8 +30,10 @@ export class Sockets {
 
   /** Numbers a new socket. Its query is left out of the digest, as it often holds a token or a build's id. */
   open(url: URL, receive: (event: SocketEvent) => void): number {
-    this.tell({ kind: 'sent', line: `OPEN ${url.origin}${url.pathname}` });
-    return this.#receivers.push(receive) - 1;
+    const address = url.origin + url.pathname;
+    this.tell({ kind: 'sent', line: `OPEN ${address}` });
+    const channel = `${address} ${this.#opened.filter((each) => each.address === address).length}`;
+    return this.#opened.push({ address, channel, receive }) - 1;
   }
 
   relay(socket: number, real: WebSocket | EventSource | undefined, type: string): void {
@@ -38,6 +41,7 @@ export class Sockets {
       const { data, lastEventId, code, reason, wasClean } = heard;
       const event: SocketEvent = {
         type,
+        channel: this.#opened[socket]?.channel,
         ...(data instanceof ArrayBuffer ? { data: new Uint8Array(data).toBase64(), binary: true } : { data }),
         ...{ lastEventId: lastEventId || undefined, code, reason, wasClean },
         protocol: (real as WebSocket).protocol || undefined,
