@@ -1,9 +1,9 @@
 // The layers of src/, top first. A part imports only from layers below its own.
 const LAYERS = [
   ['bin.ts', 'index.ts'],
-  ['cli/'],
+  ['cli/', 'library.ts'],
   ['http/'],
-  ['mcp/', 'sdk/', 'library.ts'],
+  ['mcp/', 'sdk/'],
   ['runtime.ts'],
   ['engine.ts'],
   ['capsule/', 'spaces/'],

@@ -23,6 +23,7 @@ export interface SessionOptions {
   rateLimit?: number | undefined;
 }
 
+const PROTECT_MS = 2000;
 const SESSIONS_CLOSE_MS = 3000;
 
 /** Wires the settings, the policy, the browsers and the actions together. */
@@ -37,6 +38,8 @@ export class Engine {
     capsules: capsuleActions(this),
   };
   readonly runner = new Runner([...Object.values(this.toolSets).flat(), ...stepActions]);
+  /** Set by a face that can give a session a viewer. */
+  viewerOf: ((engine: Engine, session: Session) => Session['viewer']) | undefined;
   /** Read with the first session, since the build lists the actions before it has written these. */
   #scripts: PageScripts | undefined;
   readonly #sessions = new Set<Session>();
@@ -65,6 +68,7 @@ export class Engine {
       source: source ?? this.browsers.source(headless),
       scripts: this.#scripts,
     });
+    session.viewer = this.viewerOf?.(this, session);
     this.#sessions.add(session);
     session.closed.addEventListener('abort', () => this.#sessions.delete(session));
     return session;
@@ -73,6 +77,12 @@ export class Engine {
   run(session: Session, action: string, input?: unknown, options?: RunOptions): Promise<Reply> {
     this.#pruner.runIfDue(this.config.dataDir);
     return this.runner.run(session, action, input, options);
+  }
+
+  /** Keeps every tab away from a port of ours, including the tabs that are open already. */
+  async protect(port: number): Promise<void> {
+    this.policy.protect(port);
+    await within(PROTECT_MS, Promise.all([...this.#sessions].map(({ gate }) => gate.interceptAll())));
   }
 
   async close(): Promise<void> {

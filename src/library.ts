@@ -1,5 +1,6 @@
 /** The runtime as programs see it. Nothing of the engine shows through, so that the engine stays free to change. */
 import * as z from 'zod';
+import { viewerOnDemand } from './http/viewer/on-demand.js';
 import { createRuntime as createEngine } from './runtime.js';
 
 export interface RuntimeOptions {
@@ -51,6 +52,7 @@ export interface Runtime {
 
 export function createRuntime({ env, cwd, cdp, profile }: RuntimeOptions = {}): Runtime {
   const engine = createEngine({ env, cwd, cdp, profile });
+  engine.viewerOf = viewerOnDemand;
   return {
     actions: () =>
       engine.actions.map(({ name, description, input }) => ({

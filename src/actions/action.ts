@@ -114,6 +114,8 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Data = unknown>
   timing?: 'waits' | 'open';
   /** Runs at once, even while another call is running. */
   immediate?: boolean;
+  /** It waits for a person, so it runs while one has control. */
+  handsOver?: boolean;
   /** Its reply leaves the page's events for a later reply to tell. */
   quiet?: boolean;
   run(context: ActionContext, input: z.output<Input>): Promise<Data>;

@@ -7,6 +7,7 @@ import { selectOption } from './fields/select.js';
 import { upload } from './fields/upload.js';
 import { consoleMessages, networkRequests } from './logs.js';
 import { goBack, goForward, navigate, reload } from './navigation.js';
+import { askPerson } from './person/ask.js';
 import { click, hover } from './pointer.js';
 import { evaluate, read, snapshot } from './reading.js';
 import { screenshot } from './screenshot.js';
@@ -42,4 +43,5 @@ export const browserActions: Action[] = [
   consoleMessages,
   networkRequests,
   emulate,
+  askPerson,
 ];

@@ -14,7 +14,8 @@ import type { Action, ActionContext, Image, Reply, RunOptions, Verdict } from '.
 import { errorText } from './error-text.js';
 import { parseInput } from './input.js';
 import { takeNotes } from './notes.js';
-import { personInControl, takeReturnNote } from './person.js';
+import { noteRefused, noteRunning } from './person/call-log.js';
+import { personInControl, takeReturnNote } from './person/control-notes.js';
 import { ActionRegistry, adviceWith } from './registry.js';
 import { selectorsIn } from './selector-fields.js';
 import { screenshotAfter } from './trail.js';
@@ -47,14 +48,32 @@ export class Runner {
     options: RunOptions = {},
     depth = 0,
   ): Promise<Reply> {
-    const action = typeof named === 'string' ? this.actions.find(named) : named;
-    if (!session.control.isAgents) throw personInControl();
+    let hasBegun = false;
+    const begin = (): void => {
+      hasBegun = true;
+    };
+    try {
+      const action = typeof named === 'string' ? this.actions.find(named) : named;
+      return await this.#admit({ session, action, depth }, given, options, begin);
+    } catch (error) {
+      if (!hasBegun) noteRefused(session, typeof named === 'string' ? named : named.name, error);
+      throw error;
+    }
+  }
+
+  async #admit(
+    { session, action, depth }: Pick<Call, 'session' | 'action' | 'depth'>,
+    given: unknown,
+    options: RunOptions,
+    begin: () => void,
+  ): Promise<Reply> {
+    if (!session.control.isAgents && !action.handsOver) throw personInControl();
     if (depth > MAX_DEPTH) throw new TabwrightError('LIMIT', `Actions nest ${MAX_DEPTH} deep at most.`);
     const parsed = parseInput(action, given);
     if (action.needs === 'scripts') session.policy.checkScripts();
 
     const stop = new AbortController();
-    const { taken } = session.control;
+    const taken = action.handsOver ? new AbortController().signal : session.control.taken;
     let turns: Turn[] | undefined;
     setMaxListeners(0, stop.signal, taken);
     const outer = [options.signal, session.closed, taken].filter((signal) => signal !== undefined);
@@ -69,8 +88,11 @@ export class Runner {
     if (depth === 0) session.calls++;
     try {
       const work = (): Promise<Reply> => {
+        begin();
         turns = [];
-        return this.#perform({ ...options, ...parsed, session, action, depth, turns }, stop);
+        if (action.effect === 'act' && !action.handsOver) session.control.withdrawRequest();
+        const end = noteRunning(session, action.name, targetOf([], { selector: parsed.input.selector }));
+        return this.#perform({ ...options, ...parsed, session, action, depth, turns }, stop).finally(end);
       };
       return await (depth > 0 || action.immediate ? work() : session.enqueue(work, stop.signal));
     } finally {

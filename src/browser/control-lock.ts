@@ -1,32 +1,47 @@
 import { randomBytes } from 'node:crypto';
 import { advance, type Control, mayAct, OPENING } from '../policy/control.js';
-import type { SessionControl } from '../protocol/viewer.js';
+import type { ControlChange, SessionControl } from '../protocol/viewer.js';
 
 /** The token goes with a viewer's tab. This long after the last has closed, control can be taken anew. */
 const ABANDONED_MS = 120_000;
 
-/** The one owner of who may use a session: its agent, or a person at a viewer. */
+/** The one owner of who may use a session: its agent, or a person at a viewer or at the browser's own window. */
 export class ControlLock {
   #control: Control = advance(OPENING, 'opened');
   #agentsTime = new AbortController();
   #token: string | undefined;
+  #grants = 0;
   #screens = 0;
   #lastSeenAt = 0;
-  #isReturnUntold = false;
+  #request: string | undefined;
+  /** While the agent's call waits for a person, it is the only one running, and must not be cut short. */
+  #isAgentWaiting = false;
+  #untold: 'return' | 'help' | undefined;
 
-  constructor(private readonly onChange: (holder: SessionControl['holder']) => void) {}
+  constructor(private readonly onChange: (change: ControlChange) => void) {}
 
   get isAgents(): boolean {
     return mayAct(this.#control);
   }
 
-  /** Whether a person has control and has not walked away from it. */
+  get isWatched(): boolean {
+    return this.#screens > 0;
+  }
+
+  /** Whether a person has taken control in a viewer and has not walked away from it. */
   get isAttended(): boolean {
-    return !this.isAgents && (this.#screens > 0 || Date.now() - this.#lastSeenAt < ABANDONED_MS);
+    return this.#token !== undefined && (this.isWatched || Date.now() - this.#lastSeenAt < ABANDONED_MS);
+  }
+
+  /** Whether a person has answered a request for help, and no reply has told the agent. */
+  get isHelpUntold(): boolean {
+    return this.#untold === 'help' && this.isAgents;
   }
 
   get summary(): SessionControl {
-    return this.isAgents ? { holder: 'agent' } : { holder: 'person', via: 'viewer' };
+    const held = this.#token ? { via: 'viewer' as const, grant: this.#grants } : {};
+    const asked = this.#request ? { request: this.#request } : {};
+    return { holder: this.isAgents ? 'agent' : 'person', ...held, ...asked };
   }
 
   /** Aborts when a person takes control, and stays so: a call that was cut short never resumes. */
@@ -42,18 +57,36 @@ export class ControlLock {
   take(): string {
     this.#control = advance(this.#control, 'handoff');
     this.#token = randomBytes(24).toString('base64url');
+    this.#grants++;
     this.#lastSeenAt = Date.now();
-    this.#agentsTime.abort();
-    this.onChange('person');
+    if (!this.#isAgentWaiting) this.#agentsTime.abort();
+    this.onChange({ holder: 'person' });
     return this.#token;
   }
 
   giveBack(): void {
-    this.#control = advance(this.#control, 'give-back');
-    this.#token = undefined;
-    this.#agentsTime = new AbortController();
-    this.#isReturnUntold = true;
-    this.onChange('agent');
+    this.#untold = this.#request ? 'help' : 'return';
+    this.#request = undefined;
+    this.#returnToAgent({ holder: 'agent' });
+  }
+
+  /** Hands control to whichever person comes, until `stopWaiting`. */
+  ask(request: string): void {
+    this.#control = advance(this.#control, 'handoff');
+    this.#request = request;
+    this.#isAgentWaiting = true;
+    this.onChange({ holder: 'person', request });
+  }
+
+  /** A person who has taken control in a viewer keeps it. The request stays on show until `withdrawRequest`. */
+  stopWaiting(): void {
+    this.#isAgentWaiting = false;
+    if (this.#token) this.#agentsTime.abort();
+    else if (!this.isAgents) this.#returnToAgent({ holder: 'agent', isUnanswered: true });
+  }
+
+  withdrawRequest(): void {
+    this.#request = undefined;
   }
 
   /** Counts an open screen until the returned function is called. */
@@ -67,8 +100,15 @@ export class ControlLock {
 
   /** True once after each return of control. */
   takeReturn(): boolean {
-    const isUntold = this.#isReturnUntold;
-    this.#isReturnUntold = false;
+    const isUntold = this.#untold !== undefined;
+    this.#untold = undefined;
     return isUntold;
+  }
+
+  #returnToAgent(change: ControlChange): void {
+    this.#control = advance(this.#control, 'give-back');
+    this.#token = undefined;
+    if (this.taken.aborted) this.#agentsTime = new AbortController();
+    this.onChange(change);
   }
 }

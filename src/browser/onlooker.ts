@@ -40,7 +40,11 @@ export function tabSummaries(session: Session): Promise<TabSummary[]> {
     // The browser answers this itself, so it follows a person's browsing and a busy page does not hold it up.
     const history = await within(TITLE_MS, tab.cdp.send('Page.getNavigationHistory').catch(ignoreGone));
     const title = history?.entries[history.currentIndex]?.title ?? tab.title;
-    return { id: tab.id, ...session.redactor.data({ url: tab.url, title }), active: tab === session.active };
+    const { entries = [], currentIndex = 0 } = history ?? {};
+    // Every tab starts on a blank page, which nobody asked for.
+    const canGoBack = currentIndex > (entries[0]?.url === 'about:blank' ? 1 : 0);
+    const moves = { canGoBack, canGoForward: currentIndex < entries.length - 1 };
+    return { id: tab.id, ...session.redactor.data({ url: tab.url, title }), active: tab === session.active, ...moves };
   };
   return Promise.all(session.tabs.map(summarise));
 }

@@ -38,17 +38,18 @@ export class RequestGate {
   /** Hands all of the session's requests to one tap, or takes them back. */
   async tap(tap: Tap | undefined): Promise<void> {
     this.#tap = tap;
-    await this.#interceptAll();
+    await this.interceptAll();
   }
 
   /** Answers one origin's challenges from now on. */
   async signIn(origin: string, credentials: Credentials): Promise<void> {
     this.auth.credentials.set(origin, credentials);
     this.auth.challenger = undefined;
-    await this.#interceptAll();
+    await this.interceptAll();
   }
 
-  async #interceptAll(): Promise<void> {
+  /** Applies the present rules to all that is guarded. */
+  async interceptAll(): Promise<void> {
     await Promise.all([...this.#guarded].map((cdp) => this.#intercept(cdp).catch(ignoreGone)));
   }
 

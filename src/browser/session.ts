@@ -26,6 +26,15 @@ export interface SessionParts {
   scripts: PageScripts;
 }
 
+/** Where a person can watch a session and take it over. */
+export interface SessionViewer {
+  url?: string;
+  /** Whether it has only just been started, so that nobody knows its address. */
+  isNew?: boolean;
+  /** Opens it in the person's own browser. Resolves to false if that is known to have failed. */
+  open?(): Promise<boolean>;
+}
+
 /** Names a piece of state that a feature keeps for each session. */
 export type Slot<State> = (session: Session) => State;
 
@@ -40,10 +49,11 @@ export class Session {
   readonly scripts: PageScripts;
   readonly redactor: Redactor = new Redactor(() => `${this.config.dataDir}\n${this.journal.shownText()}`);
   readonly journal = new Journal(this.redactor);
-  readonly control = new ControlLock((holder) => {
+  readonly control = new ControlLock((change) => {
     // A request of the person's that ends later would still be journaled, with its URL.
-    if (holder === 'agent') for (const tab of this.tabs) tab.network.forget();
-    this.journal.add({ kind: 'control', holder });
+    if (change.holder === 'agent') for (const tab of this.tabs) tab.network.forget();
+    this.journal.add({ kind: 'control', ...change });
+    this.#changed();
   });
   readonly navigations: RateLimit;
   readonly gate: RequestGate;
@@ -60,12 +70,16 @@ export class Session {
   /** Set while a capture or a replay runs the page's clock. */
   pacer: Pacer | undefined;
   onProgress: ((line: string) => void) | undefined;
+  /** Finds or starts the session's viewer, if its face has one. */
+  viewer: (() => Promise<SessionViewer>) | undefined;
   readonly source: Source;
   readonly #closing = new AbortController();
   readonly #watchers = new Set<() => void>();
   readonly #slots = new Map<Slot<unknown>, unknown>();
   /** The ids under which a person's tabs have been listed, by target. */
   readonly #listedIds = new Map<string, string>();
+  /** For a popup: its opener, and that one's in turn. */
+  readonly #openers = new WeakMap<Tab, Tab[]>();
   #context: Promise<Context> | undefined;
   #active: Tab | undefined;
   /** Whether a popup may have come in front of the active tab, which is then seldom drawn. */
@@ -210,12 +224,24 @@ export class Session {
     for (const watcher of [...this.#watchers]) watcher();
   };
 
-  readonly #emit = (event: PageEvent): void => {
+  readonly #emit = (event: PageEvent & { tab?: string }): void => {
     if (event.kind === 'navigation') this.redactor.addAddress(event.url, 'page');
     // Any event with words or a URL in it may echo what a person types.
     if (this.control.isAgents || event.kind === 'tab') this.journal.add(event);
+    if (event.kind === 'dialog') this.#showPerson(this.tabs.find(({ id }) => id === event.tab));
     this.#changed();
   };
+
+  /** An agent is told of another tab and chooses for itself. For a person it comes to the front. */
+  #showPerson(tab: Tab | undefined): void {
+    if (tab && !this.control.isAgents) this.select(tab).catch(ignoreGone);
+  }
+
+  #leave(closed: Tab): void {
+    const opener = this.#openers.get(closed)?.find((each) => this.tabs.includes(each));
+    this.#active = opener ?? this.tabs.findLast((other) => other.told.views > 0);
+    this.#showPerson(this.#active ?? this.tabs.at(-1));
+  }
 
   #host(): ContextHost {
     return {
@@ -270,6 +296,8 @@ export class Session {
       emit: this.#emit,
       onChange: this.#changed,
     });
+    const opener = target.isPopup && (this.tabs.find((each) => each.target.id === target.openerId) ?? this.#active);
+    if (opener) this.#openers.set(tab, [opener, ...(this.#openers.get(opener) ?? [])].slice(0, MAX_TABS));
     this.tabs.push(tab);
     if (this.source.isPersonal) {
       const check = (): boolean => tab.state === 'open' && this.#closeIfRefused(target, tab.url);
@@ -284,10 +312,11 @@ export class Session {
     this.#isCovered ||= target.isPopup && !target.borrowed;
     target.cdp.onClose(() => {
       this.tabs.splice(this.tabs.indexOf(tab), 1);
-      if (this.#active === tab) this.#active = this.tabs.findLast((other) => other.told.views > 0);
+      if (this.#active === tab) this.#leave(tab);
       this.#changed();
     });
-    this.#emit({ kind: 'tab', change: target.isPopup ? 'popup' : 'opened', tab: tab.id } as PageEvent);
+    this.#emit({ kind: 'tab', change: target.isPopup ? 'popup' : 'opened', tab: tab.id });
+    if (target.isPopup) this.#showPerson(tab);
     if (target.isPopup && this.tabs.length > MAX_TABS) void target.close();
   }
 }

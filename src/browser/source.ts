@@ -56,6 +56,8 @@ export interface TabTarget {
   cdp: CdpSession;
   url: string;
   isPopup: boolean;
+  /** The target that opened it, where the browser says. */
+  openerId?: string | undefined;
   /** In a browser that someone else started: its window size and file choosers are left as they are. */
   borrowed: boolean;
   /** The person's own, which the agent chose or was given. */

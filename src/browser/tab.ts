@@ -45,6 +45,8 @@ export class Tab {
   /** The address of the frame that opened the last dialog. */
   dialogUrl = '';
   chooser: { frameId: string; backendNodeId: number } | undefined;
+  /** A server's request for a password, until the next document is asked for. */
+  challenge: { origin: string; wasAnswered: boolean; isDocument: boolean } | undefined;
   /** Counts the tab's documents. */
   document = 0;
   /** The last document in which a script had to be stopped. */
@@ -125,7 +127,11 @@ export class Tab {
     this.#trackers.set(cdp, added);
   }
 
-  readonly #emit = (event: PageEvent): void => this.host.emit({ ...event, tab: this.id });
+  readonly #emit = (event: PageEvent): void => {
+    if (event.kind === 'challenge') this.challenge = { ...event, isDocument: Boolean(this.frames.main.navigation) };
+    if (event.kind === 'request' && event.resourceType === 'document') this.challenge = undefined;
+    this.host.emit({ ...event, tab: this.id });
+  };
 
   #noteAddress(url: string): void {
     this.#emit({ kind: 'navigation', url: shorten(url, JOURNALED_URL_CHARS) });

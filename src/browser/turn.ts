@@ -5,6 +5,7 @@ import { TabwrightError } from '../errors.js';
 import type { Checked, Locator } from '../protocol/locator.js';
 import { AGENT_GLOBAL, AGENT_WORLD, type PageAnswer, type PageApi, type PageCall } from '../protocol/page.js';
 import { quote } from '../protocol/text.js';
+import type { PersonApi } from '../protocol/viewer.js';
 import { CdpError, type CdpSession, type Commands, ignoreGone } from './cdp.js';
 import { describeException } from './console.js';
 import type { Frame } from './frames.js';
@@ -139,7 +140,7 @@ export class Turn {
   }
 
   /** Like `call`, for a method that gives out no ref and changes nothing that the agent is told. */
-  async peek<Method extends 'refBoxes' | 'boxesThrough' | 'password' | 'refuseKeys' | 'dropdown'>(
+  async peek<Method extends 'refBoxes' | 'boxesThrough' | 'password' | 'refuseKeys' | 'dropdown' | keyof PersonApi>(
     frame: Frame,
     method: Method,
     ...args: Parameters<PageApi[Method]>

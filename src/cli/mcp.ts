@@ -32,6 +32,7 @@ async function started<Kind extends Engine>(loading: Promise<Kind>): Promise<Run
     const hint = 'If Tabwright was updated since this server started, restart the server.';
     throw new TabwrightError('INTERNAL', `The engine did not load: ${messageOf(error)}.`, hint);
   });
+  runtime.viewerOf = (await import('../http/viewer/on-demand.js')).viewerOnDemand;
   return { runtime, session: runtime.openSession() };
 }
 

@@ -2,6 +2,7 @@ import type { CdpMessage, RelayFrame, TabHandedOver } from '../protocol/relay.js
 import type { ActivityLog } from './activity.js';
 import type { AgentTabs } from './agent-tabs.js';
 import type { CommandScope, Params } from './command-filter.js';
+import { HelpWindows } from './help-windows.js';
 import { Refusal } from './refusal.js';
 import type { Rules } from './rules.js';
 import type { Settings } from './settings.js';
@@ -33,6 +34,7 @@ export class Channels {
   readonly #holds = new Map<number, Hold>();
   /** The channels that take shared tabs, the one last heard from last. */
   readonly #adopters = new Set<string>();
+  readonly #help = new HelpWindows();
   #detaching: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parts: ChannelParts) {}
@@ -125,6 +127,7 @@ export class Channels {
 
   /** Releases the tabs of one channel, or of all. */
   end(channel?: string): void {
+    this.#help.close(channel);
     for (const [tabId, hold] of this.#holds) if (!channel || hold.channel === channel) this.release(tabId);
     if (channel) this.#adopters.delete(channel);
     else this.#adopters.clear();
@@ -174,6 +177,14 @@ export class Channels {
         this.release(tabId);
         return {};
       }
+      case 'Tabwright.showHelp':
+        if (!held.includes(Number(params.tabId)))
+          throw new Refusal('BLOCKED', 'That is not a tab that the agent opened or the person shared.');
+        await this.#help.show(channel, Number(params.tabId), String(params.message));
+        return {};
+      case 'Tabwright.hideHelp':
+        this.#help.close(channel);
+        return {};
       case 'Tabwright.spaces':
         return spaces.agent.serve(channel, params);
       case 'Tabwright.labelTabs':

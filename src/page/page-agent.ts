@@ -3,7 +3,7 @@ import type { LocateRequest, Locator } from '../protocol/locator.js';
 import type * as Api from '../protocol/page.js';
 import type { SettleRequest } from '../protocol/settle.js';
 import { FULL_LINE_CHARS, refNumber, tidy, VIEW_BUDGET } from '../protocol/text.js';
-import type { Dropdown, RefBox } from '../protocol/viewer.js';
+import type { Dropdown, PersonApi, RefBox } from '../protocol/viewer.js';
 import { Aim } from './aim/aim.js';
 import { isConsequential } from './aim/consequence.js';
 import { dropPoint } from './aim/drop.js';
@@ -22,10 +22,11 @@ import { isFormField } from './fields/forms.js';
 import { frameCss } from './locators/css-steps.js';
 import { locate, locateGone } from './locators/locate.js';
 import { MutationFeed } from './mutation-feed.js';
+import { openDropdown } from './person/dropdown.js';
+import { PersonAgent } from './person/person-agent.js';
 import { Prompts } from './prompts/prompts.js';
 import { Receipts } from './receipts/receipts.js';
 import { Refusal, unlessRefused } from './refusal.js';
-import { openDropdown } from './see/dropdown.js';
 import { inspection, queryRows } from './see/facts.js';
 import { list } from './see/listing.js';
 import { Markdown } from './see/markdown.js';
@@ -41,7 +42,7 @@ import { boxAround, elementsIn, Stillness } from './stillness.js';
 import { surroundings } from './surroundings.js';
 
 /** Everything that Node can ask of one document. It wires see, aim and settle together, and holds the action's target. */
-export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof FilesApi> {
+export class PageAgent implements Omit<Api.PageApi, keyof PersonApi | keyof FieldsApi | keyof FilesApi> {
   readonly dom = new Dom();
   readonly sight = new Sight(this.dom);
   readonly told = new Told(this.dom, this.sight);
@@ -54,6 +55,7 @@ export class PageAgent implements Omit<Api.PageApi, keyof FieldsApi | keyof File
   readonly #fields = new Fields(this.dom, this.sight.values);
   readonly files = new Files(this.dom, () => this.target());
   readonly forms = new FieldsAgent(this.dom, this.sight, this.#finder, this.#fields, () => this.target());
+  readonly person = new PersonAgent(this.dom, () => this.files.fileInput());
   readonly #mutations = new Mutations(this.dom);
   readonly #receipts = new Receipts(this.dom, this.sight.values);
   readonly #settler = new Settler(new Motion(this.dom), this.#mutations, new InputFrame(this.dom), this.#receipts);

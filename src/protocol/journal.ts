@@ -3,6 +3,7 @@ import type { ErrorCode } from './error-codes.js';
 import type { Locator } from './locator.js';
 import type { Prompt } from './prompts.js';
 import type { SentReceipt } from './receipts.js';
+import type { ControlChange } from './viewer.js';
 
 export interface RequestFacts {
   /** Such as `r12`. Replies and the network log name a request by it. */
@@ -67,7 +68,8 @@ export type PageEvent =
 export type JournalEvent =
   | (PageEvent & { tab?: string })
   | ({ kind: 'action' } & ActionFacts)
-  | { kind: 'control'; holder: 'agent' | 'person' }
+  | { kind: 'refused'; action: string; reply: string }
+  | ({ kind: 'control' } & ControlChange)
   | { kind: 'session'; change: 'crashed' | 'closed' };
 
 export type JournalEntry = JournalEvent & { seq: number; at: number };

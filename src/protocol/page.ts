@@ -5,7 +5,7 @@ import type { LocateRequest, Locator } from './locator.js';
 import type { Prompt } from './prompts.js';
 import type { PageReceipt } from './receipts.js';
 import type { Quiet, SettleRequest } from './settle.js';
-import type { Dropdown, RefBox } from './viewer.js';
+import type { Dropdown, PersonApi, RefBox } from './viewer.js';
 
 export const MUTATION_BINDING = '__tabwrightMutation';
 export const MUTATIONS_KEPT = 500;
@@ -219,7 +219,7 @@ export interface ScrollRequest {
   pixels: number;
 }
 
-export interface PageApi extends FieldsApi, FilesApi {
+export interface PageApi extends FieldsApi, FilesApi, PersonApi {
   view(request: ViewRequest): View;
   /** What the agent has not yet been told. */
   changes(budget: number): Changes;

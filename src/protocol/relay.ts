@@ -44,6 +44,9 @@ export interface ExtensionCommands {
   'Tabwright.openTab': { paramsType: []; returnType: { targetId: string } };
   'Tabwright.closeTab': { paramsType: [{ tabId: number }]; returnType: object };
   'Tabwright.spaces': { paramsType: [SpaceRequest]; returnType: SpaceCalls[SpaceAction][1] };
+  /** Brings the tab forward and shows the message. It is answered once the person has closed that. */
+  'Tabwright.showHelp': { paramsType: [{ tabId: number; message: string }]; returnType: object };
+  'Tabwright.hideHelp': { paramsType: []; returnType: object };
   'Tabwright.labelTabs': { paramsType: [{ label: string }]; returnType: object };
 }
 

@@ -7,9 +7,9 @@ const MARKS: Record<Verdict, { label: string; path: string }> = {
   skip: { label: 'Skipped', path: 'M6.5 10h7' },
 };
 
-export function Mark({ status }: { status: Verdict }): JSX.Element {
+export function Mark({ status, label }: { status: Verdict; label?: string | undefined }): JSX.Element {
   return (
-    <svg class={`mark ${status}`} viewBox="0 0 20 20" role="img" aria-label={MARKS[status].label}>
+    <svg class={`mark ${status}`} viewBox="0 0 20 20" role="img" aria-label={label ?? MARKS[status].label}>
       <circle cx="10" cy="10" r="10" />
       <path d={MARKS[status].path} />
     </svg>

@@ -12,7 +12,8 @@ import { useSite } from '../support/site.js';
 import { SAMPLE_PAGE, samples } from './samples.js';
 
 const { relay: _, spaces: __, ...sets } = createRuntime({ env: {} }).toolSets;
-const ACTIONS = [...Object.values(sets).flat(), ...stepActions];
+/** One that waits for a person goes through a batch and an export in tests/viewer/help.test.ts. */
+const ACTIONS = [...Object.values(sets).flat(), ...stepActions].filter(({ handsOver }) => !handsOver);
 const getAgent = useAgent(() => ({
   args: ['--tools', Object.keys(sets).join()],
   env: { BROWSER_SECRET_PASS: 'tide-77' },

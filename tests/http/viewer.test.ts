@@ -69,7 +69,7 @@ describe('serve', () => {
     expect([await screen.take(), await other.take(), await other.giveBack()]).toEqual([200, 409, 403]);
     other.type('x');
     await other.heard('Only the viewer that took control');
-    expect((await served.get(path)).control).toEqual({ holder: 'person', via: 'viewer' });
+    expect((await served.get(path)).control).toEqual({ holder: 'person', via: 'viewer', grant: 1 });
     for (const name of ['browser_snapshot', 'test_scenario_status'])
       expect(await served.act(id, name)).toMatchObject({ status: 409, body: { error: { code: 'PERSON_IN_CONTROL' } } });
     expect((await fetch(url, { method: 'DELETE' })).status).toBe(409);

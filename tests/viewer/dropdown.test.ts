@@ -22,7 +22,7 @@ test('a person picks from a dropdown by mouse, and dismisses a dialog with Escap
   await page.getByRole('button', { name: 'Take control' }).click();
   await page.getByRole('textbox', { name: /^The page/ }).click();
   const list = page.getByRole('group', { name: 'Options' });
-  expect(await list.innerText()).toBe('S\n<b>XL\nXXL');
+  expect(await list.innerText()).toBe('S\nBig\n<b>XL\nXXL');
   await list.getByRole('button', { name: '<b>XL' }).click();
   await page.getByRole('alertdialog').locator(':focus').press('Escape');
   await page.getByRole('button', { name: '<b>XL,true,false' }).waitFor();

@@ -2,7 +2,7 @@ import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { type Served, startServe, testServe } from '../support/serve.js';
 import { useSite } from '../support/site.js';
-import { expectAccessible, useViewer } from './support.js';
+import { expectAccessible, press, shows, takeControl, useViewer } from './support.js';
 
 const site = useSite();
 const view = useViewer();
@@ -26,8 +26,6 @@ async function start(id: string, html: string) {
 }
 
 const at = (x: number, y: number) => `style="position:absolute;left:${x}px;top:${y}px;width:200px;height:40px"`;
-const shows = (page: Page, text: string) => page.getByText(text).first().waitFor();
-const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).click();
 
 /** Where a point of the agent's page lies in the viewer's window. */
 async function onPicture(page: Page, x: number, y: number): Promise<[number, number]> {
@@ -43,11 +41,6 @@ const tint = (page: Page) =>
     const pixel = canvas.getContext('2d')?.getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data ?? [];
     return ['red', 'green', 'blue'].filter((_, channel) => Number(pixel[channel]) > 200).join();
   });
-
-async function takeControl(page: Page) {
-  await press(page, 'Take control');
-  await page.getByRole('textbox', { name: /^The page/ }).waitFor();
-}
 
 test('a person finds a session, watches it, and reads what each action caused', async () => {
   const { page, errors } = await view(server.url);

@@ -27,6 +27,28 @@ export function useViewer() {
   };
 }
 
+export const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).click();
+export const shows = (page: Page, text: string) => page.getByText(text).first().waitFor();
+
+export async function takeControl(page: Page) {
+  await press(page, 'Take control');
+  await page.getByRole('textbox', { name: /^The page/ }).waitFor();
+}
+
+/** Clicks a point of the agent's page, through its picture. */
+export async function clickAt(page: Page, x: number, y: number) {
+  await page.getByRole('textbox', { name: /^The page/ }).waitFor();
+  const { left, top, scale } = await page.locator('canvas').evaluate((canvas: HTMLCanvasElement) => {
+    const { left, top, width } = canvas.getBoundingClientRect();
+    return { left, top, scale: width / canvas.width };
+  });
+  await page.mouse.click(left + x * scale, top + y * scale);
+}
+
+/** Lays fields out in rows of 40 px. A date field's icon is then at x = 188. */
+export const ROWS = `<style>body, form { margin: 0 } input, button, select, a { display: block; box-sizing: border-box;
+  width: 200px; height: 40px; margin: 0 }</style>`;
+
 /** No serious or critical axe-core finding, in light and in dark. */
 export async function expectAccessible(page: Page): Promise<void> {
   if (!(await page.evaluate('Boolean(window.axe)'))) await page.evaluate(axe.source);

@@ -256,6 +256,7 @@ class Link {
       id: targetId,
       cdp,
       url,
+      openerId,
       isPopup: !isChosen && (openerId !== undefined || (asked !== undefined && asked !== opening)),
       borrowed,
       isPersons,

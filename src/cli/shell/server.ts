@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { parseLeniently } from '../../actions/input.js';
 import { readVariables, whole } from '../../config.js';
 import { toTabwrightError } from '../../errors.js';
+import { viewerOnDemand } from '../../http/viewer/on-demand.js';
 import { createRuntime } from '../../runtime.js';
 import { exitAfter } from '../lifetime.js';
 import { ChosenBrowsers } from './chosen-browsers.js';
@@ -35,6 +36,7 @@ const Requests: z.ZodType<Request> = z.discriminatedUnion('kind', [
 async function listen(): Promise<void> {
   const idleMs = readVariables(Variables, process.env).TABWRIGHT_IDLE_MS;
   const runtime = createRuntime();
+  runtime.viewerOf = viewerOnDemand;
   const browsers = new ChosenBrowsers(runtime);
   const sessions = new NamedSessions(runtime, browsers);
   const greeting = lineOf({ build: readManifest().build, pid: process.pid });

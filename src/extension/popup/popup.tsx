@@ -1,6 +1,7 @@
 /** The entry of the extension's popup. */
 import { type JSX, render } from 'preact';
 import { CloudForm } from './cloud-form.js';
+import { HelpRequest } from './help-request.js';
 import { RecentActions } from './recent-actions.js';
 import { Asks, Sites } from './sites.js';
 import { Spaces } from './spaces.js';
@@ -30,4 +31,5 @@ function Popup(): JSX.Element | null {
 }
 
 document.title = chrome.runtime.getManifest().name;
-render(<Popup />, document.body);
+const help = new URLSearchParams(location.search).get('help');
+render(help === null ? <Popup /> : <HelpRequest message={help} />, document.body);

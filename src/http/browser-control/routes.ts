@@ -1,7 +1,7 @@
 import express, { type ErrorRequestHandler, type Request, type Response, Router } from 'express';
 import * as z from 'zod';
 import { parseLeniently } from '../../actions/input.js';
-import { personInControl } from '../../actions/person.js';
+import { personInControl } from '../../actions/person/control-notes.js';
 import { type ErrorCode, hasCode, messageOf, TabwrightError, toTabwrightError } from '../../errors.js';
 import type { Readiness } from '../../stack/readiness.js';
 import type { Servers } from '../../stack/servers.js';

@@ -1,15 +1,20 @@
 /** Passes a session between its agent and a person. */
+
+import { showWaitingTab } from '../../browser/person/waiting-tab.js';
 import { personInputOf } from '../../browser/person-input.js';
 import type { Session } from '../../browser/session.js';
 import { isSameSecret } from '../access.js';
 import { HttpError } from '../json-routes.js';
 
-export function takeControl({ control, pacer }: Session): string {
+export function takeControl(session: Session): { token: string; grant: number | undefined } {
+  const { control, pacer } = session;
   if (control.isAttended)
     throw new HttpError(409, 'PERSON_IN_CONTROL', 'A person has control of this session already.');
   // The page's clock is held between actions, and the capsule would record the person's requests.
   if (pacer) throw new HttpError(409, 'BLOCKED', 'Control cannot be taken while a capsule is captured or replayed.');
-  return control.take();
+  if (control.isAgents) showWaitingTab(session);
+  if (!control.token) session.state(personInputOf).begin();
+  return { token: control.take(), grant: control.summary.grant };
 }
 
 export function requireToken({ control }: Session, given: string | undefined): void {

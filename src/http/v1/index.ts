@@ -1,7 +1,8 @@
 import { Router } from 'express';
 import { parseLeniently } from '../../actions/input.js';
-import { personInControl } from '../../actions/person.js';
+import { personInControl } from '../../actions/person/control-notes.js';
 import { look, openDropdown, refBoxes, shownTab, stillOf } from '../../browser/onlooker.js';
+import type { Engine } from '../../engine.js';
 import type { AccessSettings } from '../../policy/address.js';
 import type { Runtime } from '../../runtime.js';
 import { admit, answerErrors, HttpError, hangUpOf } from '../json-routes.js';
@@ -16,7 +17,8 @@ import { SessionRegistry } from './sessions.js';
 import { ActionQuery, GiveBack, JournalQuery, NewSession } from './shapes.js';
 
 export interface V1Options {
-  runtime: Runtime;
+  /** An engine alone offers no actions. */
+  runtime: Runtime | Engine;
   access: AccessSettings;
   /** Given when other mounts share the sessions. They close with this mount. */
   sessions?: SessionRegistry;
@@ -33,7 +35,7 @@ export function v1Mount({
   viewerOnly,
   opened,
 }: V1Options): Mount {
-  const { actions } = runtime;
+  const actions = 'actions' in runtime ? runtime.actions : [];
   const routes = Router();
 
   if (viewerOnly) {
@@ -82,7 +84,7 @@ export function v1Mount({
     response.json(session.redactor.data((await openDropdown(session)) ?? { options: [] }));
   });
   routes.post('/sessions/:id/control', ({ params }, response) => {
-    response.json({ token: takeControl(sessions.get(params.id)) });
+    response.json(takeControl(sessions.get(params.id)));
   });
   routes.delete('/sessions/:id/control', async ({ params, body }, response) => {
     await giveControlBack(sessions.get(params.id), parseLeniently(GiveBack, body ?? {}).token);

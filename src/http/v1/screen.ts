@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { type WebSocket, WebSocketServer } from 'ws';
 import * as z from 'zod';
 import { shownTab } from '../../browser/onlooker.js';
+import type { ChooserListener } from '../../browser/person/choosers.js';
 import { personInputOf } from '../../browser/person-input.js';
 import { type Picture, screencastOf } from '../../browser/screencast.js';
 import type { Session } from '../../browser/session.js';
@@ -19,6 +20,7 @@ import { ViewerMessage } from './shapes.js';
 const PATH = /^\/v1\/sessions\/([\w.-]+)\/screen(?:\?|$)/;
 const MAX_SCREENS = 16;
 const MAX_MESSAGE_BYTES = 2 ** 20;
+const MAX_COPIED_CHARS = 1_000_000;
 const UNREAD_BYTES = 16 * 2 ** 20;
 
 const screensOf = (): Set<WebSocket> => new Set();
@@ -85,6 +87,14 @@ function serveScreen(client: WebSocket, session: Session): void {
     dialog = shownTab(session)?.dialog;
     send({ type: 'dialog', dialog: dialog ? { ...session.redactor.data(dialog), type: dialog.type } : null });
   };
+  const listener: ChooserListener = {
+    onChooser: (chooser) => send({ type: 'chooser', chooser: chooser ?? null }),
+    onCopied: (text) =>
+      text.length > MAX_COPIED_CHARS
+        ? fail(`Nothing was copied: the viewer passes on ${MAX_COPIED_CHARS} characters at most.`)
+        : send({ type: 'copied', text }),
+  };
+  const inputs = session.state(personInputOf);
   const receive = async (text: string): Promise<void> => {
     const message = parse(text);
     if (message.type === 'ack') {
@@ -93,7 +103,8 @@ function serveScreen(client: WebSocket, session: Session): void {
     }
     const { token, ...input } = message;
     requireToken(session, token);
-    await session.state(personInputOf).use(input);
+    inputs.attach(listener);
+    if (input.type !== 'hold') await inputs.use(input);
   };
   const end = (): void => client.close(1000, 'Session closed');
 
@@ -109,6 +120,7 @@ function serveScreen(client: WebSocket, session: Session): void {
   client.on('error', () => client.terminate());
   client.once('close', () => {
     screens.delete(client);
+    inputs.detach(listener);
     session.closed.removeEventListener('abort', end);
     for (const stop of stops) stop();
   });

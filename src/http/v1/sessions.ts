@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Reply, RunOptions } from '../../actions/action.js';
+import { runningCallsOf } from '../../actions/person/call-log.js';
 import { tabSummaries } from '../../browser/onlooker.js';
 import type { Session } from '../../browser/session.js';
 import { type Env, readVariables, whole } from '../../config.js';
-import type { SessionOptions } from '../../engine.js';
+import type { Engine, SessionOptions } from '../../engine.js';
 import { TabwrightError } from '../../errors.js';
 import type { SessionSummary } from '../../protocol/viewer.js';
-import type { Runtime } from '../../runtime.js';
 import { HttpError } from '../json-routes.js';
 
 export interface SessionLimits {
@@ -42,6 +42,9 @@ export function loadSessionLimits(env: Env): SessionLimits {
   return { maxSessions: variables.TABWRIGHT_MAX_SESSIONS, idleMs: variables.TABWRIGHT_SESSION_IDLE_MS };
 }
 
+/** Whoever started the server knows its address, which a proxy may change. */
+const LISTED_HERE: Session['viewer'] = async () => ({});
+
 function touch(entry: Entry): void {
   entry.lastUsedAt = new Date();
   if (!entry.session.closed.aborted) entry.expiry?.refresh();
@@ -52,7 +55,7 @@ export class SessionRegistry {
   readonly #entries = new Map<string, Entry>();
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Engine,
     readonly limits: SessionLimits = loadSessionLimits({}),
   ) {}
 
@@ -65,7 +68,10 @@ export class SessionRegistry {
     const tabs = await tabSummaries(session);
     const { calls, control } = session;
     const times = { createdAt: createdAt.toISOString(), lastUsedAt: lastUsedAt.toISOString() };
-    return { id, ...times, calls, tabs, control: control.summary };
+    const { summary } = control;
+    summary.request &&= session.redactor.text(summary.request);
+    const running = [...session.state(runningCallsOf)];
+    return { id, ...times, calls, running, tabs, control: summary };
   }
 
   has(id: string): boolean {
@@ -89,12 +95,14 @@ export class SessionRegistry {
       // A close fails only when the browser has gone, and the session's tabs with it.
       else if (session.calls === 0) session.close().catch(() => undefined);
     }, idleMs).unref();
+    session.viewer = LISTED_HERE;
     this.#add(session, expiry);
     return session;
   }
 
   /** Lists a session that another face owns. It counts against no limit here. */
-  show(session: Session): void {
+  show(session: Session, { keepsViewer = false } = {}): void {
+    if (!keepsViewer) session.viewer = LISTED_HERE;
     this.#add(session, undefined);
   }
 

@@ -21,6 +21,7 @@ export const GiveBack = z.strictObject({ token: z.string().optional() });
 const token = z.string();
 const pixels = z.number().min(-100_000).max(100_000);
 const modifiers = z.int().min(0).max(15).optional();
+const word = z.string().max(1000);
 const text = z.string().max(100_000);
 
 export const ViewerMessage = z.discriminatedUnion('type', [
@@ -50,6 +51,21 @@ export const ViewerMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('dialog'), token, accept: z.boolean(), text: text.optional() }),
   z.object({ type: z.literal('option'), token, index: z.int().min(0) }),
   z.object({ type: z.literal('tab'), token, tab: z.string() }),
+  z.object({ type: z.literal('hold'), token }),
+  z.object({ type: z.literal('navigate'), token, url: text }),
+  z.object({ type: z.literal('history'), token, move: z.enum(['back', 'forward', 'reload']) }),
+  z.object({ type: z.literal('value'), token, value: word }),
+  z.object({
+    type: z.literal('file'),
+    token,
+    index: z.int().min(0).max(9999),
+    name: word,
+    mimeType: word,
+    base64: z.base64(),
+  }),
+  z.object({ type: z.literal('credentials'), token, username: word, password: text }),
+  z.object({ type: z.literal('confirm'), token }),
+  z.object({ type: z.literal('cancel'), token }),
 ]) satisfies z.ZodType<Viewer.ViewerMessage>;
 
 const box = { x: z.number(), y: z.number(), width: z.number(), height: z.number() };
@@ -59,8 +75,23 @@ const Session = z.object({
   createdAt: z.string(),
   lastUsedAt: z.string(),
   calls: z.int(),
-  tabs: z.array(z.object({ id: z.string(), url: z.string(), title: z.string(), active: z.boolean() })),
-  control: z.object({ holder: z.enum(['agent', 'person']), via: z.enum(['viewer', 'extension']).optional() }),
+  running: z.array(z.object({ action: z.string(), target: z.string().optional(), startedAt: z.string() })),
+  tabs: z.array(
+    z.object({
+      id: z.string(),
+      url: z.string(),
+      title: z.string(),
+      active: z.boolean(),
+      canGoBack: z.boolean(),
+      canGoForward: z.boolean(),
+    }),
+  ),
+  control: z.object({
+    holder: z.enum(['agent', 'person']),
+    via: z.enum(['viewer', 'extension']).optional(),
+    grant: z.int().optional(),
+    request: z.string().optional(),
+  }),
 });
 
 export const ANSWERS = {
@@ -72,8 +103,10 @@ export const ANSWERS = {
     passed: z.boolean().optional().describe("A check's verdict"),
   }),
   Failure: z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
-  Control: z.object({ token }),
-  Dropdown: z.object({ options: z.array(z.object({ label: z.string(), selected: z.boolean() })) }),
+  Control: z.object({ token, grant: z.int() }),
+  Dropdown: z.object({
+    options: z.array(z.object({ label: z.string(), selected: z.boolean(), group: z.string().optional() })),
+  }),
   Refs: z.object({ refs: z.array(z.object({ ref: z.string(), label: z.string(), ...box })) }),
   Session,
   Sessions: z.object({ sessions: z.array(Session), viewerOnly: z.boolean().optional() }),

@@ -1,6 +1,9 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PersonInput, SessionSummary } from '../../protocol/viewer.js';
+import { AddressBar } from './address-bar.js';
+import { ChooserCard } from './chooser.js';
+import { Copied } from './copied.js';
 import { DropdownList } from './dropdown.js';
 import { InputSurface } from './input-surface.js';
 import { PageDialog } from './page-dialog.js';
@@ -21,8 +24,13 @@ interface WindowProps {
 
 export function BrowserWindow({ session, live, token, onLeave }: WindowProps): JSX.Element {
   // The server takes an open screen for the person in control. An onlooker's would keep abandoned control locked.
-  const onlooker = session.control.holder === 'person' && !token;
-  const { canvas, size, dialog, refusal, send } = useScreencast(session.id, live && !onlooker);
+  const onlooker = session.control.via !== undefined && !token;
+  const { canvas, size, dialog, chooser, copied, refusal, send } = useScreencast(session.id, live && !onlooker, token);
+  const backdrop = useRef<HTMLDivElement>(null);
+  const focusPage = (): void => backdrop.current?.querySelector('textarea')?.focus({ preventScroll: true });
+  useEffect(() => {
+    if (!chooser) focusPage();
+  }, [chooser]);
   const [showRefs, setShowRefs] = useState(false);
   const act = live && token ? (input: PersonInput) => send({ ...input, token }) : undefined;
   const tab = currentTab(session);
@@ -45,9 +53,7 @@ export function BrowserWindow({ session, live, token, onLeave }: WindowProps): J
         ))}
       </fieldset>
       <div class="address">
-        <span class="clip grow" title={tab?.url}>
-          {tab?.url ?? 'No page open'}
-        </span>
+        <AddressBar tab={tab} send={act} onDone={focusPage} />
         <label class="switch">
           <input
             type="checkbox"
@@ -61,7 +67,7 @@ export function BrowserWindow({ session, live, token, onLeave }: WindowProps): J
         </label>
       </div>
       {onlooker && <Preview session={session} live={live} pauseMs={PREVIEW_MS} />}
-      <div class="backdrop" hidden={onlooker}>
+      <div ref={backdrop} class="backdrop" hidden={onlooker}>
         <div class="screen" style={shape} hidden={!size}>
           <canvas ref={canvas} role="img" aria-label={`Live picture of ${tabName(tab)}`} />
           {size && live && !onlooker && showRefs && <Refs id={session.id} size={size} />}
@@ -69,8 +75,10 @@ export function BrowserWindow({ session, live, token, onLeave }: WindowProps): J
         </div>
         {!size && <p class="muted nothing">{tab && live ? 'Waiting for the picture…' : 'There is no page to show.'}</p>}
         {size && act && !dialog && <DropdownList id={session.id} send={act} />}
+        {act && chooser && !dialog && <ChooserCard key={chooser.key} chooser={chooser} send={act} />}
         {dialog && <PageDialog key={dialog.message} dialog={dialog} send={act} />}
       </div>
+      {act && copied && <Copied copied={copied} />}
       <div role="alert">{act && refusal && <p class="row problem">{refusal}</p>}</div>
     </section>
   );

@@ -1,42 +1,47 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { SessionSummary } from '../../protocol/viewer.js';
-import { explain, Refusal, send } from './api.js';
+import { explain, send } from './api.js';
+
+interface Grant {
+  token: string;
+  grant: number;
+}
 
 /** A name can be used again by a later session, which an old token does not open. */
-const slot = ({ id, createdAt }: SessionSummary): string => `tabwright.control.${id}.${createdAt}`;
+const slot = ({ id, createdAt }: SessionSummary): string => `tabwright.grant.${id}.${createdAt}`;
 
-export const storedToken = (session: SessionSummary): string | null => sessionStorage.getItem(slot(session));
+/** Null unless this viewer is the one that took control last. */
+export function storedToken(session: SessionSummary): string | null {
+  const stored: Grant | null = JSON.parse(sessionStorage.getItem(slot(session)) ?? 'null');
+  return stored && stored.grant === session.control.grant ? stored.token : null;
+}
 
 interface Control {
   problem: string;
-  /** Takes control, or gives it back if this viewer has it. */
-  toggle(): Promise<void>;
+  take(): void;
+  /** Also answers a request for help that nobody has taken up. */
+  giveBack(): void;
 }
 
 export function useControl(session: SessionSummary, onChange: () => void): Control {
   const [problem, setProblem] = useState('');
-  const [busy, setBusy] = useState(false);
+  const isBusy = useRef(false);
   const path = `/v1/sessions/${session.id}/control`;
-  const forget = (): void => sessionStorage.removeItem(slot(session));
-  useEffect(() => {
-    if (session.control.holder === 'agent') forget();
-    setProblem('');
-  }, [session.control.holder]);
+  useEffect(() => setProblem(''), [session.control.holder, session.control.grant]);
 
-  const toggle = async (): Promise<void> => {
-    if (busy) return;
-    setBusy(true);
+  const take = async (): Promise<string> => {
+    const grant = await send<Grant>('POST', path);
+    sessionStorage.setItem(slot(session), JSON.stringify(grant));
+    return grant.token;
+  };
+  const giveBack = async (): Promise<void> => send('DELETE', path, { token: storedToken(session) ?? (await take()) });
+  const attempt = (change: () => Promise<unknown>) => async (): Promise<void> => {
+    if (isBusy.current) return;
+    isBusy.current = true;
     setProblem('');
-    const token = storedToken(session);
-    try {
-      if (token) await send('DELETE', path, { token });
-      else sessionStorage.setItem(slot(session), (await send<{ token: string }>('POST', path)).token);
-    } catch (error) {
-      if (error instanceof Refusal && error.status === 403) forget();
-      setProblem(explain(error));
-    }
-    setBusy(false);
+    await change().catch((error) => setProblem(explain(error)));
+    isBusy.current = false;
     onChange();
   };
-  return { problem, toggle };
+  return { problem, take: attempt(take), giveBack: attempt(giveBack) };
 }

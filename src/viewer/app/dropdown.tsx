@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import { Fragment, type JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Dropdown, PersonInput } from '../../protocol/viewer.js';
 import { getJson } from './api.js';
@@ -22,17 +22,19 @@ export function DropdownList({ id, send }: { id: string; send(input: PersonInput
   };
   return (
     <fieldset class="card dropdown" aria-label="Options" onMouseDown={(event) => event.preventDefault()}>
-      {options.map(({ label, selected }, index) => (
-        <button
-          key={index}
-          ref={selected ? current : null}
-          type="button"
-          class="clip"
-          aria-current={selected}
-          onClick={() => choose(index)}
-        >
-          {label || '(blank)'}
-        </button>
+      {options.map(({ label, selected, group }, index) => (
+        <Fragment key={index}>
+          {group && group !== options[index - 1]?.group && <h2 class="clip">{group}</h2>}
+          <button
+            ref={selected ? current : null}
+            type="button"
+            class={group ? 'clip grouped' : 'clip'}
+            aria-current={selected}
+            onClick={() => choose(index)}
+          >
+            {label || '(blank)'}
+          </button>
+        </Fragment>
       ))}
     </fieldset>
   );

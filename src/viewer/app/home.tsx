@@ -18,14 +18,15 @@ interface CardProps {
 function Card({ session, pauseMs, online }: CardProps): JSX.Element {
   const tab = currentTab(session);
   return (
-    <li class="card">
+    <li class={online ? 'card' : 'card stale'}>
       <a href={`#/sessions/${session.id}`}>
         <Preview session={session} live={online} pauseMs={pauseMs} />
         <div class="about">
           <h2 class="clip">{tabName(tab)}</h2>
           <p class="clip muted">{tab?.url ?? 'Waiting for the agent to open one'}</p>
+          {session.control.request && <p class="clip">{session.control.request}</p>}
           <p class="facts">
-            <HolderBadge holder={holderOf(session)} />
+            <HolderBadge holder={online ? holderOf(session) : 'unknown'} />
             <code class="clip">{session.id}</code>
           </p>
         </div>

@@ -15,8 +15,18 @@ interface Fault {
 
 export type Step = Extract<JournalEntry, { kind: 'action' }> & { faults: Fault[] };
 
+/** Something that happened to the session and is no action. */
+export interface Notice {
+  kind: 'notice';
+  seq: number;
+  at: number;
+  title: string;
+  text?: string | undefined;
+  isFault: boolean;
+}
+
 export interface History {
-  steps: Step[];
+  steps: (Step | Notice)[];
   /** Whether older steps have been let go. */
   trimmed: boolean;
   /** Faults that no action has claimed yet: an action enters the journal after the events that it caused. */
@@ -40,17 +50,39 @@ function faultOf(entry: JournalEntry): Omit<Fault, 'seq'> | undefined {
   }
 }
 
+function noticeOf(entry: JournalEntry): Pick<Notice, 'title' | 'text' | 'isFault'> | undefined {
+  switch (entry.kind) {
+    case 'refused':
+      return { title: `${entry.action} was refused`, text: entry.reply, isFault: true };
+    case 'control':
+      if (entry.request) return { title: 'The agent asked for help', text: entry.request, isFault: false };
+      if (entry.holder === 'person') return { title: 'A person took control', isFault: false };
+      return { title: entry.isUnanswered ? 'The agent stopped waiting' : 'Control was given back', isFault: false };
+    case 'tab':
+      return entry.change === 'crashed' ? { title: `Tab ${entry.tab} crashed`, isFault: true } : undefined;
+    case 'session':
+      return entry.change === 'crashed' ? { title: 'The browser crashed or was closed', isFault: true } : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function append({ steps, trimmed }: History, step: Step | Notice): Pick<History, 'steps' | 'trimmed'> {
+  return { steps: [...steps, step].slice(-MAX_STEPS), trimmed: trimmed || steps.length === MAX_STEPS };
+}
+
 function extend(history: History, entry: JournalEntry): History {
-  const { steps, pending, trimmed } = history;
+  const { pending } = history;
   if (entry.kind === 'session' && entry.change === 'closed') return { ...history, closed: true };
+  const notice = noticeOf(entry);
+  if (notice) return { ...history, ...append(history, { kind: 'notice', seq: entry.seq, at: entry.at, ...notice }) };
   if (entry.kind !== 'action') {
     const fault = faultOf(entry);
     return fault ? { ...history, pending: [...pending, { ...fault, seq: entry.seq }].slice(-MAX_FAULTS) } : history;
   }
   const caused = ({ seq }: Fault): boolean => seq > entry.since;
   return {
-    steps: [...steps, { ...entry, faults: pending.filter(caused) }].slice(-MAX_STEPS),
-    trimmed: trimmed || steps.length === MAX_STEPS,
+    ...append(history, { ...entry, faults: pending.filter(caused) }),
     pending: pending.filter((fault) => !caused(fault)),
   };
 }

@@ -12,7 +12,10 @@ interface DialogProps {
 export function PageDialog({ dialog: { type, message, defaultPrompt }, send }: DialogProps): JSX.Element {
   const form = useRef<HTMLFormElement>(null);
   const answer = useRef<HTMLInputElement>(null);
-  useEffect(() => form.current?.querySelector<HTMLElement>('input, .primary')?.focus(), [Boolean(send)]);
+  useEffect(() => {
+    form.current?.querySelector<HTMLElement>('input, .primary')?.focus();
+    answer.current?.select();
+  }, [Boolean(send)]);
   const accept = (event: Event): void => {
     event.preventDefault();
     send?.({ type: 'dialog', accept: true, text: answer.current?.value });

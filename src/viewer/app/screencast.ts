@@ -1,6 +1,7 @@
 import type { RefObject } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import {
+  type Chooser,
   KEY_PROTOCOL_PREFIX,
   SCREEN_PROTOCOL,
   type ScreenDialog,
@@ -23,6 +24,9 @@ export interface Screencast {
   /** Of the frame on the canvas, if there is one. */
   size: Size | undefined;
   dialog: ScreenDialog | null;
+  /** `key` differs for each that opens. */
+  chooser: (Chooser & { key: number }) | null;
+  copied: { text: string } | undefined;
   /** Why the server refused the last input. */
   refusal: string;
   send(message: ViewerMessage): void;
@@ -44,21 +48,27 @@ async function paint(canvas: HTMLCanvasElement | null, jpeg: Blob): Promise<void
   bitmap.close();
 }
 
-export function useScreencast(id: string, live: boolean): Screencast {
+export function useScreencast(id: string, live: boolean, token: string | null): Screencast {
   const canvas = useRef<HTMLCanvasElement>(null);
   const current = useRef<WebSocket | null>(null);
   const [size, setSize] = useState<Size | undefined>(undefined);
   const [dialog, setDialog] = useState<ScreenDialog | null>(null);
+  const [chooser, setChooser] = useState<Screencast['chooser']>(null);
+  const [copied, setCopied] = useState<Screencast['copied']>(undefined);
+  const [connections, setConnections] = useState(0);
   const [refusal, setRefusal] = useState('');
 
   const send = (message: ViewerMessage): void => {
-    if (message.type !== 'ack' && message.type !== 'mouse') setRefusal('');
+    const isPassive =
+      message.type === 'ack' || message.type === 'mouse' || (message.type === 'key' && message.action === 'up');
+    if (!isPassive) setRefusal('');
     if (current.current?.readyState === WebSocket.OPEN) current.current.send(JSON.stringify(message));
   };
 
   const watch = async (signal: AbortSignal): Promise<void> => {
     const socket = connect(id);
     current.current = socket;
+    socket.onopen = () => setConnections((count) => count + 1);
     let announced: Size | undefined;
     const show = async (jpeg: Blob): Promise<void> => {
       await paint(canvas.current, jpeg).finally(() => send({ type: 'ack' }));
@@ -67,6 +77,9 @@ export function useScreencast(id: string, live: boolean): Screencast {
     const hear = (message: ScreenMessage): void => {
       if (message.type === 'frame') announced = message;
       else if (message.type === 'dialog') setDialog(message.dialog);
+      else if (message.type === 'chooser')
+        setChooser(message.chooser && { ...message.chooser, key: performance.now() });
+      else if (message.type === 'copied') setCopied(message);
       else if (message.type === 'error') setRefusal(message.message);
       else {
         announced = undefined;
@@ -82,5 +95,10 @@ export function useScreencast(id: string, live: boolean): Screencast {
     if (current.current === socket) setDialog(null);
   };
   useRepeat(live && watch, RETRY_MS, [id]);
-  return { canvas, size, dialog, refusal, send };
+  useEffect(() => {
+    setChooser(null);
+    setCopied(undefined);
+    if (token) send({ type: 'hold', token });
+  }, [token, connections]);
+  return { canvas, size, dialog, chooser, copied, refusal, send };
 }

@@ -10,9 +10,11 @@ import { useTitle } from './title.js';
 
 const ADVICE: Record<Holder, string> = {
   agent: 'Take control to pause it and use the page yourself.',
+  asking: 'Take control to do it, then give it back.',
   you: 'The agent is paused, and what you type is not journaled. Shift+Esc frees your keyboard.',
   viewer: 'Only they can give it back. You can take it once they have been gone two minutes.',
   extension: 'The agent is paused. Control is given back in the extension.',
+  unknown: 'This is the last that the server told.',
   ended: 'This session has ended. What you see is the last of it.',
 };
 
@@ -23,33 +25,51 @@ interface WatchProps {
   onChange(): void;
 }
 
+/** The button changes its meaning under the pointer, so a double click or a held key would undo itself. */
+function pressedOnce(act: () => void): { onClick(event: MouseEvent): void; onKeyDown(event: KeyboardEvent): void } {
+  return {
+    onClick: ({ detail }) => detail < 2 && act(),
+    onKeyDown: (event) => event.repeat && event.key === 'Enter' && event.preventDefault(),
+  };
+}
+
 function Watch({ session, listed, online, onChange }: WatchProps): JSX.Element {
   const history = useHistory(session.id, online && listed);
   const ended = !listed || history.closed;
   const live = online && !ended;
-  const { problem, toggle } = useControl(session, onChange);
+  const { problem, take, giveBack } = useControl(session, onChange);
+  const { request } = session.control;
   const button = useRef<HTMLButtonElement>(null);
   const holder = ended ? 'ended' : holderOf(session);
+  const told = online || ended ? holder : 'unknown';
   return (
-    <div class={`session held-by-${holder}`}>
+    <div class={`session held-by-${holder} ${online ? '' : 'stale'}`}>
       <div class="session-head">
         <h1>
           <span class="muted">Session</span> <span class="clip">{session.id}</span>
         </h1>
         <p class="grow" role="status">
-          <HolderBadge holder={holder} /> <span class="muted">{ADVICE[holder]}</span>
+          <HolderBadge holder={told} /> <span class="muted">{ADVICE[told]}</span>
         </p>
+        {holder === 'asking' && (
+          <button type="button" disabled={!live} {...pressedOnce(giveBack)}>
+            Give back
+          </button>
+        )}
         {!ended && (
           <button
             ref={button}
             type="button"
             class="primary"
             disabled={!live || holder === 'extension'}
-            onClick={toggle}
+            {...pressedOnce(holder === 'you' ? giveBack : take)}
           >
             {holder === 'you' ? 'Give back' : 'Take control'}
           </button>
         )}
+        <div class="request" role="status">
+          {!ended && request && <p class="notice">The agent says: {request}</p>}
+        </div>
         {problem && (
           <p class="problem" role="alert">
             {problem}
@@ -62,7 +82,7 @@ function Watch({ session, listed, online, onChange }: WatchProps): JSX.Element {
         token={holderOf(session) === 'you' ? storedToken(session) : null}
         onLeave={() => button.current?.focus()}
       />
-      <Timeline history={history} />
+      <Timeline history={history} running={live ? session.running : []} />
     </div>
   );
 }
@@ -76,7 +96,7 @@ interface PageProps {
 }
 
 export function SessionPage({ id, session, online, onChange }: PageProps): JSX.Element {
-  useTitle(id);
+  useTitle(session?.control.request ? `Help wanted · ${id}` : id);
   const last = useRef(session);
   last.current = session ?? last.current;
   if (last.current) {

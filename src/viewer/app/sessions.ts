@@ -4,6 +4,7 @@ import { explain, getJson } from './api.js';
 import { useRepeat } from './repeat.js';
 
 const POLL_MS = 700;
+const ANSWER_MS = 4000;
 
 interface Listing {
   /** As last heard. */
@@ -18,10 +19,12 @@ export function useSessions(): Listing & { refresh(): void } {
   const [listing, setListing] = useState<Listing>({});
   const [round, setRound] = useState(0);
   const poll = async (signal: AbortSignal): Promise<void> => {
+    const late = AbortSignal.timeout(ANSWER_MS);
     try {
-      setListing(await getJson<Listing>('/v1/sessions', signal));
+      setListing(await getJson<Listing>('/v1/sessions', AbortSignal.any([signal, late])));
     } catch (error) {
-      if (!signal.aborted) setListing((last) => ({ ...last, trouble: explain(error) }));
+      const trouble = late.aborted ? 'The server is not answering.' : explain(error);
+      if (!signal.aborted) setListing((last) => ({ ...last, trouble }));
     }
   };
   useRepeat(poll, POLL_MS, [round]);

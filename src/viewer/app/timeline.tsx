@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { RunningCall } from '../../protocol/viewer.js';
 import { Mark } from '../controls.js';
-import type { History, Step } from './journal.js';
+import type { History, Notice, Step } from './journal.js';
 
 const SHORT = { lines: 7, characters: 600, faults: 3 };
 const NEAR_END_PX = 24;
@@ -43,17 +44,52 @@ function Entry({ step }: { step: Step }): JSX.Element {
   );
 }
 
-export function Timeline({ history: { steps, trimmed } }: { history: History }): JSX.Element {
+function NoticeEntry({ notice: { at, title, text, isFault } }: { notice: Notice }): JSX.Element {
+  return (
+    <li>
+      <div class="what">
+        <Mark status={isFault ? 'fail' : 'skip'} label={isFault ? undefined : 'Note'} />
+        <strong>{title}</strong>
+      </div>
+      <p class="muted figure">{new Date(at).toLocaleTimeString()}</p>
+      {text && <pre class={isFault ? 'fail' : undefined}>{text}</pre>}
+    </li>
+  );
+}
+
+function RunningEntry({ call: { action, target, startedAt } }: { call: RunningCall }): JSX.Element {
+  return (
+    <li>
+      <div class="what">
+        <Mark status="skip" label="Running" />
+        <strong>{action}</strong>
+        <span class="clip grow">{target}</span>
+      </div>
+      <p class="muted figure">Still running, since {new Date(startedAt).toLocaleTimeString()}</p>
+    </li>
+  );
+}
+
+interface TimelineProps {
+  history: History;
+  running: RunningCall[];
+}
+
+export function Timeline({ history: { steps, trimmed }, running: listed }: TimelineProps): JSX.Element {
+  // The list of running calls is polled, so the journal may already hold the end of one.
+  const hasEnded = ({ action, startedAt }: RunningCall): boolean =>
+    steps.some((step) => step.kind === 'action' && step.action === action && step.at > Date.parse(startedAt));
+  const running = listed.filter((call) => !hasEnded(call));
   const list = useRef<HTMLElement>(null);
   const [following, setFollowing] = useState(true);
   useLayoutEffect(() => {
     if (following) list.current?.scrollTo({ top: list.current.scrollHeight });
-  }, [steps, following]);
+  }, [steps, running.length, following]);
   const onScroll = (): void => {
     const { scrollHeight = 0, scrollTop = 0, clientHeight = 0 } = list.current ?? {};
     setFollowing(scrollHeight - scrollTop - clientHeight < NEAR_END_PX);
   };
-  const calls = steps.filter((step) => step.depth === 0);
+  const calls = steps.filter((step): step is Step => step.kind === 'action' && step.depth === 0);
   const tokens = calls.reduce((sum, step) => sum + step.tokens, 0);
   return (
     <div class="card timeline">
@@ -66,12 +102,19 @@ export function Timeline({ history: { steps, trimmed } }: { history: History }):
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard. */}
       <section ref={list} aria-label="Timeline" tabIndex={0} onScroll={onScroll}>
-        {steps.length === 0 && (
+        {steps.length + running.length === 0 && (
           <p class="muted nothing">Each action appears here, with the reply that the agent got.</p>
         )}
         <ol class="steps">
-          {steps.map((step) => (
-            <Entry key={step.seq} step={step} />
+          {steps.map((step) =>
+            step.kind === 'action' ? (
+              <Entry key={step.seq} step={step} />
+            ) : (
+              <NoticeEntry key={step.seq} notice={step} />
+            ),
+          )}
+          {running.map((call) => (
+            <RunningEntry key={call.action + call.startedAt} call={call} />
           ))}
         </ol>
       </section>

@@ -1,9 +1,9 @@
 /** What an agent is told of a person's use of its session. */
-import type { Session } from '../browser/session.js';
-import type { Turn } from '../browser/turn.js';
-import { TabwrightError } from '../errors.js';
-import { shorten } from '../protocol/text.js';
-import type { Action } from './action.js';
+import type { Session } from '../../browser/session.js';
+import type { Turn } from '../../browser/turn.js';
+import { TabwrightError } from '../../errors.js';
+import { shorten } from '../../protocol/text.js';
+import type { Action } from '../action.js';
 
 /** @param turns the call's uses of tabs, if it had begun */
 export function personInControl(action?: Action, turns?: Turn[]): TabwrightError {
@@ -11,8 +11,12 @@ export function personInControl(action?: Action, turns?: Turn[]): TabwrightError
     action && turns && mayHaveActed(action, turns)
       ? 'This call was cut short and its outcome is uncertain: take a snapshot before repeating it.'
       : 'This call did nothing.';
-  const reason = `A person has taken control of this session in the viewer. ${outcome}`;
-  return new TabwrightError('PERSON_IN_CONTROL', reason, 'Try again once they have given it back.');
+  const reason = `A person has control of this session. ${outcome}`;
+  return new TabwrightError(
+    'PERSON_IN_CONTROL',
+    reason,
+    'Try again once they have given it back, or wait for that with browser_ask_person.',
+  );
 }
 
 /** An action that waits for an element has done nothing until it has found one. */

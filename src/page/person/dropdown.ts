@@ -14,5 +14,10 @@ export function openDropdown(focused: Element | null | undefined): Dropdown | un
   // A list that the page styles is drawn in the page.
   if (getComputedStyle(focused, '::picker(select)').appearance === 'base-select') return undefined;
   const offered = [...focused.options].filter(isOffered).slice(0, MAX_OPTIONS);
-  return { options: offered.map(({ label, selected }) => ({ label: label.slice(0, MAX_LABEL), selected })) };
+  const options = offered.map((option) => ({
+    label: option.label.slice(0, MAX_LABEL),
+    selected: option.selected,
+    group: option.closest('optgroup')?.label.slice(0, MAX_LABEL),
+  }));
+  return { options };
 }
