@@ -33,11 +33,6 @@ export class ControlLock {
     return this.#token !== undefined && (this.isWatched || Date.now() - this.#lastSeenAt < ABANDONED_MS);
   }
 
-  /** Whether a person has answered a request for help, and no reply has told the agent. */
-  get isHelpUntold(): boolean {
-    return this.#untold === 'help' && this.isAgents;
-  }
-
   get summary(): SessionControl {
     const held = this.#token ? { via: 'viewer' as const, grant: this.#grants } : {};
     const asked = this.#request ? { request: this.#request } : {};
@@ -65,7 +60,8 @@ export class ControlLock {
   }
 
   giveBack(): void {
-    this.#untold = this.#request ? 'help' : 'return';
+    // A call that is waiting sees the answer for itself.
+    this.#untold = this.#request && !this.#isAgentWaiting ? 'help' : 'return';
     this.#request = undefined;
     this.#returnToAgent({ holder: 'agent' });
   }
@@ -83,6 +79,13 @@ export class ControlLock {
     this.#isAgentWaiting = false;
     if (this.#token) this.#agentsTime.abort();
     else if (!this.isAgents) this.#returnToAgent({ holder: 'agent', isUnanswered: true });
+  }
+
+  /** True once after a person has answered a request, unless a reply has already told the agent of their return. */
+  takeAnswer(): boolean {
+    const isAnswered = this.#untold === 'help' && this.isAgents;
+    if (isAnswered) this.#untold = 'return';
+    return isAnswered;
   }
 
   withdrawRequest(): void {

@@ -250,4 +250,16 @@ test('a request for help ends when the time is up, but never takes control from 
   expect((await act('snapshot')).error.code).toBe('PERSON_IN_CONTROL');
   await giveBack(page);
   expect((await ask(30_000)).text).toMatch(/Title: Desk.*gave control back/s);
+
+  const actions = ['First this', 'Then that'].map((message) => ({
+    action: 'browser_ask_person',
+    message,
+    timeout: 30_000,
+  }));
+  const both = act('batch', { actions });
+  for (const { message } of actions) {
+    await shows(page, `The agent says: ${message}`);
+    await press(page, 'Give back');
+  }
+  expect((await both).data.results).toMatchObject([{ outcome: 'given-back' }, { outcome: 'given-back' }]);
 });

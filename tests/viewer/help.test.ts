@@ -60,10 +60,9 @@ test('a person finishes a sign-in with a popup, a code, a date and a file, and t
   await front('Verified');
   await clickAt(page, 188, 60);
   await page.keyboard.type('03152027\n');
+  const choosing = page.waitForEvent('filechooser');
   await clickAt(page, 30, 90);
-  await page
-    .getByLabel('Files')
-    .setInputFiles(putFile(testFolder(), 'my proof.txt', `${'x'.repeat(700_000)} it is me`));
+  await (await choosing).setFiles(putFile(testFolder(), 'my proof.txt', `${'x'.repeat(700_000)} it is me`));
   await front('my proof.txt');
   await clickAt(page, 100, 140);
   await front('Welcome');

@@ -140,7 +140,7 @@ export const askPerson = defineAction({
     const { control, pacer } = context.session;
     if (pacer) throw new TabwrightError('BLOCKED', 'A person cannot help while a capsule is captured or replayed.');
     // They may have finished between a call that gave up waiting and this one.
-    const unanswered = control.isHelpUntold ? undefined : await handOver(context, message);
+    const unanswered = control.takeAnswer() ? undefined : await handOver(context, message);
     return unanswered ?? { outcome: 'given-back', page: await pageNow(context) };
   },
   render,

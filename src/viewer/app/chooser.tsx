@@ -75,6 +75,11 @@ function FileChooser({ chooser: { multiple, accept, isFolder }, send }: ChooserP
   const [status, setStatus] = useState('');
   const [isSending, setIsSending] = useState(false);
   const isGone = useRef(false);
+  const field = useRef<HTMLInputElement>(null);
+  // The click on the page still counts as the person's, so their own chooser can open at once.
+  useEffect(() => {
+    if (navigator.userActivation.isActive) field.current?.click();
+  }, []);
   useEffect(
     () => () => {
       isGone.current = true;
@@ -100,6 +105,7 @@ function FileChooser({ chooser: { multiple, accept, isFolder }, send }: ChooserP
     <Card title={multiple ? 'Choose files' : 'Choose a file'} send={send}>
       {isFolder && <p>The page wants a folder. It will get the files that you choose, without their paths.</p>}
       <input
+        ref={field}
         type="file"
         aria-label="Files"
         multiple={multiple || isFolder}
