@@ -90,7 +90,7 @@ async function extension() {
   const source = await readJson(join(root, 'src/extension/manifest.json'));
   const pageScripts = await browserCode('page', ['agent.ts', 'tracker.ts']);
   return [
-    ...(await browserCode('extension', ['background.ts', 'popup/popup.tsx', 'popup/popup.css'])),
+    ...(await browserCode('extension', ['background.ts', 'guard/guard.ts', 'popup/popup.tsx', 'popup/popup.css'])),
     { path: join(folder, 'popup.html'), text: await readFile(join(root, 'src/extension/popup/popup.html')) },
     { path: join(folder, 'icon.png'), text: await readFile(join(root, 'src/extension/icon.png')) },
     ...pageScripts.map(({ path, text }) => ({ path: join(folder, relative(dist, path)), text })),

@@ -4,11 +4,21 @@ import { PNG } from 'pngjs';
 import * as z from 'zod';
 import { messageOf, TabwrightError } from '../errors.js';
 import { readJson } from '../files.js';
+import { siteOf } from '../policy/sensitive.js';
 
 const MAX_BYTES = 2 ** 20;
+const MAX_SITES = 100;
 const MAX_ICON_SIDE = 1024;
 
 const text = (max: number): z.ZodString => z.string().trim().min(1).max(max);
+
+/** A host or an address stands for its whole site, which is what the person is shown and grants. */
+const site = text(2048).transform((given, context) => {
+  const url = URL.parse(given.includes('://') ? given : `https://${given.replace(/^\*\./, '')}`);
+  if (url && /^https?:$/.test(url.protocol) && /^\w[\w.-]*$|^\[/.test(url.hostname)) return siteOf(url);
+  context.addIssue('Expected a site such as example.com');
+  return z.NEVER;
+});
 
 /** There is no `token`: whoever has a build can read its files. */
 const ConfigFile = z
@@ -20,6 +30,11 @@ const ConfigFile = z
     tokenCookieUrl: z.url({ protocol: /^https?$/, error: 'Expected an https:// or http:// URL' }).exactOptional(),
     tokenCookieName: text(256).exactOptional(),
     userId: text(256).exactOptional(),
+    sites: z
+      .array(site)
+      .max(MAX_SITES)
+      .transform((sites) => [...new Set(sites)])
+      .exactOptional(),
     // The limits of Chrome's manifest.
     name: text(75).exactOptional(),
     description: text(132).exactOptional(),
@@ -28,7 +43,8 @@ const ConfigFile = z
   .refine(
     (config) => !config.tokenCookieUrl === !config.tokenCookieName,
     'tokenCookieUrl and tokenCookieName go together',
-  );
+  )
+  .refine((config) => !config.sites || config.relayUrl, 'sites needs relayUrl: a local relay may use any site');
 
 type ExtensionConfig = Omit<z.output<typeof ConfigFile>, 'icon'> & { icon?: Buffer };
 

@@ -15,22 +15,28 @@ chrome.debugger.onEvent.addListener((source, method, params) =>
   then(({ channels }) => channels.event(source, method, (params ?? {}) as Params)),
 );
 chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) =>
-  // "Cancel" on Chrome's own bar about debugging means Stop.
-  then((worker) => (reason === 'canceled_by_user' ? worker.stop(true) : worker.channels.release(tabId))),
+  then((worker) => {
+    // "Cancel" on Chrome's own bar about debugging means Stop.
+    return reason === 'canceled_by_user' ? worker.stop(true) : worker.channels.detached(tabId);
+  }),
 );
+chrome.downloads.onCreated.addListener((item) => then(({ downloads }) => downloads.created(item)));
+chrome.downloads.onChanged.addListener(({ id, state }) => state && then(({ downloads }) => downloads.changed(id)));
 
+chrome.tabs.onRemoved.addListener((tabId) =>
+  then(({ channels }) => channels.holderOf(tabId) && channels.release(tabId)),
+);
 chrome.tabs.onRemoved.addListener((tabId) => then((worker) => worker.forgetTab(tabId)));
 chrome.tabs.onUpdated.addListener((_, { title, url }) => (title || url) && then((worker) => worker.changed()));
 chrome.tabs.onActivated.addListener(({ tabId, windowId }) => then(({ popups }) => popups.cameToFront(tabId, windowId)));
-chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) =>
+chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) =>
   then(({ channels, popups, spaces }) =>
     spaces.book.byTab(sourceTabId)
       ? spaces.watch.popup(sourceTabId, tabId, () => channels.withholdPopup(sourceTabId))
-      : popups.opened(sourceTabId, tabId),
+      : popups.opened(sourceTabId, tabId, url),
   ),
 );
 
-chrome.debugger.onDetach.addListener(({ tabId = -1 }) => then(({ spaces }) => spaces.watch.debuggerLost(tabId)));
 chrome.tabs.onRemoved.addListener((tabId) => then(({ spaces }) => spaces.watch.closed(tabId)));
 chrome.tabs.onAttached.addListener((tabId, { newWindowId }) =>
   then(({ spaces }) => spaces.watch.moved(tabId, newWindowId)),

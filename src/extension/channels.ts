@@ -2,12 +2,17 @@ import type { CdpMessage, RelayFrame, TabHandedOver } from '../protocol/relay.js
 import type { ActivityLog } from './activity.js';
 import type { AgentTabs } from './agent-tabs.js';
 import type { CommandScope, Params } from './command-filter.js';
+import { detachDebugger } from './debugger/attach.js';
+import { Attachment } from './debugger/attachment.js';
+import type { Downloads } from './downloads.js';
+import { TabGuards } from './guard/tab-guards.js';
 import { HelpWindows } from './help-windows.js';
 import { Refusal } from './refusal.js';
 import type { Rules } from './rules.js';
 import type { Settings } from './settings.js';
 import type { Spaces } from './spaces/index.js';
-import { Tunnel } from './tunnel.js';
+import { type Standing, standingOf } from './tunnel/standing.js';
+import { Tunnel } from './tunnel/tunnel.js';
 
 export interface ChannelParts {
   settings: Settings;
@@ -15,12 +20,15 @@ export interface ChannelParts {
   tabs: AgentTabs;
   activity: ActivityLog;
   spaces: Spaces;
+  downloads: Downloads;
   scripts: CommandScope['scripts'];
   send(frame: RelayFrame): void;
 }
 
 interface Hold {
   channel: string;
+  guards: TabGuards;
+  attachment: Attachment;
   /** Unset while the debugger is attaching. */
   tunnel?: Tunnel;
 }
@@ -64,7 +72,25 @@ export class Channels {
   }
 
   event(source: chrome.debugger.DebuggerSession, method: string, params: Params): void {
-    void this.#holds.get(source.tabId ?? -1)?.tunnel?.event(source.sessionId, method, params);
+    this.#holds.get(source.tabId ?? -1)?.attachment.event(source.sessionId, method, params);
+  }
+
+  /** Chrome has detached the debugger unasked. */
+  detached(tabId: number): void {
+    this.#holds.get(tabId)?.attachment.detached();
+  }
+
+  standingOf(tabId: number): Promise<Standing> {
+    return standingOf(tabId, this.parts.rules, this.#holds.get(tabId)?.guards);
+  }
+
+  /** Reports the download of this address, if one follows, as the tab's. Returns the function that withdraws that. */
+  expectDownload(tabId: number, url: string, name: string): () => void {
+    const hold = this.#holds.get(tabId);
+    return this.parts.downloads.expect(url, name, (method, params) => {
+      if (hold?.tunnel && this.#holds.get(tabId) === hold)
+        this.#send(hold.channel, { sessionId: hold.tunnel.sessionId, method, params });
+    });
   }
 
   /** Gives a tab that the person has just shared to the channel in use. */
@@ -75,25 +101,39 @@ export class Channels {
 
   async handOver(channel: string, tabId: number, isPopup: boolean): Promise<string | undefined> {
     if (this.#holds.has(tabId)) return undefined;
-    const { rules, scripts, settings } = this.parts;
-    const hold: Hold = { channel };
+    const { rules, scripts, settings, tabs } = this.parts;
+    const guards = new TabGuards(tabId);
+    const attachment = new Attachment(tabId, guards, {
+      onEvent: (...event) => void hold.tunnel?.event(...event),
+      onLost: (why) => this.#lose(tabId, why),
+    });
+    const hold: Hold = { channel, guards, attachment };
     this.#holds.set(tabId, hold);
     try {
       await this.#detaching;
-      await chrome.debugger.attach({ tabId }, '1.3');
+      await attachment.open();
       // A frozen tab would never answer, and one that refuses only draws more slowly.
-      chrome.debugger.sendCommand({ tabId }, 'Page.startScreencast', KEEP_DRAWING).catch(() => undefined);
+      attachment.send(undefined, 'Page.startScreencast', KEEP_DRAWING).catch(() => undefined);
       const target = (await chrome.debugger.getTargets()).find((each) => each.tabId === tabId);
       if (!target || this.#holds.get(tabId) !== hold) throw new Error('The tab has gone.');
       const send = (message: CdpMessage): void =>
         void (this.#holds.get(tabId) === hold && this.#send(channel, message));
-      hold.tunnel = new Tunnel(tabId, target.id, target.url, { rules, scripts, send, isRemote: () => settings.remote });
+      hold.tunnel = new Tunnel(tabId, target.id, target.url, {
+        rules,
+        scripts,
+        attachment,
+        guards,
+        send,
+        isRemote: () => settings.remote,
+        onDownload: (url, name) => void this.expectDownload(tabId, url, name),
+      });
       const params: TabHandedOver = {
         sessionId: hold.tunnel.sessionId,
         targetId: target.id,
         tabId,
         url: rules.shown(target.url),
         isPopup,
+        isPersons: tabs.openedBy(tabId) === 'user',
       };
       send({ method: 'Tabwright.tabHandedOver', params });
       return target.id;
@@ -113,10 +153,8 @@ export class Channels {
   release(tabId: number, why?: Refusal): void {
     const hold = this.#holds.get(tabId);
     this.#holds.delete(tabId);
-    // Chrome has often detached already, which is why the tab is being released.
-    this.#detaching = Promise.all([this.#detaching, chrome.debugger.detach({ tabId }).catch(() => undefined)]).then(
-      () => undefined,
-    );
+    const detached = hold ? hold.attachment.close() : detachDebugger(tabId);
+    this.#detaching = Promise.all([this.#detaching, detached]).then(() => undefined);
     if (!hold?.tunnel) return;
     // Without the reason, a call under way would take the loss of its tab for its closing.
     const hint = 'What was under way may or may not have happened. Only they can resume.';
@@ -131,6 +169,28 @@ export class Channels {
     for (const [tabId, hold] of this.#holds) if (!channel || hold.channel === channel) this.release(tabId);
     if (channel) this.#adopters.delete(channel);
     else this.#adopters.clear();
+  }
+
+  #lose(tabId: number, why: Error): void {
+    const isClosing = /No tab with/.test(why.message);
+    const refusal =
+      why instanceof Refusal
+        ? why
+        : new Refusal('NO_TAB', `Chrome detached the debugger from the tab: ${why.message}`, 'Open a new tab.');
+    this.release(tabId, isClosing ? undefined : refusal);
+    void this.parts.spaces.watch.debuggerLost(tabId);
+  }
+
+  async #openTab(channel: string): Promise<string | undefined> {
+    const { tabs, spaces } = this.parts;
+    const tabId = await tabs.open((id) => Boolean(spaces.book.byWindow(id)));
+    try {
+      return await this.handOver(channel, tabId, false);
+    } catch (error) {
+      // Each attempt on a managed Chrome would leave a blank tab. It may also have closed already.
+      await chrome.tabs.remove(tabId).catch(() => undefined);
+      throw error;
+    }
   }
 
   #send(channel: string, message: CdpMessage): void {
@@ -161,14 +221,13 @@ export class Channels {
       case 'Tabwright.openTab':
         if (tabs.entries().length >= MAX_TABS)
           throw new Refusal('LIMIT', `Agents may have ${MAX_TABS} tabs in a browser.`, 'Close some.');
-        return {
-          targetId: await this.handOver(channel, await tabs.open((id) => Boolean(spaces.book.byWindow(id))), false),
-        };
+        return { targetId: await this.#openTab(channel) };
       case 'Tabwright.closeTab': {
         const tabId = Number(params.tabId);
         if (!held.includes(tabId))
           throw new Refusal('BLOCKED', 'That is not a tab that the agent opened or the person shared.');
         // The person's own tab is given back, never closed.
+        this.#holds.get(tabId)?.attachment.stop();
         if (tabs.openedBy(tabId) === 'agent')
           await chrome.debugger
             .sendCommand({ tabId }, 'Target.closeTarget', await targetOf(tabId))

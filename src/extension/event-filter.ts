@@ -9,6 +9,7 @@ const STRUCTURE = new Set(
     'Page.frameRequestedNavigation Page.frameStartedNavigating Page.javascriptDialogClosed Inspector.targetCrashed',
     'Runtime.executionContextCreated Runtime.executionContextDestroyed Runtime.executionContextsCleared',
     'Target.attachedToTarget Target.detachedFromTarget Fetch.requestPaused Network.loadingFinished Network.loadingFailed',
+    'Tabwright.reattached',
   ].flatMap((names) => names.split(' ')),
 );
 const CONTENT = new Set(

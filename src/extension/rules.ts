@@ -6,6 +6,8 @@ import type { Settings } from './settings.js';
 export interface Bar {
   why: 'sensitive' | 'ungranted';
   site: string;
+  /** Whether it is for a password or card field, rather than for the address. */
+  byField?: boolean;
 }
 
 const ASKS_KEPT = 10;
@@ -31,6 +33,11 @@ export class Rules {
     return isSensitive(url) && !this.settings.values.unblocked.includes(site) ? { why: 'sensitive', site } : undefined;
   }
 
+  /** The bar of a document that shows a password or card field. */
+  byField(site: string): Bar | undefined {
+    return this.settings.values.unblocked.includes(site) ? undefined : { why: 'sensitive', site, byField: true };
+  }
+
   ungranted(address: string): Bar | undefined {
     const url = this.settings.remote && webUrl(address);
     return url && !this.settings.values.grants.includes(siteOf(url))
@@ -44,12 +51,19 @@ export class Rules {
     return url ? url.origin + (webUrl(address) ? url.pathname : '') : address;
   }
 
-  /** Refusing an ungranted site also asks the person for it. */
-  refuse({ why, site }: Bar): Refusal {
+  /** Refusing an ungranted site also asks the person for it, unless they have denied it. */
+  refuse({ why, site, byField }: Bar): Refusal {
     if (why === 'sensitive') {
       const hint = 'An action that led here did happen. Leave the page, or ask the person to do this step.';
-      return new Refusal('SENSITIVE_PAGE', 'sensitive_page: the tab shows a sign-in, payment or banking page.', hint);
+      const what = byField ? 'a password or card field' : 'a sign-in, payment or banking page';
+      return new Refusal('SENSITIVE_PAGE', `sensitive_page: the tab shows ${what}.`, hint);
     }
+    if (this.settings.values.denied.includes(site))
+      return new Refusal(
+        'SITE_NOT_GRANTED',
+        `The person has denied ${site}.`,
+        'They are not asked again. Go on without it.',
+      );
     if (this.asks.size < ASKS_KEPT) this.asks.add(site);
     this.onAsk();
     return new Refusal(
@@ -58,6 +72,11 @@ export class Rules {
       'Ask them to allow it in the extension, then try again.',
     );
   }
+}
+
+export function siteAt(address: string): string | undefined {
+  const url = webUrl(address);
+  return url && siteOf(url);
 }
 
 function webUrl(address: string): URL | undefined {

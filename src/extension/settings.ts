@@ -9,6 +9,10 @@ interface Stored {
   stopped: boolean;
   /** Sites granted to the remote relay that is set now. */
   grants: string[];
+  /** Sites for which that relay may not ask again. */
+  denied: string[];
+  /** The sites of the build's list that the person has answered for. */
+  answered: string[];
   unblocked: string[];
   /** The public keys of the local relays that this browser is paired with. */
   relayKeys: string[];
@@ -32,6 +36,8 @@ export class Settings {
       cloud: {},
       stopped: false,
       grants: [],
+      denied: [],
+      answered: [],
       unblocked: [],
       relayKeys: [],
     };
@@ -45,7 +51,7 @@ export class Settings {
   }
 
   get cloud(): CloudSettings {
-    const { localPort: _, ...preset } = this.preset;
+    const { localPort: _port, sites: _sites, ...preset } = this.preset;
     return { ...BLANK, ...preset, ...this.stored.cloud };
   }
 
@@ -57,12 +63,28 @@ export class Settings {
     return this.cloud.relayUrl.replace(/^http/i, 'ws') || `ws://127.0.0.1:${this.preset.localPort ?? RELAY_PORT}`;
   }
 
+  /** The sites that the build lists for its own relay, and on which the person has yet to decide. */
+  get offered(): string[] {
+    const { grants, denied, answered } = this.stored;
+    const decided = [...grants, ...denied, ...answered];
+    const listed = this.cloud.relayUrl === this.preset.relayUrl ? (this.preset.sites ?? []) : [];
+    return listed.filter((site) => !decided.includes(site));
+  }
+
+  answerOffer(isGranted: boolean): Promise<void> {
+    const { offered, stored } = this;
+    return this.update({
+      answered: [...stored.answered, ...offered],
+      grants: [...stored.grants, ...(isGranted ? offered : [])],
+    });
+  }
+
   async update(changes: Partial<Stored>): Promise<void> {
     this.stored = { ...this.stored, ...changes };
     await chrome.storage.local.set({ settings: this.stored });
   }
 
-  list(name: 'grants' | 'unblocked', site: string, isListed: boolean): Promise<void> {
+  list(name: 'grants' | 'denied' | 'unblocked', site: string, isListed: boolean): Promise<void> {
     return this.update({ [name]: [...this.stored[name].filter((each) => each !== site), ...(isListed ? [site] : [])] });
   }
 
@@ -83,6 +105,6 @@ export class Settings {
     const { tokenCookieUrl, tokenCookieName } = { ...this.preset, ...cloud };
     if (!tokenCookieUrl !== !tokenCookieName) throw new Error('A token cookie needs both its URL and its name.');
     const isSameRelay = (cloud.relayUrl ?? this.preset.relayUrl ?? '') === this.cloud.relayUrl;
-    await this.update({ cloud, grants: isSameRelay ? this.stored.grants : [] });
+    await this.update({ cloud, ...(!isSameRelay && { grants: [], denied: [], answered: [] }) });
   }
 }

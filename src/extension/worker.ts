@@ -4,6 +4,7 @@ import { ActivityLog } from './activity.js';
 import { AgentTabs } from './agent-tabs.js';
 import { Channels } from './channels.js';
 import type { CommandScope } from './command-filter.js';
+import { Downloads } from './downloads.js';
 import { Link } from './link.js';
 import { Popups } from './popups.js';
 import { Rules } from './rules.js';
@@ -11,12 +12,12 @@ import { Settings } from './settings.js';
 import { loadRecords } from './spaces/book.js';
 import { createSpaces, type Spaces } from './spaces/index.js';
 import type { SpaceRecord } from './spaces/space.js';
-import { standingOf } from './tunnel.js';
 
 /** Wires the extension's parts together, and serves its popup. */
 export class Worker {
   readonly channels: Channels;
   readonly popups: Popups;
+  readonly downloads = new Downloads(() => this.settings.remote);
   readonly link: Link;
   readonly spaces: Spaces;
   readonly #rules: Rules;
@@ -47,9 +48,10 @@ export class Worker {
       scripts,
       activity: this.#activity,
       spaces: this.spaces,
+      downloads: this.downloads,
       send: (frame) => this.link.send(frame),
     });
-    this.popups = new Popups(tabs, this.channels, rules);
+    this.popups = new Popups(tabs, this.channels);
     this.link = new Link(settings, {
       onFrame: (frame) => {
         if (frame.type === 'cdp') void this.channels.receive(String(frame.channel), frame);
@@ -113,7 +115,7 @@ export class Worker {
 
   changed(): void {
     const { stopped } = this.settings.values;
-    const isAsking = this.#rules.asks.size > 0 || this.link.state === 'unpaired';
+    const isAsking = this.#rules.asks.size > 0 || this.settings.offered.length > 0 || this.link.state === 'unpaired';
     void chrome.action.setBadgeText({ text: stopped ? 'off' : isAsking ? '?' : '' });
     if (!this.#ports.size) return;
     this.#showing = this.#showing.then(async () => {
@@ -145,8 +147,13 @@ export class Worker {
       case 'share':
         return request.shared ? this.#share(request.tabId) : this.forgetTab(request.tabId);
       case 'grant':
+        return request.granted ? this.#grant(request.site) : this.settings.list('grants', request.site, false);
+      case 'deny':
         this.#rules.asks.delete(request.site);
-        return this.settings.list('grants', request.site, request.granted);
+        return this.settings.list('denied', request.site, request.denied);
+      case 'offer':
+        if (request.granted) for (const site of this.settings.offered) this.#rules.asks.delete(site);
+        return this.settings.answerOffer(request.granted);
       case 'unblock':
         return this.settings.list('unblocked', request.site, request.unblocked);
       case 'settings': {
@@ -163,12 +170,17 @@ export class Worker {
     }
   }
 
+  async #grant(site: string): Promise<void> {
+    this.#rules.asks.delete(site);
+    await Promise.all([this.settings.list('denied', site, false), this.settings.list('grants', site, true)]);
+  }
+
   /** Sharing a tab with a remote relay also grants its site. */
   async #share(tabId: number): Promise<void> {
     const url = URL.parse((await chrome.tabs.get(tabId)).url ?? '');
     if (!url || !/^https?:$/.test(url.protocol)) throw new Error('Only web pages can be shared.');
     if (this.spaces.book.byTab(tabId)) throw new Error('That tab belongs to a task space.');
-    if (this.settings.remote) await this.settings.list('grants', siteOf(url), true);
+    if (this.settings.remote) await this.#grant(siteOf(url));
     await this.tabs.set(tabId, this.tabs.openedBy(tabId) ?? 'user');
     await this.channels.offer(tabId);
   }
@@ -179,12 +191,13 @@ export class Worker {
     const tabs = open.flatMap(({ id: tabId = -1, title = '', url = '' }) => {
       const openedBy = this.tabs.openedBy(tabId);
       if (!openedBy) return [];
-      return standingOf(tabId, this.#rules).then(({ bar }): AgentTabState => {
+      return this.channels.standingOf(tabId).then(({ bar, hidden }): AgentTabState => {
         const blockedSite = bar?.why === 'sensitive' ? bar.site : undefined;
-        return { tabId, title, openedBy, blockedSite, site: URL.parse(url)?.host ?? '' };
+        const hiddenSites = [...hidden.values()].flatMap(({ why, site }) => (why === 'sensitive' ? site : []));
+        return { tabId, title, openedBy, blockedSite, hiddenSites, site: URL.parse(url)?.host ?? '' };
       });
     });
-    const { stopped, grants, unblocked } = settings.values;
+    const { stopped, grants, denied, unblocked } = settings.values;
     return {
       connection: this.link.state,
       relay: settings.relayUrl,
@@ -194,7 +207,9 @@ export class Worker {
       asks: [...this.#rules.asks],
       settings: settings.cloud,
       stopped,
+      offered: settings.offered,
       grants,
+      denied,
       unblocked,
       spaces: this.spaces.book.all.map(({ status, record }) => ({ ...status, agent: record.agent })),
     };

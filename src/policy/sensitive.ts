@@ -12,7 +12,10 @@ const SENSITIVE_NAMES = new Set(
   ].flatMap((names) => names.split(' ')),
 );
 const SENSITIVE_HOSTS = /(^|\.)(wise\.com|passwords\.google\.com|pass\.proton\.me|dashboard\.stripe\.com)$|\.bank$/;
-const SENSITIVE_PATH = /(^|[/._-])(log[_-]?in|sign[_-]?in|passwords?|payments?|checkout)($|[/.;?_-])/i;
+const SENSITIVE_SEGMENT =
+  /^((wp-)?log[_-]?[io]n|sign[_-]?[io]n|((reset|change|forgot)[_-]?)?passwords?([_-]?reset)?|payments?([_-]?methods?)?|checkouts?)$/i;
+/** What a server adds to a page's name: `login.php`, `login;jsessionid=…`. */
+const SEGMENT_SUFFIX = /(\.([sx]?html?|php|aspx?|js[pf]|do|action|cgi|cfm|srf))?(;.*)?$/i;
 
 /** The unit in which a person grants and unblocks: the registrable domain, or the host if it has none. */
 export function siteOf(url: URL): string {
@@ -23,5 +26,7 @@ export function isSensitive(url: URL): boolean {
   const host = hostOf(url);
   if (SENSITIVE_HOSTS.test(host) || SENSITIVE_NAMES.has(parse(host).domainWithoutSuffix ?? '')) return true;
   const route = /^#!?(\/[^?]*)/.exec(url.hash)?.[1] ?? '';
-  return SENSITIVE_PATH.test(pathOf(url)) || SENSITIVE_PATH.test(route);
+  return `${pathOf(url)}${route}`
+    .split('/')
+    .some((segment) => SENSITIVE_SEGMENT.test(segment.replace(SEGMENT_SUFFIX, '')));
 }

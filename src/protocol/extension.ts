@@ -15,6 +15,8 @@ export interface CloudSettings {
 /** `preset.json` in the extension's folder. The person's own settings override it. */
 export interface Preset extends Partial<Omit<CloudSettings, 'token'>> {
   localPort?: number;
+  /** Sites that the person is offered to grant in one step. */
+  sites?: string[];
 }
 
 export interface Activity {
@@ -30,6 +32,8 @@ export interface AgentTabState {
   openedBy: 'agent' | 'user';
   /** Set while the tab is on a sensitive page: the site whose block the person may lift. */
   blockedSite?: string | undefined;
+  /** The sites of payment and sign-in frames that are hidden in it. */
+  hiddenSites: string[];
 }
 
 export interface PopupState {
@@ -46,7 +50,10 @@ export interface PopupState {
   tabs: AgentTabState[];
   /** Sites that a remote relay has asked for. */
   asks: string[];
+  /** Sites that the build lists, and on which the person has yet to decide. */
+  offered: string[];
   grants: string[];
+  denied: string[];
   unblocked: string[];
   settings: CloudSettings;
   spaces: (SpaceStatus & { agent: string })[];
@@ -63,6 +70,8 @@ export type PopupRequest =
   | { type: 'pair' }
   | { type: 'share'; tabId: number; shared: boolean }
   | { type: 'grant'; site: string; granted: boolean }
+  | { type: 'deny'; site: string; denied: boolean }
+  | { type: 'offer'; granted: boolean }
   | { type: 'unblock'; site: string; unblocked: boolean }
   | { type: 'settings'; settings: CloudSettings };
 

@@ -19,7 +19,18 @@ test('a build for another port replaces an earlier build', async () => {
   expect(JSON.parse(readFileSync(join(cwd, 'mine/preset.json'), 'utf8'))).toEqual({ localPort: 4102 });
 });
 
+test("a build's sites are kept as the sites that the person will grant", async () => {
+  const cwd = testFolder();
+  const sites = ['https://App.Example.com/home', '*.example.com', 'localhost:3000', 'me.github.io'];
+  putFile(cwd, 'c.json', JSON.stringify({ relayUrl: 'ws://127.0.0.1:4102', sites }));
+  await extension(cwd, '--config', 'c.json', '--out', 'mine');
+  const preset = JSON.parse(readFileSync(join(cwd, 'mine/preset.json'), 'utf8'));
+  expect(preset.sites).toEqual(['example.com', 'localhost', 'me.github.io']);
+});
+
 test.each([
+  ['--config c.json --out mine', { relayUrl: 'ws://127.0.0.1:4102', sites: ['*'] }, 'a site such as'],
+  ['--config c.json --out mine', { sites: ['example.com'] }, 'needs relayUrl'],
   ['--port 4101', {}, 'Add --out'],
   ['--port 70000 --out mine', {}, '--port must be'],
   ['--out .', {}, 'holds other files'],

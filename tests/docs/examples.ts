@@ -218,8 +218,14 @@ export const EXAMPLES: Example[] = [
       '/invoices': `<input type="password"><table><tr><td class="total">12</td><td><a href="/7">PDF</a></table>`,
     },
     async run(text, desk) {
-      const popup = await (await withPerson(desk)).popup();
-      const [output] = await Promise.all([desk.node(text), popup.click('Give back')]);
+      const person = await withPerson(desk);
+      const popup = await person.popup();
+      const signIn = async () => {
+        await popup.shows('Give back');
+        await (await person.page('/invoices')).evaluate("document.querySelector('input').remove()");
+        await popup.click('Give back');
+      };
+      const [output] = await Promise.all([desk.node(text), signIn()]);
       expect(output).toMatch(/total: '12'.*closed: \[ 'main' \]/s);
     },
   },

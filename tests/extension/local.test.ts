@@ -27,7 +27,6 @@ describe('a sensitive page', () => {
     ['a redirect', (url) => [site.redirect(`${url}?code=hush-code#hush-fragment`)]],
     ['a script', (url) => [site.page('Start'), ['evaluate', { script: `location.href = '${url}'` }]]],
     ['a frame', (url) => [frame(url), GO]],
-    ["another site's frame", (url) => [frame(site.named(url)), GO]],
   ])('reached by %s gives sensitive_page and nothing of itself', async (_, way) => {
     const agent = relay.agent();
     const loads = site.hits('/hush-request');

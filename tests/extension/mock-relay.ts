@@ -60,7 +60,7 @@ export class MockRelay {
   }
 
   /** The real engine on a channel that lasts for the current test, and bare CDP on that same channel. */
-  agent() {
+  agent(settings: Record<string, string> = {}) {
     const channel = randomUUID();
     const transport: Transport = {
       send: (message) => this.#send({ type: 'cdp', channel, ...message }),
@@ -73,7 +73,7 @@ export class MockRelay {
         tabSessions.push((message.params as { sessionId: string }).sessionId);
       (replies.get(message.id) ?? transport.onmessage)?.(message);
     });
-    const env = { BROWSER_RATE_LIMIT: '0', BROWSER_SESSIONS_DIR: testFolder(), BROWSER_TIMEOUT: '8000' };
+    const env = { BROWSER_RATE_LIMIT: '0', BROWSER_SESSIONS_DIR: testFolder(), BROWSER_TIMEOUT: '8000', ...settings };
     const runtime = createRuntime({ env, source: extensionSource(async () => transport) });
     const session = runtime.openSession();
     onTestFinished(async () => {
@@ -94,6 +94,8 @@ export class MockRelay {
           ({ text }) => text,
           (error) => errorText(action, error),
         ),
+      screenshot: async (input: object = {}) =>
+        (await runtime.run(session, 'browser_screenshot', input)).images[0]?.path ?? '',
       /** Gives back the tabs, and leaves them open. */
       release: () => session.release(),
       toBrowser,

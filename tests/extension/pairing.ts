@@ -1,6 +1,6 @@
 import { afterAll, beforeAll } from 'vitest';
 import type { Preset } from '../../src/protocol/extension.js';
-import { type Person, type PersonPage, startPerson } from '../support/person.js';
+import { type Person, type PersonOptions, type PersonPage, startPerson } from '../support/person.js';
 import { MockRelay } from './mock-relay.js';
 
 export interface Pairing {
@@ -10,11 +10,14 @@ export interface Pairing {
 }
 
 /** For the enclosing suite: a mock relay, and a person who is connected to it and has the popup open. */
-export function usePairing(presetFor: (relay: MockRelay) => Preset): Pairing {
+export function usePairing(
+  presetFor: (relay: MockRelay) => Preset,
+  options: () => PersonOptions = () => ({}),
+): Pairing {
   const pairing = { relay: new MockRelay() } as Pairing;
   beforeAll(async () => {
     await pairing.relay.start();
-    pairing.person = await startPerson({ preset: presetFor(pairing.relay) });
+    pairing.person = await startPerson({ preset: presetFor(pairing.relay), ...options() });
     await pairing.relay.arrival();
     pairing.popup = await pairing.person.popup();
   });

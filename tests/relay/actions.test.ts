@@ -4,7 +4,7 @@ import { PNG } from 'pngjs';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { makeFolder, removeFolder } from '../support/folders.js';
 import { extensionAgent } from '../support/own-chrome.js';
-import { type Person, startPerson } from '../support/person.js';
+import { liftBlock, type Person, startPerson } from '../support/person.js';
 import { type Served, startServe } from '../support/serve.js';
 import { useSite } from '../support/site.js';
 
@@ -108,6 +108,7 @@ describe('navigation', () => {
 
 describe('reading', () => {
   test('extract lists what can be used, without hidden elements or passwords', async () => {
+    await liftBlock(await person.popup());
     const elements =
       await open(`<nav><a href="/" style="position:fixed;left:10px;top:20px;width:30px;height:40px">Go</a></nav>
       <button hidden>No</button><input type="password" aria-label="Pin" value="hunter22">
@@ -286,6 +287,7 @@ describe('data', () => {
   });
 
   test('pdf is whole, even when its base64 spells a password that was typed', async () => {
+    await liftBlock(await person.popup());
     await open('<input type="password">');
     await command('type', { index: 0, text: 'JVBERi' });
     expect(atob((await command('pdf')).pdf)).toMatch(/^%PDF-.*%%EOF\s*$/s);

@@ -53,8 +53,8 @@ describe('whole tasks', () => {
     }, '/invoices');
     const task = await desk.open(url);
     const page = task.page();
-    const seen: unknown[] = [await page.snapshot()];
-    expect(JSON.stringify(seen)).toContain('Sign in');
+    const seen: unknown[] = [await page.snapshot().catch((error) => error)];
+    expect(seen).toMatchObject([{ code: 'SENSITIVE_PAGE' }]);
     expect(await task.handOff()).toMatchObject({ state: 'user', pauseReason: 'handoff' });
     const control = task.waitForControl({ interval: 25 });
 

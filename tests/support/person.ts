@@ -4,7 +4,7 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
-import { vi } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { CdpConnection } from '../../src/browser/cdp.js';
 import { pipeTransport } from '../../src/browser/sources/transports.js';
 import { browserPath, NO_WEB_UI } from './browser.js';
@@ -21,13 +21,33 @@ export interface PersonOptions {
   /** The `folder` of an earlier person, to start the same profile again. */
   folder?: string;
   args?: string[];
+  /** The folders of other extensions to load beside it. */
+  others?: string[];
 }
 
 export type Person = Awaited<ReturnType<typeof startPerson>>;
 export type PersonPage = Awaited<ReturnType<Person['open']>>;
 
+/** For the current test, the person lifts the block on the test site's sensitive pages. */
+export async function liftBlock(popup: PersonPage): Promise<void> {
+  const set = async (unblocked: boolean) => {
+    const request = JSON.stringify({ type: 'unblock', site: '127.0.0.1', unblocked });
+    await popup.evaluate(`chrome.runtime.connect({ name: 'popup' }).postMessage(${request})`);
+    const isShown = () => popup.evaluate("document.body.innerText.includes('Block again')");
+    await vi.waitUntil(async () => (await isShown()) === unblocked, PATIENCE);
+  };
+  await set(true);
+  onTestFinished(() => set(false));
+}
+
 /** A person's Chrome with the real extension. The test attaches only to the pages that the person uses. */
-export async function startPerson({ preset, build = EXTENSION, folder = makeFolder(), args = [] }: PersonOptions) {
+export async function startPerson({
+  preset,
+  build = EXTENSION,
+  folder = makeFolder(),
+  args = [],
+  others = [],
+}: PersonOptions) {
   const extension = join(folder, 'extension');
   cpSync(build, extension, { recursive: true });
   if (preset) writeFileSync(join(extension, 'preset.json'), JSON.stringify(preset));
@@ -38,8 +58,8 @@ export async function startPerson({ preset, build = EXTENSION, folder = makeFold
     '--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4',
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     `--user-data-dir=${join(folder, 'profile')}`,
-    `--disable-extensions-except=${extension}`,
-    `--load-extension=${extension}`,
+    `--disable-extensions-except=${[extension, ...others]}`,
+    `--load-extension=${[extension, ...others]}`,
   ];
   const child = spawn(await browserPath(), [...flags, ...args, 'about:blank'], {
     stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],

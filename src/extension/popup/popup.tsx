@@ -3,7 +3,7 @@ import { type JSX, render } from 'preact';
 import { CloudForm } from './cloud-form.js';
 import { HelpRequest } from './help-request.js';
 import { RecentActions } from './recent-actions.js';
-import { Asks, Sites } from './sites.js';
+import { Asks, Offer, Sites } from './sites.js';
 import { Spaces } from './spaces.js';
 import { Header, Status } from './status.js';
 import { Tabs } from './tabs.js';
@@ -19,6 +19,7 @@ function Popup(): JSX.Element | null {
       <main>
         <Status state={state} send={send} />
         {failure && !isOfForm && <p role="alert">{failure.message}</p>}
+        <Offer state={state} send={send} />
         <Asks state={state} send={send} />
         <Spaces state={state} send={send} />
         <Tabs state={state} send={send} />

@@ -12,7 +12,7 @@ export function Asks({ state, send }: SectionProps): JSX.Element | null {
             <button
               type="button"
               aria-label={`Deny ${site}`}
-              onClick={() => send({ type: 'grant', site, granted: false })}
+              onClick={() => send({ type: 'deny', site, denied: true })}
             >
               Deny
             </button>
@@ -31,8 +31,31 @@ export function Asks({ state, send }: SectionProps): JSX.Element | null {
   );
 }
 
-export function Sites({ state: { grants, unblocked }, send }: SectionProps): JSX.Element | null {
-  if (!grants.length && !unblocked.length) return null;
+export function Offer({ state: { offered }, send }: SectionProps): JSX.Element | null {
+  if (!offered.length) return null;
+  return (
+    <Section title="This assistant works on">
+      <ul class="card notice">
+        {offered.map((site) => (
+          <Row key={site} title={site} detail="To read and act there as you">
+            {null}
+          </Row>
+        ))}
+        <li class="row">
+          <button type="button" onClick={() => send({ type: 'offer', granted: false })}>
+            Ask for each
+          </button>
+          <button type="button" class="primary" onClick={() => send({ type: 'offer', granted: true })}>
+            Allow all
+          </button>
+        </li>
+      </ul>
+    </Section>
+  );
+}
+
+export function Sites({ state: { grants, denied, unblocked }, send }: SectionProps): JSX.Element | null {
+  if (!grants.length && !denied.length && !unblocked.length) return null;
   return (
     <Section title="Sites">
       <ul class="card">
@@ -44,6 +67,17 @@ export function Sites({ state: { grants, unblocked }, send }: SectionProps): JSX
               onClick={() => send({ type: 'grant', site, granted: false })}
             >
               Revoke
+            </button>
+          </Row>
+        ))}
+        {denied.map((site) => (
+          <Row key={`denied ${site}`} title={site} detail="Denied">
+            <button
+              type="button"
+              aria-label={`Forget ${site}`}
+              onClick={() => send({ type: 'deny', site, denied: false })}
+            >
+              Forget
             </button>
           </Row>
         ))}

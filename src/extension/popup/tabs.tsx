@@ -4,7 +4,7 @@ import { Row, Section } from './layout.js';
 import type { SectionProps } from './use-worker.js';
 
 function HeldTab({ tab, send }: { tab: AgentTabState; send: SectionProps['send'] }): JSX.Element {
-  const { tabId, title, site, openedBy, blockedSite } = tab;
+  const { tabId, title, site, openedBy, blockedSite, hiddenSites } = tab;
   const isShared = openedBy === 'user';
   return (
     <>
@@ -24,6 +24,14 @@ function HeldTab({ tab, send }: { tab: AgentTabState; send: SectionProps['send']
           </button>
         </li>
       )}
+      {hiddenSites.map((hidden) => (
+        <li key={hidden} class="row notice">
+          <small class="words">Hidden from the agent: a payment or sign-in frame from {hidden}.</small>
+          <button type="button" onClick={() => send({ type: 'unblock', site: hidden, unblocked: true })}>
+            Lift block
+          </button>
+        </li>
+      ))}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Params } from './command-filter.js';
+import type { Params } from '../command-filter.js';
 
 interface World {
   id: number;
@@ -17,12 +17,13 @@ export class Worlds {
   readonly #origins = new Map<string, string>();
 
   constructor(
-    private readonly topFrameId: string,
-    private readonly firstUrl: string,
+    readonly topFrameId: string,
+    /** The address that the session's top frame last loaded. */
+    public url: string,
   ) {}
 
   get origin(): string {
-    return this.#origins.get(this.topFrameId) ?? this.firstUrl;
+    return this.#origins.get(this.topFrameId) ?? this.url;
   }
 
   note(method: string, params: unknown): void {
@@ -35,15 +36,18 @@ export class Worlds {
       const { executionContextUniqueId } = params as Protocol.Runtime.ExecutionContextDestroyedEvent;
       this.#worlds = this.#worlds.filter(({ uniqueId }) => uniqueId !== executionContextUniqueId);
     } else if (method === 'Runtime.executionContextsCleared') this.#worlds = [];
-    else if (method === 'Page.frameDetached')
+    else if (method === 'Page.frameNavigated') {
+      const { frame } = params as Protocol.Page.FrameNavigatedEvent;
+      if (frame.id === this.topFrameId) this.url = frame.url;
+    } else if (method === 'Page.frameDetached')
       this.#origins.delete((params as Protocol.Page.FrameDetachedEvent).frameId);
   }
 
-  /** The parameters with their context pinned, and that context's origin if the command names one. */
-  pin(method: string, params: Params): { params: Params; origin: string } {
+  /** The parameters with their context pinned, and the origin and frame of that context if the command names one. */
+  pin(method: string, params: Params): { params: Params; origin: string; frameId: string } {
     const namesWorld =
       method === 'DOM.resolveNode' || (/^Runtime\.(evaluate|callFunctionOn)$/.test(method) && !params.objectId);
-    if (!namesWorld) return { params, origin: this.origin };
+    if (!namesWorld) return { params, origin: this.origin, frameId: this.topFrameId };
     const { contextId, ...rest } = params;
     const id = contextId ?? params.executionContextId;
     const world = this.#worlds.findLast((each) => {
@@ -53,6 +57,10 @@ export class Worlds {
     if (!world) throw new Error('Cannot find context with specified id');
     const pinned =
       method === 'DOM.resolveNode' ? { executionContextId: world.id } : { uniqueContextId: world.uniqueId };
-    return { params: { ...rest, ...pinned }, origin: this.#origins.get(world.frameId) ?? this.origin };
+    return {
+      params: { ...rest, ...pinned },
+      origin: this.#origins.get(world.frameId) ?? this.origin,
+      frameId: world.frameId,
+    };
   }
 }
