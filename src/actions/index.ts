@@ -1,5 +1,6 @@
 import type { Action } from './action.js';
 import { batch } from './batch.js';
+import { evaluate } from './debug/evaluate.js';
 import { dialog } from './dialog.js';
 import { drag } from './drag.js';
 import { emulate } from './emulate.js';
@@ -9,7 +10,7 @@ import { consoleMessages, networkRequests } from './logs.js';
 import { goBack, goForward, navigate, reload } from './navigation.js';
 import { askPerson } from './person/ask.js';
 import { click, hover } from './pointer.js';
-import { evaluate, read, snapshot } from './reading.js';
+import { read, snapshot } from './reading.js';
 import { screenshot } from './screenshot.js';
 import { scroll } from './scroll.js';
 import { close, tabList, tabNew, tabSelect } from './tabs.js';

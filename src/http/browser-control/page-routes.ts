@@ -2,11 +2,11 @@
 
 import * as z from 'zod';
 import type { Action, Reply } from '../../actions/action.js';
+import { evaluate } from '../../actions/debug/evaluate.js';
 import { dialog } from '../../actions/dialog.js';
 import { parseLeniently } from '../../actions/input.js';
 import { type Arrival, navigate, reload } from '../../actions/navigation.js';
 import { click } from '../../actions/pointer.js';
-import { evaluate } from '../../actions/reading.js';
 import { resubmit } from '../../actions/resubmit.js';
 import { type } from '../../actions/typing.js';
 import { LOAD_STATES } from '../../browser/load-state.js';

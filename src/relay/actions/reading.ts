@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { evaluate } from '../../actions/reading.js';
+import { evaluate } from '../../actions/debug/evaluate.js';
 import { listPage } from '../../browser/listing.js';
 import { shorten } from '../../protocol/text.js';
 import { perform, readTitle, relayAction } from './dialect.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
+import { evaluate as evaluateScript } from '../../actions/debug/evaluate.js';
 import { selector } from '../../actions/input.js';
-import { evaluate as evaluateScript } from '../../actions/reading.js';
 import { listPage } from '../../browser/listing.js';
 import { capture } from '../../browser/screenshot.js';
 import { fromChild, readMarkdown, steadily } from '../../browser/see.js';
