@@ -62,7 +62,11 @@ async function nodeCode() {
     lineLimit: 200,
     // Every package is bundled, so that an install brings no others. ws uses these two only if they are there.
     external: ['bufferutil', 'utf-8-validate'],
-    alias: { '@modelcontextprotocol/server/_shims': './scripts/mcp-shims.mjs' },
+    alias: {
+      '@modelcontextprotocol/server/_shims': './scripts/mcp-shims.mjs',
+      // Its default build is UMD, whose imports a bundler cannot follow.
+      'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    },
     // Bundled CommonJS code requires Node's own modules.
     banner: {
       js: "import { createRequire as __require_ } from 'node:module'; const require = __require_(import.meta.url);",

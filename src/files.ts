@@ -60,15 +60,19 @@ export async function writeTogether(files: { path: string; data: string | Uint8A
   }
 }
 
-/** Reads a JSON file that a person wrote. */
-export async function readJson(path: string, maxBytes: number): Promise<unknown> {
+/** Reads a JSON file, however a person's editor saved it. */
+export async function readJson(
+  path: string,
+  maxBytes: number,
+  parse: (text: string) => unknown = JSON.parse,
+): Promise<unknown> {
   try {
     const file = await stat(path);
     if (!file.isFile()) throw new Error('it is not a file');
     if (file.size > maxBytes) throw new Error(`such a file has ${maxBytes} bytes at most`);
     const bytes = await readFile(path);
     // Windows PowerShell saves UTF-16. Either decoder drops its byte order mark.
-    return JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8', { fatal: true }).decode(bytes));
+    return parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
     // The parser quotes the text around a fault, which may be a password.
     const cause = messageOf(error).replace(/, (\.\.\.)?".*is not valid JSON$/s, '');

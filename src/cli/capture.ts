@@ -16,7 +16,7 @@ import { printable } from '../protocol/text.js';
 import { createRuntime, type Runtime } from '../runtime.js';
 import { stepHook } from '../testing/run-scenario.js';
 import { MAX_STEPS } from '../testing/scenario.js';
-import { planSuite } from '../testing/suite/plan.js';
+import { planSuite, runInput } from '../testing/suite/plan.js';
 import { interruptible } from './lifetime.js';
 
 export interface CaptureFlags {
@@ -55,14 +55,13 @@ function failureText({ stepIndex, stepName, error, actual }: StepResult): string
 
 async function ofScenario(runtime: Runtime, file: string, baseUrl: string | undefined): Promise<Recorder> {
   const { actions } = runtime.runner;
-  const [planned, ...others] = await planSuite([file], { config: runtime.config, baseUrl, reportFiles: [], actions });
+  const [planned, ...others] = await planSuite([file], { config: runtime.config, baseUrl, actions });
   if (!planned || others.length)
     throw new TabwrightError('BAD_INPUT', `${file} holds several scenarios.`, 'A capsule is of one: name its file.');
-  const { name, baseUrl: base, steps } = planned.scenario;
   return async (session) => {
     const capture = await Capture.start(session);
     session.state(stepHook).after = (stepName) => takeStep(capture, stepName);
-    const run = (await runtime.run(session, 'test_scenario_run', { name, baseUrl: base, steps })).data as ScenarioRun;
+    const run = (await runtime.run(session, 'test_scenario_run', runInput(planned))).data as ScenarioRun;
     const failures = run.steps.filter(({ status }) => status === 'fail').map(failureText);
     return { archive: await capture.finish(), failures };
   };

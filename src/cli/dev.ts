@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import * as z from 'zod';
 import { readVariables, whole } from '../config.js';
 import { messageOf, TabwrightError } from '../errors.js';
@@ -39,8 +38,6 @@ export const Ports = z.object({
 });
 
 async function loadDevConfig(given: string | undefined): Promise<DevConfig> {
-  // The file's patterns run on each line of output. One that backtracked without end would outlast even Ctrl+C.
-  setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
   if (given !== undefined || existsSync(CONFIG_FILE)) return readDevConfig(resolve(given ?? CONFIG_FILE));
   return { app: undefined, processes: [] };
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { PNG } from 'pngjs';
 import * as z from 'zod';
 import { messageOf, TabwrightError } from '../errors.js';
-import { readJson } from '../files.js';
+import { readJsonc } from '../files/jsonc.js';
 import { siteOf } from '../policy/sensitive.js';
 
 const MAX_BYTES = 2 ** 20;
@@ -66,7 +66,7 @@ async function readIcon(path: string): Promise<Buffer> {
 
 export async function readExtensionConfig(path: string | undefined): Promise<ExtensionConfig> {
   if (path === undefined) return {};
-  const parsed = ConfigFile.safeParse(await readJson(path, MAX_BYTES));
+  const parsed = ConfigFile.safeParse(await readJsonc(path, MAX_BYTES));
   if (!parsed.success) throw new TabwrightError('BAD_CONFIG', `${path} is not valid: ${z.prettifyError(parsed.error)}`);
   const { icon, ...config } = parsed.data;
   return icon ? { ...config, icon: await readIcon(resolve(dirname(path), icon)) } : config;

@@ -66,10 +66,24 @@ export function createProgram(): Command {
     .description('run scenario files, or folders of them')
     .option('--base-url <url>', "use this in place of each scenario's baseUrl")
     .option('--workers <count>', 'how many scenarios run at once, up to 64', '1')
+    .option('--grep <pattern>', 'run only those whose name, file or @tag matches this regular expression')
+    .option('--retries <count>', 'run a failed scenario again, up to 10 times; a pass is then flaky', '0')
+    .option('--shard <i/n>', 'run one share of the scenarios, such as 1/3')
+    .option('--dev', "start the app's processes first, and stop them after")
+    .option('--config <file>', 'with --dev: the processes (default: tabwright.dev.json)')
+    .option('--first-match', 'act on the first element when a selector matches several')
+    .option('--no-capsule', 'do not run a failed scenario again to capture it')
     .option('--headed', 'show the browser')
     .option('--update-baselines', 'save visual baselines instead of comparing with them')
     .option('--report-dir <dir>', 'where the HTML, JSON and JUnit reports go (default: .browser-sessions/reports)')
-    .action(async (paths, options) => exitWith(await (await import('./test.js')).test(paths, options)));
+    .action(async (paths, options) => exitWith(await (await import('./test/command.js')).test(paths, options)));
+  program
+    .command('merge-reports [paths...]')
+    .description("join the shards of a suite, given as files or folders (default: the reports' folder)")
+    .option('--report-dir <dir>', 'where the HTML, JSON and JUnit reports go (default: .browser-sessions/reports)')
+    .action(async (paths, options) =>
+      exitWith(await (await import('./test/merge-reports.js')).mergeReports(paths, options)),
+    );
   program
     .command('validate <file>')
     .description('check a capsule, and list what in it is sensitive')

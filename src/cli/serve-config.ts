@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { TabwrightError } from '../errors.js';
-import { readJson } from '../files.js';
+import { readJsonc } from '../files/jsonc.js';
 
 const MAX_BYTES = 2 ** 20;
 
@@ -8,7 +8,7 @@ const MAX_BYTES = 2 ** 20;
 const ServeConfig = z.object({ browserControl: z.boolean().optional() });
 
 export async function readServeConfig(path: string | undefined): Promise<z.output<typeof ServeConfig>> {
-  const parsed = ServeConfig.safeParse(path === undefined ? {} : await readJson(path, MAX_BYTES));
+  const parsed = ServeConfig.safeParse(path === undefined ? {} : await readJsonc(path, MAX_BYTES));
   if (parsed.success) return parsed.data;
   throw new TabwrightError('BAD_CONFIG', `${path} is not valid: ${z.prettifyError(parsed.error)}`);
 }

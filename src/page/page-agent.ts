@@ -1,5 +1,5 @@
 import type { FieldsApi, FilesApi } from '../protocol/fields.js';
-import type { LocateRequest, Locator } from '../protocol/locator.js';
+import type { Choices, LocateRequest, Locator } from '../protocol/locator.js';
 import type * as Api from '../protocol/page.js';
 import type { SettleRequest } from '../protocol/settle.js';
 import { FULL_LINE_CHARS, refNumber, tidy, VIEW_BUDGET } from '../protocol/text.js';
@@ -19,6 +19,7 @@ import { Dom, isRendered } from './dom.js';
 import { FieldsAgent } from './fields/fields-agent.js';
 import { Files } from './fields/files.js';
 import { isFormField } from './fields/forms.js';
+import { choicesOf } from './locators/choices.js';
 import { frameCss } from './locators/css-steps.js';
 import { locate, locateGone } from './locators/locate.js';
 import { MutationFeed } from './mutation-feed.js';
@@ -228,6 +229,10 @@ export class PageAgent implements Omit<Api.PageApi, keyof PersonApi | keyof Fiel
     if (element) return locate(this.dom, this.#finder, element, request);
     const gone = this.sight.refs.get(refNumber(request.selector) ?? 0);
     return gone ? locateGone(this.#finder, gone) : [];
+  }
+
+  choices(selector: string): Choices {
+    return choicesOf(this.dom, this.#finder, selector);
   }
 
   focusField(place: Api.Place): Api.Field {

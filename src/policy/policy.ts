@@ -79,7 +79,7 @@ export class Policy {
     const profile = this.config.securityProfile === 'restricted' ? ' or the restricted BROWSER_SECURITY_PROFILE' : '';
     if (this.#deny.some((matches) => matches(url))) return `${url.origin} is denied by BROWSER_DENY${profile}.`;
     if (!this.#allow.length || this.#allow.some((matches) => matches(url))) return undefined;
-    return `${url.origin} is not allowed by BROWSER_ALLOW${profile}.`;
+    return `${url.origin} is not allowed by BROWSER_ALLOW${profile}. To allow it, add it to BROWSER_ALLOW.`;
   }
 
   /** The URL to open for an address as people type it, such as `localhost:3000`. */

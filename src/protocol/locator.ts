@@ -29,6 +29,12 @@ export interface Locator {
   checked?: boolean | 'mixed' | undefined;
 }
 
+/** The elements that a selector matches: how many, and the first few, each with a selector of its own. */
+export interface Choices {
+  count: number;
+  choices: { label: string; selector: string }[];
+}
+
 function stepSelector(step: LocatorStep): string {
   const words = (value: string): string => ('pattern' in step && step.pattern ? `/${value}/` : JSON.stringify(value));
   switch (step.by) {

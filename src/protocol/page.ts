@@ -1,7 +1,7 @@
 /** What Node and the scripts inside a page say to each other. */
 import type { ErrorCode } from './error-codes.js';
 import type { FieldsApi, FilesApi } from './fields.js';
-import type { LocateRequest, Locator } from './locator.js';
+import type { Choices, LocateRequest, Locator } from './locator.js';
 import type { Prompt } from './prompts.js';
 import type { PageReceipt } from './receipts.js';
 import type { Quiet, SettleRequest } from './settle.js';
@@ -254,6 +254,7 @@ export interface PageApi extends FieldsApi, FilesApi, PersonApi {
   frameCss(frameId: string): string;
   /** Durable ways to find a selector's one match, or else the target. */
   locate(request: LocateRequest): Omit<Locator, 'frames'>[];
+  choices(selector: string): Choices;
   focusField(place: Place): Field;
   setValue(value: string): void;
   /** Says whether the target, an editor, took the text as a paste. */

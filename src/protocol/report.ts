@@ -31,16 +31,24 @@ export interface StepView {
   comparison?: ComparedImages | undefined;
   consoleErrors?: string[] | undefined;
   failedRequests?: string[] | undefined;
+  requests?: string[] | undefined;
+  blockedRequests?: string[] | undefined;
+  /** Where the tab was when the step failed. */
+  url?: string | undefined;
+  notes?: string[] | undefined;
 }
 
 export interface ScenarioView {
   name: string;
   file: string;
-  status: Verdict;
+  status: Verdict | 'flaky';
   durationMs: number;
   /** Why the scenario could not run to its end. */
   error?: string | undefined;
   steps: StepView[];
+  /** Of its retries and its capsule. */
+  notes?: string[] | undefined;
+  earlierAttempts?: Pick<ScenarioView, 'error' | 'steps'>[] | undefined;
 }
 
 export interface SuiteReport {

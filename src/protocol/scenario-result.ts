@@ -5,12 +5,15 @@ import type { RequestFacts } from './journal.js';
 export interface StepResult {
   /** From 0. */
   stepIndex: number;
+  /** Its `name`, or else what it does. */
   stepName: string;
   /** As the scenario wrote it. */
   action: string;
   status: 'pass' | 'fail' | 'skip';
   duration: number;
   screenshotPath?: string;
+  /** What was passed over: a dialog that no step answers, or a field that the step does not use. */
+  notes?: string[];
   /** This and the fields below are those of a failed step. */
   error?: string;
   /** Set if the step could not be done, rather than found the page to be wrong. */
@@ -18,9 +21,15 @@ export interface StepResult {
   expected?: string | number;
   actual?: string | number;
   diffPath?: string;
+  /** Where the tab was. */
+  url?: string;
   /** The newest since the run began, as are the failed requests. */
   consoleErrors?: string[];
   failedRequests?: RequestFacts[];
+  /** Pages and calls to the back end since the latest input began. One with no outcome was still open. */
+  requests?: RequestFacts[];
+  /** What the URL rules refused, and why. */
+  blockedRequests?: string[];
 }
 
 export interface ScenarioResult {
@@ -32,6 +41,8 @@ export interface ScenarioResult {
   failedSteps: number;
   skippedSteps: number;
   duration: number;
+  /** What `{{unique}}` stood for. */
+  unique?: string | undefined;
   steps: StepResult[];
 }
 

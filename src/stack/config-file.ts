@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import * as z from 'zod';
 import { messageOf, TabwrightError } from '../errors.js';
-import { readJson } from '../files.js';
+import { readJsonc } from '../files/jsonc.js';
 import { isLoopback } from '../policy/url-pattern.js';
 import { type BuildLines, type ProcessSpec, portOf } from './process-spec.js';
 
@@ -64,9 +65,11 @@ const File = z.strictObject({
 });
 
 export async function readDevConfig(path: string): Promise<DevConfig> {
+  // The file's patterns run on each line of output. One that backtracked without end would outlast even Ctrl+C.
+  setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
   const refuse = (faults: string[]): TabwrightError =>
     new TabwrightError('BAD_CONFIG', `${path}: ${faults.join('; ')}.`);
-  const parsed = File.safeParse(await readJson(path, MAX_FILE_BYTES));
+  const parsed = File.safeParse(await readJsonc(path, MAX_FILE_BYTES));
   if (!parsed.success)
     throw refuse(parsed.error.issues.map((issue) => [issue.path.join('.'), issue.message].filter(Boolean).join(': ')));
   const processes = Object.entries(parsed.data.processes).map(([name, { timeout, ...given }]): ProcessSpec => {

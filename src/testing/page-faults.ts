@@ -15,11 +15,12 @@ export function consoleErrors({ journal }: Session, seq: number): string[] {
   });
 }
 
+export function requestFacts({ method, url, resourceType, status, failure }: RequestFacts): RequestFacts {
+  return { method, url, resourceType, status, failure } as RequestFacts;
+}
+
 export function failedRequests({ journal }: Session, seq: number): RequestFacts[] {
-  return journal
-    .since(seq, 'response')
-    .filter(isFailedRequest)
-    .map(({ method, url, resourceType, status, failure }) => ({ method, url, resourceType, status, failure }));
+  return journal.since(seq, 'response').filter(isFailedRequest).map(requestFacts);
 }
 
 /** The viewport, if it can be had. */

@@ -7,9 +7,10 @@ import type { ActionRegistry } from '../actions/registry.js';
 import { screenshot } from '../actions/screenshot.js';
 import type { Config } from '../config.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
-import { readJson } from '../files.js';
+import { readJsonc } from '../files/jsonc.js';
 import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import { quote } from '../protocol/text.js';
+import { DESCRIPTIVE, descriptiveFields, unusedFields, without } from './runner/step-fields.js';
 
 const VERSION = 1;
 const MAX_FILE_BYTES = 5_000_000;
@@ -27,7 +28,10 @@ export const Scenario = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal(VERSION).optional(),
   name: z.string().min(1),
+  description: z.unknown().optional(),
+  tags: z.array(z.string()).optional().describe('--grep finds each as @tag'),
   baseUrl: z.string().optional().describe('Goes before each url that starts with /'),
+  setup: z.array(z.string().min(1)).max(20).optional().describe('Scenario files whose steps run first'),
   steps: z.array(Step).min(1).max(MAX_STEPS),
 });
 export type Scenario = z.output<typeof Scenario>;
@@ -35,6 +39,8 @@ export type Scenario = z.output<typeof Scenario>;
 export interface StepCall {
   action: Action;
   input: Record<string, unknown>;
+  /** The step's fields that would mean something on another step, and are left out of `input`. */
+  unused: string[];
 }
 
 export function addressField(action: Action, input: Record<string, unknown>): string {
@@ -44,17 +50,19 @@ export function addressField(action: Action, input: Record<string, unknown>): st
 export function callOf(actions: ActionRegistry, step: Step, baseUrl?: string): StepCall {
   const { name, action: written, ...fields } = step;
   const action = actions.find(written);
-  const input: StepCall['input'] = { ...fields };
+  const given = without(fields, descriptiveFields(fields, action.input.shape));
   if (action === screenshot) {
-    parseLeniently(z.object({ screenshotName: z.string().optional() }), input);
-    delete input.screenshotName;
+    parseLeniently(z.object({ screenshotName: z.string().optional() }), given);
+    delete given.screenshotName;
   }
+  const unused = unusedFields(written, action, given);
+  const input = without(given, unused);
   if (name !== undefined && 'name' in action.input.shape) input.name = name;
   const field = addressField(action, input);
   const address = input[field];
   if (baseUrl && typeof address === 'string' && address.startsWith('/'))
     input[field] = baseUrl.replace(/(?<!\/)\/+$/, '') + address;
-  return { action, input };
+  return { action, input, unused: unused.filter((each) => given[each] !== '' && given[each] !== null) };
 }
 
 /** Makes a fault in `work` one of the input, at `place`. */
@@ -82,15 +90,16 @@ export function checkedSteps(given: unknown[], actions: ActionRegistry): Step[] 
 }
 
 export async function readScenarioFile(path: string, actions: ActionRegistry): Promise<Scenario> {
-  const json = await readJson(path, MAX_FILE_BYTES);
+  const json = await readJsonc(path, MAX_FILE_BYTES);
   return within(path, () => {
-    const { version, ...rest } = parseLeniently(z.looseObject({ version: z.number().optional() }), json);
+    const fields = parseLeniently(z.looseObject({ version: z.number().optional() }), json);
+    const { version } = fields;
     if (version !== undefined && version > VERSION) {
       const reason = `version ${version} is newer than this Tabwright reads (${VERSION}).`;
       throw new TabwrightError('BAD_INPUT', reason, 'Update Tabwright.');
     }
     const Outline = Scenario.extend({ steps: z.array(z.unknown()).min(1).max(MAX_STEPS) });
-    const outline = parseLeniently(Outline, version === undefined ? rest : { version, ...rest });
+    const outline = parseLeniently(Outline, without(fields, descriptiveFields(fields, Scenario.shape)));
     return { ...outline, steps: checkedSteps(outline.steps, actions) };
   });
 }
@@ -103,5 +112,13 @@ export function missingSecrets({ steps }: Pick<Scenario, 'steps'>, { secrets }: 
 
 /** @public The build calls this. */
 export function scenarioJsonSchema(): Record<string, unknown> {
-  return { title: 'Tabwright scenario', ...z.toJSONSchema(Scenario, { io: 'input', target: 'draft-7' }) };
+  const Written = Scenario.extend({ setup: z.union([z.string(), Scenario.shape.setup.unwrap()]).optional() });
+  return {
+    title: 'Tabwright scenario',
+    ...z.toJSONSchema(Written, { io: 'input', target: 'draft-7' }),
+    patternProperties: { [DESCRIPTIVE.source]: {} },
+    // VS Code reads these two.
+    allowComments: true,
+    allowTrailingCommas: true,
+  };
 }

@@ -15,7 +15,7 @@ const IDLE_MS = 500;
 /** Where the journal stood before the last interaction, whose navigation is usually over by the next step. */
 export const lastInteraction = (): { seq: number } => ({ seq: 0 });
 
-const sleep = defineAction({
+export const sleep = defineAction({
   name: 'sleep',
   description: 'Wait for a time.',
   input: z.strictObject({ ms: z.number().min(0).max(600_000).default(1000) }),

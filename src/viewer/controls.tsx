@@ -1,13 +1,14 @@
 import type { JSX } from 'preact';
 import type { Verdict } from '../protocol/report.js';
 
-const MARKS: Record<Verdict, { label: string; path: string }> = {
+const MARKS: Record<Verdict | 'flaky', { label: string; path: string }> = {
   pass: { label: 'Passed', path: 'M6 10.5l3 3 5-6.5' },
   fail: { label: 'Failed', path: 'M7 7l6 6m0-6l-6 6' },
+  flaky: { label: 'Flaky', path: 'M10 5.5v5.5m0 3v.5' },
   skip: { label: 'Skipped', path: 'M6.5 10h7' },
 };
 
-export function Mark({ status, label }: { status: Verdict; label?: string | undefined }): JSX.Element {
+export function Mark({ status, label }: { status: Verdict | 'flaky'; label?: string | undefined }): JSX.Element {
   return (
     <svg class={`mark ${status}`} viewBox="0 0 20 20" role="img" aria-label={label ?? MARKS[status].label}>
       <circle cx="10" cy="10" r="10" />

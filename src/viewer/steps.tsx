@@ -45,6 +45,9 @@ function Evidence({ step, pictures }: { step: StepView; pictures: string }): JSX
         <Excerpt caption="Console errors" text={step.consoleErrors?.join('\n') || undefined} />
         <Excerpt caption="Failed requests" text={step.failedRequests?.join('\n') || undefined} />
       </div>
+      <Excerpt caption="Blocked requests" text={step.blockedRequests?.join('\n') || undefined} />
+      <Excerpt caption="Requests since the last input" text={step.requests?.join('\n') || undefined} />
+      {step.url && <p class="muted">On {step.url}</p>}
       {step.comparison && <Comparison {...step.comparison} />}
       {step.screenshot && <Picture caption={pictures} src={step.screenshot} />}
     </div>
@@ -77,6 +80,11 @@ export function StepList({ steps, first = 1, judged = true, pictures = 'Screensh
             </span>
           </div>
           {step.input && <p class="step-input muted">{step.input}</p>}
+          {step.notes?.map((note) => (
+            <p key={note} class="step-input muted">
+              {note}
+            </p>
+          ))}
           {(step.status === 'fail' || step.screenshot || step.findings?.[0]) && (
             <Evidence step={step} pictures={pictures} />
           )}

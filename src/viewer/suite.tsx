@@ -4,12 +4,12 @@ import { durationText, type ScenarioView, type SuiteReport } from '../protocol/r
 import { Choice, Mark, Totals, when } from './controls.js';
 import { StepList } from './steps.js';
 
-const FILTERS = ['All', 'Failed', 'Passed'] as const;
+const FILTERS = ['All', 'Failed', 'Flaky', 'Passed'] as const;
 
 function Scenario({ scenario }: { scenario: ScenarioView }): JSX.Element {
   const passed = scenario.steps.filter(({ status }) => status === 'pass').length;
   return (
-    <details class="card" open={scenario.status === 'fail'}>
+    <details class="card" open={scenario.status !== 'pass'}>
       <summary class="row">
         <Mark status={scenario.status} />
         <strong>{scenario.name}</strong>
@@ -19,7 +19,22 @@ function Scenario({ scenario }: { scenario: ScenarioView }): JSX.Element {
         </span>
       </summary>
       {scenario.error && <pre class="problem">{scenario.error}</pre>}
+      {scenario.notes?.map((note) => (
+        <p key={note} class="step-input">
+          {note}
+        </p>
+      ))}
       <StepList steps={scenario.steps} />
+      {scenario.earlierAttempts?.map(({ error, steps }, index) => (
+        <details key={index} open={scenario.status === 'flaky'}>
+          <summary class="row">
+            <Mark status="fail" />
+            <strong>Attempt {index + 1}</strong>
+          </summary>
+          {error && <pre class="problem">{error}</pre>}
+          <StepList steps={steps} />
+        </details>
+      ))}
     </details>
   );
 }
@@ -28,13 +43,16 @@ export function Suite({ report }: { report: SuiteReport }): JSX.Element {
   const [filter, setFilter] = useState<(typeof FILTERS)[number]>('All');
   const [query, setQuery] = useState('');
   const Passed = report.scenarios.filter(({ status }) => status === 'pass');
-  const Failed = report.scenarios.filter(({ status }) => status !== 'pass');
-  const shown = { All: [...Failed, ...Passed], Failed, Passed }[filter].filter(({ name, file }) =>
+  const Failed = report.scenarios.filter(({ status }) => status === 'fail');
+  const Flaky = report.scenarios.filter(({ status }) => status === 'flaky');
+  const filters = FILTERS.filter((each) => each !== 'Flaky' || Flaky.length > 0);
+  const shown = { All: [...Failed, ...Flaky, ...Passed], Failed, Flaky, Passed }[filter].filter(({ name, file }) =>
     `${name} ${file}`.toLowerCase().includes(query.trim().toLowerCase()),
   );
   const totals = {
     Passed: Passed.length,
     Failed: Failed.length,
+    ...(Flaky.length > 0 && { Flaky: Flaky.length }),
     Steps: report.scenarios.flatMap(({ steps }) => steps).length,
     Duration: durationText(report.durationMs),
   };
@@ -47,7 +65,7 @@ export function Suite({ report }: { report: SuiteReport }): JSX.Element {
       <p class="muted">{when(report.startedAt)}</p>
       <Totals totals={totals} />
       <div class="toolbar">
-        <Choice label="Status" options={FILTERS} chosen={filter} onChoose={setFilter} />
+        <Choice label="Status" options={filters} chosen={filter} onChoose={setFilter} />
         <input
           type="search"
           aria-label="Filter scenarios"

@@ -28,6 +28,10 @@ const Step = z.object({
   comparison: Images.optional(),
   consoleErrors: z.array(z.string()).optional(),
   failedRequests: z.array(z.string()).optional(),
+  requests: z.array(z.string()).optional(),
+  blockedRequests: z.array(z.string()).optional(),
+  url: text,
+  notes: z.array(z.string()).optional(),
 });
 const titled = { title: z.string(), steps: z.array(Step) };
 
@@ -44,10 +48,12 @@ export const CapsuleView = z.object({
 const Scenario = z.object({
   name: z.string(),
   file: z.string(),
-  status: verdict,
+  status: z.enum([...verdict.options, 'flaky']),
   durationMs: z.number(),
   error: text,
   steps: z.array(Step),
+  notes: z.array(z.string()).optional(),
+  earlierAttempts: z.array(z.object({ error: text, steps: z.array(Step) })).optional(),
 });
 const Suite = z.object({
   kind: z.literal('suite'),

@@ -1,5 +1,6 @@
 /** The requests that `requestSent` looks at: those made since the latest input began. */
 import type { ActionContext } from '../../actions/action.js';
+import { dialog } from '../../actions/dialog.js';
 import { urlMatches } from '../../actions/wait.js';
 import { KEPT_OF_EACH_KIND } from '../../browser/journal.js';
 import type { RequestFacts } from '../../protocol/journal.js';
@@ -12,6 +13,8 @@ const REQUESTS_NAMED = 5;
 function sinceLatestInput({ session, actions }: ActionContext): number {
   const latest = session.journal
     .since(0, 'action')
+    // An answer to a dialog is part of the input that opened it.
+    .filter(({ action }) => action !== dialog.name)
     .findLast(({ action, error, acted }) => actions.get(action)?.replay.as === 'input' && (acted || !error));
   return latest?.since ?? 0;
 }

@@ -13,6 +13,16 @@ import { migrated } from './migration.js';
 
 const MAX_FILE_BYTES = 100_000_000;
 
+/** Glance writes a time as milliseconds since 1970. */
+const Time = z.union([
+  z.string(),
+  z
+    .number()
+    .min(0)
+    .max(8.64e15)
+    .transform((ms) => new Date(ms).toISOString()),
+]);
+
 const pattern = z.literal(true).optional();
 const LocatorSchema: z.ZodType<Locator> = z.object({
   steps: z.array(
@@ -31,7 +41,7 @@ const RecordedAction = z.object({
   index: z.number(),
   tool: z.string(),
   args: z.record(z.string(), z.unknown()),
-  timestamp: z.string(),
+  timestamp: Time,
   duration: z.number(),
   result: z.enum(['success', 'error']),
   /** The first line of the reply. */
@@ -60,8 +70,8 @@ const Recording = z.object({
   version: z.literal(1, 'expected the number 1; a later version needs a newer Tabwright').default(1),
   id: z.string().regex(/^[\w-]+$/),
   name: z.string().optional(),
-  startedAt: z.string(),
-  endedAt: z.string().optional(),
+  startedAt: Time,
+  endedAt: Time.optional(),
   /** The page that was open when the recording began. */
   startUrl: z.string().optional(),
   screenshotPaths: z.array(z.string()).default([]),

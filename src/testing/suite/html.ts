@@ -5,7 +5,7 @@ import { reportPage } from '../report-page.js';
 import { comparisonFiles } from '../visual/comparisons.js';
 import { isWholePicture } from '../visual/picture-check.js';
 import type { Outcome, SuiteResult } from './run.js';
-import { requestLine, tally } from './wording.js';
+import { attemptsLine, capsuleLines, requestLine, tally } from './wording.js';
 
 /** Where a report gets the pictures that a result names. */
 export interface Pictures {
@@ -47,16 +47,30 @@ async function stepView(step: StepResult, pictures: Pictures): Promise<StepView>
     actual: step.actual?.toString(),
     screenshot: isPictured ? await pictures.inline(pictures.find(screenshotPath)) : undefined,
     comparison,
+    notes: step.notes,
+    url: step.url,
     consoleErrors: step.consoleErrors,
     failedRequests: step.failedRequests?.map(requestLine),
+    requests: step.requests?.map(requestLine),
+    blockedRequests: step.blockedRequests,
   };
+}
+
+async function stepViews(steps: StepResult[], pictures: Pictures): Promise<StepView[]> {
+  const views: StepView[] = [];
+  for (const step of steps) views.push(await stepView(step, pictures));
+  return views;
 }
 
 export async function scenarioView(outcome: Outcome, pictures: Pictures): Promise<ScenarioView> {
   const { name, file, status, duration, error } = outcome;
-  const steps: StepView[] = [];
-  for (const step of outcome.steps) steps.push(await stepView(step, pictures));
-  return { name, file, status: status === 'pass' ? 'pass' : 'fail', durationMs: duration, error, steps };
+  const steps = await stepViews(outcome.steps, pictures);
+  const earlierAttempts: ScenarioView['earlierAttempts'] = [];
+  for (const attempt of outcome.earlierAttempts ?? [])
+    earlierAttempts.push({ error: attempt.error, steps: await stepViews(attempt.steps, pictures) });
+  const notes = [...attemptsLine(outcome), ...capsuleLines(outcome.capsule)];
+  const verdict = status === 'error' ? 'fail' : status;
+  return { name, file, status: verdict, durationMs: duration, error, steps, notes, earlierAttempts };
 }
 
 export async function suiteReport(result: SuiteResult, pictures: Pictures): Promise<SuiteReport> {

@@ -1,5 +1,5 @@
-import type { Outcome, SuiteResult } from './run.js';
-import { failureLines } from './wording.js';
+import type { Attempt, Outcome, SuiteResult } from './run.js';
+import { capsuleLines, failureLines, noteLines } from './wording.js';
 
 /** XML 1.0 has no way to write most control characters, even as references. */
 function xml(text: string): string {
@@ -10,13 +10,27 @@ function xml(text: string): string {
 
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
+/** Attempts that were retried have the elements that Maven's Surefire gives them, which CI servers read. */
+function failureOf(attempt: Pick<Attempt, 'error' | 'steps'>, tag: string, isRetried = false): string {
+  const lines = failureLines(attempt).map(xml);
+  const text = isRetried ? `<stackTrace>${lines.join('\n')}</stackTrace>` : lines.join('\n');
+  return `<${tag} message="${lines[0] ?? ''}">${text}</${tag}>`;
+}
+
 function testCase(outcome: Outcome): string {
-  const { name, file, duration, status } = outcome;
+  const { name, file, duration, status, earlierAttempts = [] } = outcome;
   const open = `    <testcase name="${xml(name)}" classname="${xml(file)}" file="${xml(file)}" time="${seconds(duration)}"`;
-  if (status === 'pass') return `${open}/>`;
-  const tag = status === 'fail' ? 'failure' : 'error';
-  const lines = failureLines(outcome).map(xml);
-  return `${open}>\n      <${tag} message="${lines[0] ?? ''}">${lines.join('\n')}</${tag}>\n    </testcase>`;
+  const retried = status === 'flaky' ? 'flaky' : 'rerun';
+  const output = [...noteLines(outcome), ...capsuleLines(outcome.capsule)].map(xml).join('\n');
+  const children = [
+    status === 'fail' && failureOf(outcome, 'failure'),
+    status === 'error' && failureOf(outcome, 'error'),
+    ...earlierAttempts.map((each) =>
+      failureOf(each, `${retried}${each.status === 'fail' ? 'Failure' : 'Error'}`, true),
+    ),
+    output && `<system-out>${output}</system-out>`,
+  ].filter(Boolean);
+  return children.length ? `${open}>\n      ${children.join('\n      ')}\n    </testcase>` : `${open}/>`;
 }
 
 export function junitReport({ scenarios, failed, errors, duration, startedAt }: SuiteResult): string {

@@ -7,22 +7,29 @@ import type { ActionRegistry } from '../../actions/registry.js';
 import type { Config } from '../../config.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { callOf, missingSecrets, readScenarioFile, type Scenario } from '../scenario.js';
+import { type Setup, setupOf } from './setup.js';
 
 export interface PlannedScenario {
   /** Relative to the working directory. */
   file: string;
+  /** With the steps of its set-up before its own. */
   scenario: Scenario;
+  setupSteps: number;
 }
 
 interface PlanOptions {
   config: Config;
+  /** Replaces each scenario's own. */
   baseUrl: string | undefined;
-  reportFiles: string[];
+  /** For a scenario that has none. */
+  defaultBaseUrl?: string | undefined;
+  grep?: RegExp | undefined;
+  notScenarios?: string[];
   actions: ActionRegistry;
 }
 
-const NOT_SCENARIOS = /^(package(-lock)?|[jt]sconfig.*|.*\.schema)\.json$/;
-const IN_A_PROJECT = /^scenarios[\\/]|\.scenario\.json$/i;
+const NOT_SCENARIOS = /^(package(-lock)?|[jt]sconfig.*|.*\.schema|tabwright\.dev)\.jsonc?$/;
+const IN_A_PROJECT = /^scenarios[\\/]|\.scenario\.jsonc?$/i;
 
 const isInScenarios = (path: string): boolean => IN_A_PROJECT.test(relative('.', path) + sep);
 
@@ -55,7 +62,7 @@ async function jsonFilesUnder(folder: string, search: Search, outer: string[] = 
     if (name.startsWith('.') || name === 'node_modules' || search.ours.includes(path)) continue;
     if (await isFolder(entry, path, search.takesAll(path)))
       files.push(...(await jsonFilesUnder(path, search, [...outer, real])));
-    else if (/\.json$/i.test(name) && !NOT_SCENARIOS.test(name)) files.push(path);
+    else if (/\.jsonc?$/i.test(name) && !NOT_SCENARIOS.test(name)) files.push(path);
   }
   return files.sort();
 }
@@ -85,30 +92,68 @@ async function findFiles(paths: string[], ours: string[]): Promise<string[]> {
   throw new TabwrightError('BAD_INPUT', `No scenario files in ${paths[empty] ?? 'this folder'}.`, hint);
 }
 
-async function planOne(file: string, { actions, config, baseUrl }: PlanOptions): Promise<PlannedScenario> {
-  const read = await readScenarioFile(file, actions);
-  const scenario = { ...read, baseUrl: baseUrl ?? read.baseUrl };
-  const missing = missingSecrets(scenario, config);
+interface ReadFile {
+  file: string;
+  scenario: Scenario;
+  setup: Setup;
+}
+
+function planOne({ file, scenario: read, setup }: ReadFile, options: PlanOptions): PlannedScenario {
+  const baseUrl = options.baseUrl ?? read.baseUrl ?? options.defaultBaseUrl;
+  const scenario = { ...read, baseUrl, steps: [...setup.steps, ...read.steps] };
+  const missing = missingSecrets(scenario, options.config);
   if (missing.length) throw new TabwrightError('MISSING_SECRET', `${file}: set ${missing.join(', ')}.`);
+  const setupSteps = setup.steps.length;
   const unplaced = scenario.steps.findIndex((step) =>
-    String(callOf(actions, step, scenario.baseUrl).input.url).startsWith('/'),
+    String(callOf(options.actions, step, baseUrl).input.url).startsWith('/'),
   );
-  if (unplaced < 0) return { file, scenario };
-  const reason = `${file}: step ${unplaced + 1}: url starts with / and there is no base URL.`;
+  if (unplaced < 0) return { file, scenario, setupSteps };
+  const place = unplaced < setupSteps ? 'setup' : `step ${unplaced - setupSteps + 1}`;
+  const reason = `${file}: ${place}: url starts with / and there is no base URL.`;
   throw new TabwrightError('BAD_INPUT', reason, 'Give baseUrl or --base-url.');
+}
+
+function isPicked({ file, scenario: { name, tags = [] } }: ReadFile, grep: RegExp | undefined): boolean {
+  const tagged = tags.map((tag) => `@${tag.replace(/^@/, '')}`);
+  const path = file.replaceAll(sep, '/');
+  return !grep || [name, path, [path, name, ...tagged].join(' ')].some((text) => grep.test(text));
+}
+
+/** A set-up runs by itself only if it is named. */
+async function withoutSetups(files: ReadFile[], named: string[]): Promise<ReadFile[]> {
+  const setups = new Set(files.flatMap(({ setup }) => [...setup.files]));
+  const reals = await Promise.all(files.map(({ file }) => realpath(file)));
+  const isNamed = (file: string): boolean => named.some((path) => relative(path, file) === '');
+  return files.filter(({ file }, index) => !setups.has(reals[index] ?? '') || isNamed(file));
 }
 
 /** Throws one error that names every faulty file. */
 export async function planSuite(paths: string[], options: PlanOptions): Promise<PlannedScenario[]> {
-  const plan: PlannedScenario[] = [];
+  const { actions, config, grep, notScenarios = [] } = options;
   const faults: string[] = [];
-  for (const file of await findFiles(paths, [options.config.dataDir, ...options.reportFiles])) {
+  const files: ReadFile[] = [];
+  for (const file of await findFiles(paths, [config.dataDir, ...notScenarios])) {
     try {
-      plan.push(await planOne(file, options));
+      const scenario = await readScenarioFile(file, actions);
+      files.push({ file, scenario, setup: await setupOf(file, scenario, options) });
+    } catch (error) {
+      faults.push(messageOf(error));
+    }
+  }
+  const plan: PlannedScenario[] = [];
+  for (const read of await withoutSetups(files, paths)) {
+    try {
+      if (isPicked(read, grep)) plan.push(planOne(read, options));
     } catch (error) {
       faults.push(messageOf(error));
     }
   }
   if (faults.length) throw new TabwrightError('BAD_INPUT', faults.join('\n'));
-  return plan;
+  if (plan.length) return plan;
+  throw new TabwrightError('BAD_INPUT', `No scenario's name, file or tags match --grep ${grep?.source}.`);
+}
+
+/** The input of `test_scenario_run`. */
+export function runInput({ scenario: { name, baseUrl, steps }, setupSteps }: PlannedScenario): object {
+  return { name, baseUrl, steps, setupSteps };
 }

@@ -2,68 +2,106 @@ import { messageOf } from '../../errors.js';
 import type { ScenarioRun, StepResult } from '../../protocol/scenario-result.js';
 import type { PlannedScenario } from './plan.js';
 
-export interface Outcome {
-  file: string;
-  name: string;
+/** One run of a scenario. */
+export interface Attempt {
   /** `error` is a scenario that could not run, which says nothing of the app. */
   status: 'pass' | 'fail' | 'error';
   duration: number;
-  error?: string;
+  error?: string | undefined;
+  /** What `{{unique}}` stood for. */
+  unique?: string | undefined;
   steps: StepResult[];
+}
+
+/** What came of running a failed scenario once more, to capture it. */
+export type FailureCapsule =
+  /** `same` is the same error at the same step. `failure` is that run's first. */
+  | { run: 'same' | 'different'; path: string; failure: string; warnings: string[] }
+  | { run: 'passed' }
+  | { run: 'error'; error: string };
+
+/** A scenario's last attempt, and those before it. */
+export interface Outcome extends Omit<Attempt, 'status'> {
+  file: string;
+  name: string;
+  /** `flaky` passed on a retry. */
+  status: Attempt['status'] | 'flaky';
+  earlierAttempts?: Attempt[] | undefined;
+  capsule?: FailureCapsule | undefined;
 }
 
 export interface SuiteResult {
   version: 1;
-  status: Outcome['status'];
+  status: Attempt['status'];
   startedAt: string;
   duration: number;
   passed: number;
   failed: number;
   errors: number;
+  flaky: number;
   scenarios: Outcome[];
 }
 
 interface SuiteOptions {
   workers: number;
+  retries: number;
   signal: AbortSignal;
   run(planned: PlannedScenario): Promise<ScenarioRun>;
   onOutcome(outcome: Outcome): void;
 }
 
-async function outcomeOf(planned: PlannedScenario, run: SuiteOptions['run']): Promise<Outcome> {
-  const { file, scenario } = planned;
-  const began = Date.now();
-  try {
-    const { scenarioName, status, duration, steps } = await run(planned);
-    return { file, name: scenarioName, status, duration, steps };
-  } catch (error) {
-    const duration = Date.now() - began;
-    return { file, name: scenario.name, status: 'error', duration, error: messageOf(error), steps: [] };
+export async function inParallel<Item>(
+  items: Item[],
+  workers: number,
+  work: (item: Item, index: number) => Promise<void>,
+): Promise<void> {
+  const queue = items.entries();
+  const drain = async (): Promise<void> => {
+    for (const [index, item] of queue) await work(item, index);
+  };
+  await Promise.all(Array.from({ length: workers }, drain));
+}
+
+export function suiteResult(scenarios: Outcome[], times: Pick<SuiteResult, 'startedAt' | 'duration'>): SuiteResult {
+  const count = (status: Outcome['status']): number => scenarios.filter((each) => each.status === status).length;
+  const counts = { passed: count('pass'), failed: count('fail'), errors: count('error'), flaky: count('flaky') };
+  const status = counts.errors ? 'error' : counts.failed ? 'fail' : 'pass';
+  return { version: 1, status, ...times, ...counts, scenarios };
+}
+
+async function outcomeOf(planned: PlannedScenario, { run, retries, signal }: SuiteOptions): Promise<Outcome> {
+  let { name } = planned.scenario;
+  const attempt = async (): Promise<Attempt> => {
+    const began = Date.now();
+    try {
+      const { scenarioName, status, duration, unique, steps } = await run(planned);
+      // This one has secrets taken out.
+      name = scenarioName;
+      return { status, duration, unique, steps };
+    } catch (error) {
+      return { status: 'error', duration: Date.now() - began, error: messageOf(error), steps: [] };
+    }
+  };
+  const earlierAttempts: Attempt[] = [];
+  let last = await attempt();
+  while (last.status !== 'pass' && earlierAttempts.length < retries && !signal.aborted) {
+    earlierAttempts.push(last);
+    last = await attempt();
   }
+  const outcome = { file: planned.file, name, ...last };
+  if (!earlierAttempts.length) return outcome;
+  return { ...outcome, status: last.status === 'pass' ? 'flaky' : last.status, earlierAttempts };
 }
 
 /** The outcomes keep the plan's order, whichever ends first. */
 export async function runSuite(plan: PlannedScenario[], options: SuiteOptions): Promise<SuiteResult> {
   const began = new Date();
   const scenarios: Outcome[] = [];
-  const queue = plan.entries();
-  const work = async (): Promise<void> => {
-    for (const [index, planned] of queue) {
-      const outcome = await outcomeOf(planned, options.run);
-      options.signal.throwIfAborted();
-      scenarios[index] = outcome;
-      options.onOutcome(outcome);
-    }
-  };
-  await Promise.all(Array.from({ length: options.workers }, work));
-  const count = (status: Outcome['status']): number => scenarios.filter((each) => each.status === status).length;
-  const counts = { passed: count('pass'), failed: count('fail'), errors: count('error') };
-  return {
-    version: 1,
-    status: counts.errors ? 'error' : counts.failed ? 'fail' : 'pass',
-    startedAt: began.toISOString(),
-    duration: Date.now() - began.getTime(),
-    ...counts,
-    scenarios,
-  };
+  await inParallel(plan, options.workers, async (planned, index) => {
+    const outcome = await outcomeOf(planned, options);
+    options.signal.throwIfAborted();
+    scenarios[index] = outcome;
+    options.onOutcome(outcome);
+  });
+  return suiteResult(scenarios, { startedAt: began.toISOString(), duration: Date.now() - began.getTime() });
 }
