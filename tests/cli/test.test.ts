@@ -13,7 +13,12 @@ const NO_BROWSER = { BROWSER_EXECUTABLE: '/no/such/browser' };
 const MARKUP = '</script><img src=x onerror="window.ran=1">&';
 
 const start = (cwd: string, args: string[], env = {}) =>
-  execa(process.execPath, [BIN, 'test', ...args], { cwd, env: serverEnv(env), extendEnv: false, reject: false });
+  execa(process.execPath, [BIN, 'test', '--no-capsule', ...args], {
+    cwd,
+    env: serverEnv(env),
+    extendEnv: false,
+    reject: false,
+  });
 const save = (cwd: string, name: string, ...steps: object[]) =>
   putFile(cwd, `${name}.scenario.json`, JSON.stringify({ name, baseUrl: site.origin, steps }));
 const go = (url: string) => ({ action: 'navigate', url });

@@ -25,7 +25,7 @@ export async function runExported(
   files: string[],
   { env = {}, args = [] }: { env?: Record<string, string> | undefined; args?: string[] } = {},
 ) {
-  if (format === 'scenario') return runNode(cwd, [BIN, 'test', ...files, ...args], env);
+  if (format === 'scenario') return runNode(cwd, [BIN, 'test', '--no-capsule', ...files, ...args], env);
   if (!existsSync(join(cwd, 'node_modules')))
     symlinkSync(join(PLAYWRIGHT, '../../..'), join(cwd, 'node_modules'), 'junction');
   const launch = {

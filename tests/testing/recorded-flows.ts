@@ -67,7 +67,7 @@ export function useRecorder() {
 
   const runExport = (name: string, format: Format, update = false) =>
     format === 'scenario'
-      ? run([BIN, 'test', `${name}.brief.json`, ...(update ? ['--update-baselines'] : [])])
+      ? run([BIN, 'test', '--no-capsule', `${name}.brief.json`, ...(update ? ['--update-baselines'] : [])])
       : run([PLAYWRIGHT, 'test', '-c', `${name}.config.mjs`, ...(update ? ['-u'] : [])]);
 
   function useFleet() {

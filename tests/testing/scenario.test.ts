@@ -31,3 +31,28 @@ test.each([
 ])('the mistake in %s is named', async (text, named) => {
   await expect(read(text)).rejects.toThrow(named);
 });
+
+test('comments, trailing commas and descriptive fields change nothing', async () => {
+  const text = `// Checks the shop
+  { "name": "a // b", "author": "QA", "_draft": true, /* steps */ "steps": [
+    { "action": "sleep", "ms": 1, }, // a pause
+  ], }`;
+  expect(await read(text)).toEqual({ name: 'a // b', steps: [{ action: 'sleep', ms: 1 }] });
+});
+
+test.each([
+  ['{\r\n  "name": "a"\r\n  "steps": []}', 'line 3, column 3: comma expected'],
+  ["{\n  'name': 'hunter2'}", 'line 2, column 3: a word or sign that JSON does not have'],
+  ['{"name": "C:\\users"}', 'line 1, column 10'],
+  ['', 'line 1, column 1: value expected'],
+  ['['.repeat(200_000), 'nested too deeply'],
+  ['{"name":"a","stpes":[]}', 'stpes is not known'],
+  ['{"name":"a","steps":[{"action":"click","selector":"a","selctor":"b"}]}', 'selctor is not known'],
+  ['{"name":"a","steps":[{"action":"click","selector":"a","optional":true}]}', 'optional is not known'],
+  ['{"name":"a","steps":[{"action":"check","selector":"a","value":"false"}]}', 'value is not known'],
+  ['{"name":"a","steps":[{"action":"assert","type":"exists","selector":"a","attribute":"b"}]}', 'does not take it'],
+])('mistake %# is named', async (text, named) => {
+  const error = await read(text).catch((caught) => caught);
+  expect(error.message).toContain(named);
+  expect(error.message).not.toContain('hunter2');
+});
