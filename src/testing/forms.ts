@@ -10,6 +10,7 @@ import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import type { FormReview } from '../protocol/fields.js';
 import { quote } from '../protocol/text.js';
 import { pictureOf } from './page-faults.js';
+import { withoutAdvice } from './runner/failure-text.js';
 
 const FIELD_MS = 5000;
 const SIGN_IN_MS = 15_000;
@@ -61,7 +62,7 @@ export const fillForm = defineAction({
         await ask([frame], () => turn.call(frame, 'noteFilled'));
       } catch (error) {
         context.signal.throwIfAborted();
-        failures.push({ selector: field.selector, reason: toTabwrightError(error).message });
+        failures.push({ selector: field.selector, reason: withoutAdvice(toTabwrightError(error)) });
       }
     }
     const reviews = await ask(unmoved(worlds), async (frame) => (await context.turn()).call(frame, 'reviewForm'));
@@ -134,7 +135,7 @@ export const authFlow = defineAction({
     } catch (error) {
       context.signal.throwIfAborted();
       if (hasCode(error, 'BLOCKED', 'RATE_LIMITED', 'MISSING_SECRET', 'BAD_INPUT')) throw error;
-      message = toTabwrightError(error).message;
+      message = withoutAdvice(toTabwrightError(error));
     }
     const picture = await pictureOf(context);
     if (picture) context.attach({ data: picture, mimeType: 'image/png' });

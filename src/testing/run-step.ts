@@ -5,7 +5,7 @@ import type { ActionContext } from '../actions/action.js';
 import { toTabwrightError } from '../errors.js';
 import type { StepResult } from '../protocol/scenario-result.js';
 import { answersDialog, DIALOGS_A_STEP, dismissDialogs } from './runner/dialogs.js';
-import { ambiguityText, forPerson } from './runner/failure-text.js';
+import { ambiguityText, withoutAdvice, withoutRefs } from './runner/failure-text.js';
 import type { StepCall } from './scenario.js';
 import { visualCompare, visualUpdate } from './visual/actions.js';
 
@@ -27,15 +27,16 @@ async function attempt(context: ActionContext, call: StepCall): Promise<StepOutc
     const { verdict, text, images } = await context.run(call.action, call.input);
     if (verdict?.pass === false) {
       const { message, expected, actual, diffPath } = verdict;
-      return { failure: { error: forPerson(message ?? text), expected, actual, diffPath } };
+      return { failure: { error: withoutRefs(message ?? text), expected, actual, diffPath } };
     }
     const saved = images.find(({ path }) => path)?.path;
     return { picture: saved ? await readFile(saved) : undefined };
   } catch (error) {
     context.signal.throwIfAborted();
-    const { code, message } = toTabwrightError(error);
+    const cause = toTabwrightError(error);
+    const { code } = cause;
     const choices = code === 'AMBIGUOUS' ? await ambiguityText(context, call) : undefined;
-    return { failure: { code, error: choices ?? forPerson(message) } };
+    return { failure: { code, error: choices ?? withoutRefs(withoutAdvice(cause)) } };
   }
 }
 

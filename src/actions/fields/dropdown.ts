@@ -204,7 +204,6 @@ function missing(dropdown: string, wanted: string, labels: string[]): TabwrightE
   const more = labels.length > OPTIONS_SHOWN ? `|… ${labels.length - OPTIONS_SHOWN} more` : '';
   return new TabwrightError(
     'NOT_FOUND',
-    `There is no option ${quote(wanted)}.`,
-    `The options are: ${shown.join('|')}${more}`,
+    `There is no option ${quote(wanted)}. The options are: ${shown.join('|')}${more}`,
   );
 }

@@ -6,7 +6,7 @@ import { writeAtomically } from '../../files.js';
 import type { ScenarioView } from '../../protocol/report.js';
 import { reportPage } from '../../testing/report-page.js';
 import { junitReport } from '../../testing/suite/junit.js';
-import type { Outcome, SuiteResult } from '../../testing/suite/run.js';
+import { type Outcome, type SuiteResult, suiteResult } from '../../testing/suite/run.js';
 import { tally } from '../../testing/suite/wording.js';
 import type { ReplayBrowser, ReplayHost } from './replay-browser.js';
 import { type Replayed, type ReplayFileOptions, replayFileIn, withBrowserFor } from './replay-file.js';
@@ -96,12 +96,9 @@ export async function replayFolder(
   });
 
   const scenarios = capsules.map(({ outcome }) => outcome);
-  const count = (status: Outcome['status']): number => scenarios.filter((each) => each.status === status).length;
-  const counts = { passed: count('pass'), failed: count('fail'), errors: count('error') };
   const startedAt = began.toISOString();
   const duration = Date.now() - began.getTime();
-  const status = counts.errors ? 'error' : counts.failed ? 'fail' : 'pass';
-  const result: SuiteResult = { version: 1, status, startedAt, duration, ...counts, scenarios };
+  const result = suiteResult(scenarios, { startedAt, duration });
   const page = await reportPage({
     kind: 'suite',
     title: tally(result),

@@ -21,7 +21,7 @@ function optionIn(select: HTMLSelectElement, wanted: string): HTMLOptionElement 
   const options = [...select.options].sort((a, b) => Number(a.matches(':disabled')) - Number(b.matches(':disabled')));
   const option = byLabel(options, wanted, ({ label }) => [label]) ?? options.find(({ value }) => value === wanted);
   if (!option)
-    throw new Refusal('NOT_FOUND', `There is no option ${quote(wanted)}.`, `The options are: ${optionsOf(select, 40)}`);
+    throw new Refusal('NOT_FOUND', `There is no option ${quote(wanted)}. The options are: ${optionsOf(select, 40)}`);
   if (option.matches(':disabled') && !option.selected)
     throw new Refusal('NOT_INTERACTABLE', `The option ${quote(option.label)} is disabled.`);
   return option;

@@ -2,15 +2,27 @@
 import type { ActionContext } from '../../actions/action.js';
 import { selectorsIn } from '../../actions/selector-fields.js';
 import { inFrameOf } from '../../browser/see.js';
+import type { ErrorCode, TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import type { StepCall } from '../scenario.js';
 
-const SNAPSHOT_ADVICE = /(?:^|(?<=[.\]]) )Take a (?:new )?snapshot[^."\n]*\.(?!")|: take a snapshot[^."\n]*/gm;
-const REF = / ?\[ref=e\d+\]/g;
+/** The advice of these is to look at the page again, which nobody can once a run is over. */
+const ABOUT_THE_PAGE = new Set<ErrorCode>([
+  'COVERED',
+  'NOT_FOUND',
+  'NOT_INTERACTABLE',
+  'STALE_REF',
+  'TIMEOUT',
+  'UNCERTAIN',
+  'VALUE_REJECTED',
+]);
 
-/** Snapshots and refs are of no use once a run is over. */
-export function forPerson(message: string): string {
-  return message.replace(SNAPSHOT_ADVICE, '').replace(REF, '').trim();
+export function withoutAdvice({ code, reason, message }: TabwrightError): string {
+  return ABOUT_THE_PAGE.has(code) ? reason : message;
+}
+
+export function withoutRefs(text: string): string {
+  return text.replace(/ ?\[ref=e\d+\]/g, '');
 }
 
 async function choicesFor(context: ActionContext, selector: string): Promise<string[]> {

@@ -1,4 +1,5 @@
 import { parseInput } from '../../actions/input.js';
+import { shortName } from '../../actions/registry.js';
 import { selectorsIn } from '../../actions/selector-fields.js';
 import { quote, shorten } from '../../protocol/text.js';
 import type { Step, StepCall } from '../scenario.js';
@@ -6,7 +7,7 @@ import type { Step, StepCall } from '../scenario.js';
 const SELECTORS_NAMED = 3;
 
 function verbOf(written: string): string {
-  const words = written.replace(/^(browser|test)_/, '').replace(/_|\B(?=[A-Z])/g, ' ');
+  const words = shortName(written).replace(/_|\B(?=[A-Z])/g, ' ');
   return words.charAt(0).toUpperCase() + words.slice(1).toLowerCase();
 }
 
