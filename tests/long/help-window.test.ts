@@ -1,14 +1,18 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { chmodSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createRuntime } from '../../src/runtime.js';
-import { testFolder } from '../support/folders.js';
+import { putFile, testFolder } from '../support/folders.js';
 import { serverEnv, testAgent } from '../support/mcp.js';
 import { unusedPort } from '../support/own-chrome.js';
 import { startPerson } from '../support/person.js';
 import { useSite } from '../support/site.js';
+import { press, shows, useViewer } from '../viewer/support.js';
 
 const site = useSite();
+const view = useViewer();
 const PATIENCE = { timeout: 15_000, interval: 50 };
 const message = 'Sign in </script><b>please</b>';
 
@@ -58,4 +62,22 @@ test.runIf(process.platform === 'linux')('a headed browser shows the request in 
   await root.send('Target.closeTarget', { targetId });
   expect((await helped).text).toMatch(/Title: Desk.*The current tab is t1/s);
   expect(session.tabs).toHaveLength(1);
+});
+
+test("with no window and no viewer, one is started and opened in the person's browser, out of the agent's reach", async () => {
+  const folder = testFolder();
+  const opened = join(folder, 'opened');
+  for (const name of ['xdg-open', 'open'])
+    chmodSync(putFile(folder, name, `#!/bin/sh\necho "$1" > '${opened}'\n`), 0o755);
+  const agent = await testAgent({ env: { PATH: folder + delimiter + process.env.PATH } });
+  await agent.call('browser_navigate', { url: site.page('<title>Desk</title>') });
+  const helped = agent.call('browser_ask_person', { message });
+  const url = await vi.waitFor(() => new URL(readFileSync(opened, 'utf8')), PATIENCE);
+  const { page } = await view(url.href);
+  await shows(page, message);
+  await press(page, 'Give back');
+  expect(await helped).toContain('Title: Desk');
+  expect(
+    await agent.evaluate(`fetch('${url.origin}', { mode: 'no-cors' }).then(() => 'reached', () => 'refused')`),
+  ).toBe('refused');
 });
