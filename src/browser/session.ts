@@ -15,7 +15,7 @@ import type { PageScripts } from './page-scripts.js';
 import { dismissingPrompts } from './prompts.js';
 import { RequestGate } from './request-gate.js';
 import type { Context, ContextHost, OtherTab, Source, TabTarget } from './source.js';
-import { Tab } from './tab.js';
+import { type Instrument, Tab } from './tab.js';
 import { abortable } from './waiting.js';
 
 export interface SessionParts {
@@ -69,6 +69,8 @@ export class Session {
   locating = 0;
   /** Set while a capture or a replay runs the page's clock. */
   pacer: Pacer | undefined;
+  /** Gives what sets up a popup's processes before its page runs, while a capture or a replay follows popups. */
+  instrumentPopup: ((popup: Tab) => Instrument | undefined) | undefined;
   onProgress: ((line: string) => void) | undefined;
   /** Finds or starts the session's viewer, if its face has one. */
   viewer: (() => Promise<SessionViewer>) | undefined;
@@ -190,6 +192,30 @@ export class Session {
     return own();
   }
 
+  /** Opens a tab whose cookies and storage are its own, and end with it. */
+  async openSeparateTab(): Promise<Tab> {
+    const refusal = new TabwrightError(
+      'BLOCKED',
+      "This browser's tabs share one profile.",
+      'Start Tabwright without --profile, --cdp or --extension.',
+    );
+    if (this.source.isPersonal) throw refusal;
+    this.#lost = false;
+    await this.connect();
+    // The session's first context hears of downloads and of the browser's loss for both.
+    const context = await this.source.open({ ...this.#host(), onDownload: () => undefined, onLost: () => undefined });
+    const targetId = await context.openTab();
+    const tab = this.tabs.find(({ target }) => target.id === targetId);
+    if (!tab?.target.isolated) {
+      await context.close();
+      throw refusal;
+    }
+    tab.cdp.onClose(() => void context.close().catch(ignoreGone));
+    await tab.ready;
+    await this.select(tab);
+    return tab;
+  }
+
   async select(tab: Tab): Promise<void> {
     this.#active = tab;
     this.#isCovered = false;
@@ -291,6 +317,7 @@ export class Session {
     const tab = new Tab(this.#listedIds.get(target.id) ?? `t${++this.tabsOpened}`, target, {
       scripts: this.config.headless && !target.borrowed ? dismissingPrompts(this.scripts) : this.scripts,
       gate: this.gate,
+      instrumentFor: (opened) => (target.isPopup ? this.instrumentPopup?.(opened) : undefined),
       emulationFor: ({ borrowed }) => (borrowed ? this.emulation : { screen, ...this.emulation }),
       nextRequestId: () => `r${++this.#requests}`,
       emit: this.#emit,

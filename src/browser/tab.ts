@@ -11,9 +11,13 @@ import { PostedPages } from './posted-pages.js';
 import type { RequestGate } from './request-gate.js';
 import type { TabTarget } from './source.js';
 
+/** Sets up one of a tab's processes. A script that it adds runs ahead of the tracker. */
+export type Instrument = (cdp: CdpSession) => Promise<unknown>;
+
 export interface TabHost {
   scripts: PageScripts;
   gate: RequestGate;
+  instrumentFor(tab: Tab): Instrument | undefined;
   emulationFor(target: TabTarget): Emulation;
   nextRequestId(): string;
   emit(event: PageEvent & { tab: string }): void;
@@ -58,7 +62,7 @@ export class Tab {
   /** Where the agent last saw the tab, and how many views of it the agent has had. */
   readonly told = { document: -1, url: '', views: 0 };
   readonly #trackers = new WeakMap<CdpSession, { identifier: string }>();
-  #instrument: ((cdp: CdpSession) => Promise<unknown>) | undefined;
+  #instrument: Instrument | undefined;
 
   constructor(
     readonly id: string,
@@ -70,6 +74,7 @@ export class Tab {
     this.frames = new Frames(target.id, cdp, () => host.onChange());
     this.network = new Network(target.id, this.#emit, host.nextRequestId);
     this.posted = new PostedPages(cdp, target.id);
+    this.#instrument = host.instrumentFor(this);
     // A renderer that is killed during the set-up answers none of it.
     const crashed = new Promise<void>((resolve) => cdp.on('Inspector.targetCrashed', () => resolve()));
     this.ready = Promise.race([this.#setUp(cdp), crashed]);
@@ -110,8 +115,8 @@ export class Tab {
     return this.frames.main.url || this.target.url || 'about:blank';
   }
 
-  /** Sets up each of the tab's processes, now and later. A script that this adds runs ahead of the tracker. */
-  async instrument(setUp: ((cdp: CdpSession) => Promise<unknown>) | undefined): Promise<void> {
+  /** Sets up each of the tab's processes, now and later. */
+  async instrument(setUp: Instrument | undefined): Promise<void> {
     await this.ready;
     this.#instrument = setUp;
     if (setUp) await Promise.all([...this.processes].map((cdp) => this.#addTracker(cdp).catch(ignoreGone)));

@@ -3,6 +3,8 @@
 import * as z from 'zod';
 import { type Action, defineAction, NOT_REPLAYED } from '../actions/action.js';
 import { selector } from '../actions/input.js';
+import { snapshot } from '../actions/reading.js';
+import { tabList } from '../actions/tabs.js';
 import { TabwrightError } from '../errors.js';
 import { REPLACED } from '../files/data-directory.js';
 import { printable, quote } from '../protocol/text.js';
@@ -51,21 +53,25 @@ const step = defineAction({
     warned([`Captured step ${index}${label ? ` ${quote(label)}` : ''}`], warnings),
 });
 
-const finish = defineAction({
-  name: 'capsule_finish',
-  description: 'End the capture and save the capsule.',
-  manual: {
-    about: 'It takes a last step if actions followed the one before.',
-    name: 'Saves `capsules/<name>.capsule` in the data directory, replacing one of that name (default: a timestamp)',
-  },
-  input: z.strictObject({ name: name.optional() }),
-  effect: 'act',
-  ...NOT_REPLAYED,
-  timing: 'open',
-  run: async ({ session }, input) => (await handlers()).finishCapture(session, input.name),
-  render: ({ name: saved, path, replaced, steps, warnings }) =>
-    warned([`Saved capsule ${quote(saved)} (steps: ${steps}): ${path}`, ...(replaced ? [REPLACED] : [])], warnings),
-});
+const finish = (engine: Engine): Action =>
+  defineAction({
+    name: 'capsule_finish',
+    description: 'End the capture, save the capsule and check that it replays.',
+    manual: {
+      about: 'It takes a last step if actions followed the one before.',
+      name: 'Saves `capsules/<name>.capsule` in the data directory, replacing one of that name (default: a timestamp)',
+    },
+    input: z.strictObject({ name: name.optional() }),
+    effect: 'act',
+    ...NOT_REPLAYED,
+    timing: 'open',
+    run: async (context, input) => (await handlers()).finishCapture(context, engine.mayLaunch, input.name),
+    render: ({ name: saved, path, replaced, steps, warnings, check }) =>
+      warned(
+        [`Saved capsule ${quote(saved)} (steps: ${steps}): ${path}`, ...(replaced ? [REPLACED] : []), ...check.lines],
+        warnings,
+      ),
+  });
 
 const replay = (engine: Engine): Action =>
   defineAction({
@@ -102,6 +108,48 @@ const replay = (engine: Engine): Action =>
     render: ({ summary, warnings }) => warned(summary, warnings),
   });
 
+const MAX_TOLD = 8;
+
+const open = (engine: Engine): Action =>
+  defineAction({
+    name: 'capsule_open',
+    description:
+      'Replay a capsule (name or path) to a step (default: the last) in a new tab that you can then use; the capsule answers its requests. against: origin of a new build.',
+    manual: {
+      about: 'The tab has cookies and storage of its own. [Details](../capsule-commands.md#opening-a-capsule).',
+      name: 'From `capsule_finish`',
+      path: 'A file within the file roots',
+      step: 'Its number, from 0, or its label',
+      against: 'The origin of [a new build](../capsule-builds.md) of the front end',
+    },
+    input: z.strictObject({
+      name: name.optional(),
+      path: name.optional(),
+      step: z.union([z.int().min(0), name]).optional(),
+      against: name.optional(),
+    }),
+    effect: 'act',
+    ...NOT_REPLAYED,
+    timing: 'open',
+    async run(context, input) {
+      if (input.against && !engine.mayLaunch)
+        throw new TabwrightError(
+          'BLOCKED',
+          'A server that others can reach fetches no build.',
+          'Start it with --allow-launch.',
+        );
+      const opened = await (await handlers()).openInTab(context, input);
+      const { text } = await (context.session.active?.dialog ? context.run(tabList, {}) : context.run(snapshot, {}));
+      return { ...opened, view: text };
+    },
+    render({ tabId, step: index, label, totalSteps, divergences, view }) {
+      const told = divergences.slice(0, MAX_TOLD).map((each) => `Differs at step ${each.step}: ${each.details}`);
+      const untold = divergences.length - told.length;
+      const head = `Opened step ${index}${label ? ` ${quote(label)}` : ''} (steps: ${totalSteps}) in tab ${tabId}. Its requests are answered from the capsule.`;
+      return `${warned([head, ...told, ...(untold ? [`And ${untold} more differences`] : [])], [])}\n${view}`;
+    },
+  });
+
 export function capsuleActions(engine: Engine): Action[] {
-  return [start, step, finish, replay(engine)];
+  return [start, step, finish(engine), replay(engine), open(engine)];
 }

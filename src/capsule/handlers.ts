@@ -9,10 +9,12 @@ import { datedStem, fileName, notADevice } from '../files/names.js';
 import { readableFile } from '../files/roots.js';
 import { quote } from '../protocol/text.js';
 import { Capture, type CaptureOptions, type StepTaken } from './capture/capture.js';
-import { saveCapsule } from './file/archive.js';
+import { openCapsule, saveCapsule } from './file/archive.js';
 import type { CapsuleArchive } from './file/format.js';
 import { LOGGED_ACTIONS } from './file/format.js';
+import { type Opened, type OpenOptions, openAtStep, openedCapsule } from './replay/open.js';
 import { replayFile } from './replay/replay-file.js';
+import { checkCapture, type SelfCheck, unchecked } from './replay/self-check.js';
 import type { Verdict } from './replay/verdict.js';
 
 interface Running {
@@ -21,6 +23,11 @@ interface Running {
   isAhead: boolean;
   /** Kept until it is saved, so that a full disk loses nothing. */
   archive?: CapsuleArchive;
+}
+
+interface Named {
+  name?: string | undefined;
+  path?: string | undefined;
 }
 
 const EXTENSION = '.capsule';
@@ -60,6 +67,14 @@ export async function startCapture(
   const state = session.state(slot);
   if (state.running)
     throw new TabwrightError('BAD_INPUT', 'A capture is already running.', 'Call capsule_finish first.');
+  const opened = session.state(openedCapsule);
+  if (opened.tab)
+    throw new TabwrightError(
+      'BAD_INPUT',
+      `A capsule is open in tab ${opened.tab.id}.`,
+      'End it with browser_close first.',
+    );
+  await opened.closed;
   // This starts the call's clock: the page that is open may never let go of the tab.
   if (session.active) await turn();
   const capture = await Capture.start(session, { ...options, screenshotMasks: masks }, signal);
@@ -76,9 +91,10 @@ export async function takeStep(session: Session, label: string | undefined): Pro
 }
 
 export async function finishCapture(
-  session: Session,
+  { session, signal, progress }: ActionContext,
+  mayLaunch: boolean,
   name = datedStem(),
-): Promise<{ name: string; path: string; replaced: boolean; steps: number; warnings: string[] }> {
+): Promise<{ name: string; path: string; replaced: boolean; steps: number; warnings: string[]; check: SelfCheck }> {
   const running = runningIn(session);
   const { capture } = running;
   if (running.isAhead && !running.archive)
@@ -90,11 +106,16 @@ export async function finishCapture(
   if (steps.length) await saveCapsule(path, running.archive);
   session.state(slot).running = undefined;
   if (!steps.length) throw new TabwrightError('BAD_INPUT', `The capture has no step to save. ${warnings.join(' ')}`);
-  return { name, path, replaced, steps: steps.length, warnings };
+  const check = mayLaunch
+    ? await checkCapture(session, running.archive, { signal, onProgress: progress })
+    : unchecked('this server launches no browser without --allow-launch.');
+  return { name, path, replaced, steps: steps.length, warnings, check };
 }
 
 /** A saved capsule's name or path, or any file within the roots. */
-async function findCapsule(session: Session, given: string): Promise<string> {
+async function findCapsule(session: Session, { name, path }: Named): Promise<string> {
+  const given = name ?? path;
+  if (!given || (name && path)) throw new TabwrightError('BAD_INPUT', 'Give either name or path.');
   const isName = basename(given) === given;
   const listed = isName ? [basename(given, EXTENSION) + EXTENSION, sharedFileName(given)] : [];
   const files = [fileName(given, EXTENSION), ...listed].map((file) => join(session.config.dataDir, 'capsules', file));
@@ -110,15 +131,13 @@ async function findCapsule(session: Session, given: string): Promise<string> {
 
 export async function replayCapsule(
   { session, signal, progress }: ActionContext,
-  {
-    name,
-    path,
-    ...build
-  }: { name?: string | undefined; path?: string | undefined; live: string[]; against?: string | undefined },
+  { live, against, ...named }: Named & { live: string[]; against?: string | undefined },
 ): Promise<Verdict & { summary: string[] }> {
-  const given = name ?? path;
-  if (!given || (name && path)) throw new TabwrightError('BAD_INPUT', 'Give either name or path.');
-  const file = await findCapsule(session, given);
-  const { verdict, lines } = await replayFile(session, file, { ...build, signal, onProgress: progress });
+  const file = await findCapsule(session, named);
+  const { verdict, lines } = await replayFile(session, file, { live, against, signal, onProgress: progress });
   return { ...verdict, summary: lines };
+}
+
+export async function openInTab({ session, signal }: ActionContext, input: Named & OpenOptions): Promise<Opened> {
+  return openAtStep(session, await openCapsule(await findCapsule(session, input)), input, signal);
 }

@@ -6,6 +6,7 @@ import { abortable } from '../browser/waiting.js';
 import { Capture } from '../capsule/capture/capture.js';
 import { saveCapsule } from '../capsule/file/archive.js';
 import type { CapsuleArchive } from '../capsule/file/format.js';
+import { checkCapture, unchecked } from '../capsule/replay/self-check.js';
 import { loadConfig, readVariables, whole } from '../config.js';
 import { TabwrightError } from '../errors.js';
 import { dataFolder } from '../files/data-directory.js';
@@ -100,8 +101,13 @@ export async function capture(flags: CaptureFlags): Promise<number> {
       for (const warning of new Set([...warnings, ...steps.flatMap((step) => step.warnings)]))
         console.error(`Warning: ${printable(warning)}`);
       for (const failure of failures) console.error(printable(failure));
+      await session.close();
+      const check = flags.browserbase
+        ? unchecked('the capture ran on another machine.')
+        : await checkCapture(session, archive, { signal });
+      (check.status === 'unstable' ? console.error : console.log)(check.lines.map(printable).join('\n'));
       console.log(`Saved ${path} (steps: ${steps.length}, requests: ${metrics.totalNetworkRequests})`);
-      return failures.length ? 1 : 0;
+      return failures.length || check.status === 'unstable' ? 1 : 0;
     } finally {
       await runtime.close();
     }

@@ -3,9 +3,11 @@ import { CLOCKWORK_BINDING, CLOCKWORK_KEY, type Clockwork, type Notice } from '.
 import { Animations } from './clockwork/animations.js';
 import { Clock } from './clockwork/clock.js';
 import { watchLimits } from './clockwork/limits.js';
+import { holdRecordsWhileParsing } from './clockwork/parsing.js';
 import { Quiet } from './clockwork/quiet.js';
 import { Randomness } from './clockwork/random.js';
 import { Sockets } from './clockwork/sockets.js';
+import { Streams } from './clockwork/streams.js';
 
 const FRAME_MS = 16;
 const { stringify } = JSON;
@@ -18,11 +20,13 @@ function install(binding: (json: string) => void): Clockwork {
   // Some libraries give objects a `toJSON` of their own.
   const tell = (notice: Notice): void => void (isHeld && binding(stringify({ __proto__: null, ...notice })));
   const animations = new Animations();
-  const quiet = new Quiet(animations);
+  const streams = new Streams(tell);
+  const quiet = new Quiet(animations, streams);
   const clock = new Clock();
   const randomness = new Randomness();
   const sockets = new Sockets(tell);
   watchLimits(tell);
+  holdRecordsWhileParsing();
 
   // A dialog can stop a call half-way, and the next must not overtake it.
   let last: Promise<unknown> = Promise.resolve();
@@ -45,13 +49,27 @@ function install(binding: (json: string) => void): Clockwork {
       }
     });
 
+  const release: Clockwork['release'] = (date) => {
+    if (!isHeld) return;
+    isHeld = false;
+    randomness.release();
+    sockets.release();
+    streams.release();
+    const lag = realNow() - clock.now;
+    if (date === 'real') clock.setDateAhead(lag);
+    const run = (): void => void advance(realNow() - lag).then(() => realTimeout(run, FRAME_MS));
+    run();
+  };
+
   return {
-    start({ at, seed, visit, online }) {
-      clock.start(at);
+    start({ at, seed, visit, online, freeSince }) {
+      clock.start(freeSince ? at + realNow() - freeSince : at);
       // No two documents may draw the same numbers, or an app would make the same id twice.
       ownSeed = `${seed} ${location.pathname} ${window === top ? visit : `${at} ${placeAmongFrames()}`}`;
       randomness.seed(ownSeed);
       sockets.online = online;
+      streams.online = online;
+      if (freeSince) release('own');
     },
     advance,
     reseed: (seed) => randomness.seed(`${ownSeed} ${seed}`),
@@ -59,15 +77,13 @@ function install(binding: (json: string) => void): Clockwork {
       quiet.stir();
       sockets.deliver(socket, event);
     },
-    quiet: (draw) => inTurn(() => quiet.report(draw)),
-    release() {
-      isHeld = false;
-      randomness.release();
-      sockets.release();
-      const lag = clock.catchUp(realNow());
-      const run = (): void => void advance(realNow() - lag).then(() => realTimeout(run, FRAME_MS));
-      run();
+    expectStream: (url, stream) => streams.expect(url, stream),
+    deliverChunk(stream, part) {
+      quiet.stir();
+      streams.deliver(stream, part);
     },
+    release,
+    quiet: (draw) => inTurn(() => quiet.report(draw)),
   };
 }
 

@@ -13,6 +13,14 @@ export interface ClockworkStart {
   visit: number;
   /** Whether sockets connect. In a replay they only hear the log. */
   online: boolean;
+  /** The real time since which the clock has run by itself. */
+  freeSince?: number;
+}
+
+/** A piece of a streamed response. */
+export interface StreamPart {
+  bytes: number;
+  end?: 'done' | 'error' | undefined;
 }
 
 /** What a WebSocket or an EventSource is told. */
@@ -36,6 +44,12 @@ export type Notice =
   | { kind: 'sent'; line: string }
   /** A synchronous request, whose response must not be held back. */
   | { kind: 'direct'; url: string }
+  /** The page has a streamed response's headers. */
+  | { kind: 'stream-open'; stream: number }
+  /** `data` is base64. */
+  | { kind: 'chunk'; stream: number; data: string; end: StreamPart['end'] }
+  /** The window has asked to be closed. */
+  | { kind: 'closing' }
   | { kind: 'cookie-read' }
   /** A document of the main frame begins. */
   | { kind: 'arrival'; origin: string; hasStorage: boolean }
@@ -48,11 +62,14 @@ export interface Clockwork {
   advance(at: number): Promise<boolean>;
   reseed(seed: number): void;
   deliver(socket: number, event: SocketEvent): void;
+  /** The next response from this address is a stream. */
+  expectStream(url: string, stream: number): void;
+  deliverChunk(stream: number, part: StreamPart): void;
   /**
    * Waits until nothing runs but for a timer or an arrival, and says whether anything has run since the last call.
    * With `draw`, that includes a drawn frame.
    */
   quiet(draw: boolean): Promise<boolean>;
-  /** Gives the page real time back. */
-  release(): void;
+  /** Lets the clock run by itself, from the real date or from its own. */
+  release(date: 'real' | 'own'): void;
 }

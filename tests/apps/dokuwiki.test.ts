@@ -54,7 +54,6 @@ test('DokuWiki: log in, write and revise a page, compare, search and log out', P
   expect(stored('pages/start.txt')).toBe(`${TEXT}\n  * stove`);
 });
 
-// A capsule does not replay an upload, so this task stands apart.
 test('DokuWiki: upload a file', PROOF, async () => {
   const { app, stored } = await testWiki();
   await app.reset?.();

@@ -2,11 +2,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
+import { openCapsule } from '../../src/capsule/file/archive.js';
 import { testFolder } from '../support/folders.js';
 import { type Agent, BIN, serverEnv } from '../support/mcp.js';
 import { judgedAgent } from './judged-agent.js';
+import { expectExactReplays } from './replays.js';
 
-export const PROOF = { timeout: 600_000 };
+export const PROOF = { timeout: 1_800_000 };
 
 export interface App {
   url: string;
@@ -46,5 +48,5 @@ export async function prove(app: App, task: (agent: Agent, view: string) => Prom
   await app.reset?.();
   await tabwright(['capture', '--scenario', 'task.json', '-o', 'task.capsule'], app.env);
   await app.stop();
-  expect(await tabwright(['replay', 'task.capsule'])).toMatch(/^PASS /m);
+  await expectExactReplays(await openCapsule(join(cwd, 'task.capsule')));
 }

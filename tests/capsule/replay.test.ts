@@ -141,17 +141,16 @@ test('a step holds closed shadow roots and frames, and never a password', async 
 test('what cannot be replayed is named', async () => {
   const { manifest } = await capture(
     [
-      open(`<button onclick="window.open('${site.page('popup')}')">Pop</button><script>
+      open(`<script>
         new Worker('${site.script('postMessage(1)')}');
         navigator.serviceWorker.register('${site.script('')}').catch(() => {});
         setTimeout(() => fetch('${site.held().url}'), 1100);
       </script>`),
       { action: 'browser_evaluate', script: 'await new Promise((resolve) => setTimeout(resolve, 1200))' },
-      click('Pop'),
     ],
     { stepBudgetMs: 200 },
   );
-  expect(manifest.warnings.join('\n')).toMatch(/a worker.*a service worker.*quiescence_timeout.*A popup/s);
+  expect(manifest.warnings.join('\n')).toMatch(/a worker.*a service worker.*quiescence_timeout/s);
   expect(manifest.steps.flatMap(({ warnings }) => warnings)).toEqual(manifest.warnings);
 });
 

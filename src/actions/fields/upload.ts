@@ -170,7 +170,7 @@ export const upload = defineAction({
   selectors: ['selector'],
   replay: {
     as: 'input',
-    capsule: { none: 'An upload is not replayed, since a replay reads no file.' },
+    capsule: 'logged',
     playwright({ selector, paths }, code) {
       if (!selector) {
         code.needs(CHOOSER);

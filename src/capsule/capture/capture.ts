@@ -4,13 +4,16 @@
  */
 
 import { randomUUID } from 'node:crypto';
+import { upload } from '../../actions/fields/upload.js';
 import { browserActions } from '../../actions/index.js';
 import { Runner } from '../../actions/run.js';
+import { close } from '../../actions/tabs.js';
 import { ignoreGone } from '../../browser/cdp.js';
 import type { Frame } from '../../browser/frames.js';
 import { type Pace, type PacedCall, type Pacer, REAL_TIME } from '../../browser/pacer.js';
 import type { Tap } from '../../browser/request-gate.js';
 import type { Session } from '../../browser/session.js';
+import type { Tab } from '../../browser/tab.js';
 import { pause, poll } from '../../browser/waiting.js';
 import { messageOf, TabwrightError, toTabwrightError } from '../../errors.js';
 import type { Notice, SocketEvent } from '../../protocol/clockwork.js';
@@ -18,11 +21,13 @@ import { observablesAt } from '../file/assemble.js';
 import type { Draft } from '../file/draft.js';
 import { type ActEntry, type CapsuleArchive, type Entry, LOGGED_ACTIONS, type Observables } from '../file/format.js';
 import { readState } from '../state/storage.js';
-import { ControlledTab, pathOf } from '../tab/controlled-tab.js';
+import { ControlledTab } from '../tab/controlled-tab.js';
+import { DownloadLog } from '../tab/downloads.js';
 import { readEnvironment } from '../tab/environment.js';
 import { durableInput, leftOut } from '../tab/logged-actions.js';
 import { observe, STEP_BUDGET_MS } from '../tab/observe.js';
 import { BLANK, claimTab, clearTab } from '../tab/prepare-tab.js';
+import { MAX_UPLOAD_BYTES, readUploads, withoutFolders } from '../tab/uploads.js';
 import { Lock } from './lock.js';
 import { seal } from './seal.js';
 import { TrafficRecorder } from './traffic-recorder.js';
@@ -75,6 +80,8 @@ export class Capture implements Pacer {
   #uninstalled: Promise<void> | undefined;
   #isFinished = false;
   #actions = 0;
+  #uploadRoom = MAX_UPLOAD_BYTES;
+  readonly #downloads: DownloadLog | undefined;
 
   static async start(session: Session, options: CaptureOptions = {}, signal = session.closed): Promise<Capture> {
     const turn = await claimTab(session, signal);
@@ -91,7 +98,10 @@ export class Capture implements Pacer {
       seed: seeds.rngSeed,
       online: true,
     });
-    const start = {
+    // A browser that someone else drives keeps its popups and downloads to itself.
+    const isOwn = !turn.tab.target.borrowed;
+    const start: Draft['start'] = {
+      features: isOwn ? ['popups', 'downloads'] : [],
       initialState,
       seeds,
       environment: await readEnvironment(turn),
@@ -102,7 +112,7 @@ export class Capture implements Pacer {
     if (options.keepCredentials)
       capture.warn('The capsule keeps real cookies and tokens, which may be enough to sign in.');
     try {
-      await Promise.all([controlled.install(), session.gate.tap(capture.#tap)]);
+      await Promise.all([controlled.install({ popups: isOwn }), session.gate.tap(capture.#tap)]);
       capture.#pump().catch((error) => capture.#fail(error));
       if (url !== BLANK)
         await new Runner(browserActions).run(session, 'browser_navigate', { url: address }, { signal }, 1);
@@ -134,12 +144,21 @@ export class Capture implements Pacer {
     controlled.onNotice = (notice, frame) => this.#hear(notice, frame);
     session.pacer = this;
     session.locating++;
-    this.#stops = [
-      tab.cdp.on('Page.javascriptDialogClosed', ({ result, userInput }) =>
+    this.#downloads = start.features?.includes('downloads') ? new DownloadLog(session, true) : undefined;
+    const logAnswers = ({ cdp }: Tab): (() => void) =>
+      cdp.on('Page.javascriptDialogClosed', ({ result, userInput }) =>
         this.#note({ kind: 'answer', at: controlled.at, accept: result, text: userInput }),
-      ),
+      );
+    controlled.onPopup = (popup) => this.#stops.push(logAnswers(popup));
+    this.#stops = [
+      logAnswers(tab),
+      () => this.#downloads?.stop(),
       session.journal.subscribe((entry) => {
-        const warning = leftOut(entry, tab.id);
+        const isFollowed =
+          entry.kind === 'download'
+            ? this.#downloads
+            : controlled.tabs.some(({ id }) => 'tab' in entry && id === entry.tab);
+        const warning = isFollowed ? undefined : leftOut(entry);
         if (warning) this.warn(warning);
       }),
     ];
@@ -184,12 +203,14 @@ export class Capture implements Pacer {
   async act<Value>(call: PacedCall, work: (pace: Pace) => Promise<Value>): Promise<Value> {
     const [controlled, { log }] = [this.#controlled, this.#draft];
     const action = LOGGED_ACTIONS.get(call.action);
+    if (call.action === close.name) return this.#closeTab(() => work(REAL_TIME));
     if (!action) {
       const value = await work(REAL_TIME);
       if (call.leftOut) this.warn(call.leftOut);
       return value;
     }
-    if (this.#session.active !== controlled.tab) {
+    const place = this.#activePlace();
+    if (place < 0) {
       this.warn('Actions in another tab are not replayed.');
       return work(REAL_TIME);
     }
@@ -214,7 +235,14 @@ export class Capture implements Pacer {
       await leave();
       return wait().finally(() => enter((at) => ({ kind: 'resume', at })));
     };
-    const act: ActEntry = { kind: 'act', at: 0, action: call.action, input: {}, firstMatch: call.record().firstMatch };
+    const act: ActEntry = {
+      kind: 'act',
+      at: 0,
+      tab: place || undefined,
+      action: call.action,
+      input: {},
+      firstMatch: call.record().firstMatch,
+    };
     await enter((at) => Object.assign(act, { at }));
     act.seed = ++this.#actions;
     await this.#onTab(() => controlled.reseed(this.#actions));
@@ -228,11 +256,40 @@ export class Capture implements Pacer {
       for (const [name, value] of this.#session.redactor.named) this.noteSecret(name, value);
       const input = durableInput(action, call.record());
       if (input) act.input = input;
-      else for (const part of parts) log[log.lastIndexOf(part)] = { kind: 'tick', at: part.at };
+      const isWhole = input && (action !== upload || (await this.#keepUploads(act)));
+      if (!isWhole) for (const part of parts) log[log.lastIndexOf(part)] = { kind: 'tick', at: part.at };
       if (!input && !act.failed)
         this.warn(`A ${call.action} is not replayed: its ref could not be turned into a selector.`);
       await leave();
     }
+  }
+
+  #activePlace(): number {
+    return this.#controlled.placeOf(this.#session.active ?? this.#session.tabs.at(-1));
+  }
+
+  #closeTab<Value>(work: () => Promise<Value>): Promise<Value> {
+    const controlled = this.#controlled;
+    return this.#lock.run(async () => {
+      const popups = controlled.tabs.slice(1);
+      const value = await work();
+      for (const popup of popups.filter(({ state }) => state === 'closed'))
+        this.#note({ kind: 'close', at: controlled.at, tab: controlled.placeOf(popup) });
+      return value;
+    });
+  }
+
+  /** Says whether a replay can do the upload again. */
+  async #keepUploads(act: ActEntry): Promise<boolean> {
+    const paths = act.input.paths as string[];
+    act.input = { ...act.input, paths: withoutFolders(paths) };
+    // A path that cannot be read has failed the action too, before it touched the page.
+    const read = await readUploads(paths, this.#session.config, this.#uploadRoom).catch(() => undefined);
+    if (!read && !act.failed)
+      this.warn(`An upload is not replayed: a capsule holds ${MAX_UPLOAD_BYTES} bytes of uploaded files at most.`);
+    this.#uploadRoom -= read?.bytes ?? 0;
+    act.uploads = read?.uploads;
+    return read !== undefined;
   }
 
   async step(label?: string): Promise<StepTaken> {
@@ -240,7 +297,9 @@ export class Capture implements Pacer {
     const startedAt = performance.now();
     const [controlled, draft] = [this.#controlled, this.#draft];
     const awaited = (): string[] =>
-      controlled.tab.dialog || this.#fault ? [] : this.#traffic.open().filter((each) => !this.#endless.has(each));
+      controlled.dialog || this.#fault
+        ? []
+        : [...this.#traffic.open(), ...this.#traffic.streaming()].filter((each) => !this.#endless.has(each));
     for (;;) {
       await poll(
         async () => awaited(),
@@ -255,13 +314,17 @@ export class Capture implements Pacer {
         if (open.length && performance.now() - startedAt < this.#budgetMs) return undefined;
         for (const request of open) {
           this.#endless.add(request);
+          if (!this.#traffic.open().includes(request)) continue;
           this.warn(
-            `quiescence_timeout: ${request} had not ended after ${this.#budgetMs} ms. A page gets a response only once it is whole.`,
+            `quiescence_timeout: ${request} had not ended after ${this.#budgetMs} ms. Unless it is a stream, a page gets a response only once it is whole.`,
           );
         }
-        const reading = await observe(controlled.turn, draft.start.screenshotMasks, this.#budgetMs);
+        this.#sent.push(...((await this.#downloads?.take(0, this.#budgetMs)) ?? []));
+        const place = this.#activePlace();
+        const turn = (await controlled.select(place)) ?? controlled.turn;
+        const reading = await observe(turn, draft.start.screenshotMasks, this.#budgetMs);
         await controlled.quiet();
-        draft.log.push({ kind: 'step', at: controlled.at });
+        draft.log.push({ kind: 'step', at: controlled.at, tab: controlled.placeOf(turn.tab) || undefined });
         const index = draft.steps.length;
         this.#traffic.closeStep(index);
         const warnings = [...this.#warnings.splice(0), ...reading.warnings];
@@ -302,8 +365,8 @@ export class Capture implements Pacer {
       for (const stop of this.#stops) stop();
       this.#session.pacer = undefined;
       this.#session.locating--;
-      for (const { frame, socket, event } of this.#fault || this.#controlled.tab.dialog ? [] : this.#heard)
-        await this.#controlled.deliver(pathOf(this.#controlled.tab, frame), socket, event).catch(this.#fail);
+      for (const { frame, socket, event } of this.#fault || this.#controlled.dialog ? [] : this.#heard)
+        await this.#controlled.deliver(this.#controlled.locate(frame), socket, event).catch(this.#fail);
       await Promise.all([this.#controlled.uninstall({ release: true }), this.#traffic.queue.releaseAll()]);
       await this.#session.gate.tap(undefined);
     })();
@@ -331,6 +394,7 @@ export class Capture implements Pacer {
     if (notice.kind === 'heard') this.#heard.push({ ...notice, frame, world: frame.world });
     if (notice.kind === 'sent') this.#sent.push(notice.line);
     if (notice.kind === 'direct') this.#traffic.queue.expedite(notice.url);
+    if (notice.kind === 'stream-open' || notice.kind === 'chunk') this.#traffic.streams.hear(notice);
     if (notice.kind === 'cookie-read') this.#draft.isCookieRead = true;
     if (notice.kind === 'unsupported') this.warn(`The page uses ${notice.what}.`);
     if (notice.kind !== 'arrival') return;
@@ -355,23 +419,27 @@ export class Capture implements Pacer {
     if (controlled.isLoading || this.#traffic.waiting) await controlled.quiet();
     const elapsed = Math.min(Math.round(performance.now() - this.#tickedAt), LONGEST_TICK_MS);
     this.#tickedAt = performance.now();
-    if (controlled.tab.dialog) return;
+    if (controlled.dialog) return;
     // It is logged first, since a dialog or outside input can be logged while it runs.
     const tick: Entry = { kind: 'tick', at: controlled.at + elapsed };
     log.push(tick);
     if (!(await controlled.advance(tick.at))) log.splice(log.lastIndexOf(tick), 1);
-    const mayGoOn = (): boolean => !controlled.tab.dialog && performance.now() - this.#tickedAt < STEP_BUDGET_MS;
+    const mayGoOn = (): boolean => !controlled.dialog && performance.now() - this.#tickedAt < STEP_BUDGET_MS;
     for (let left = this.#traffic.waiting; left > 0 && mayGoOn(); left--) {
       await this.#traffic.deliverNext((request) => log.push({ kind: 'response', at: controlled.at, request }));
       await controlled.quiet();
     }
+    await this.#traffic.streams.deliverDue((request, part) =>
+      log.push({ kind: 'chunk', at: controlled.at, request, ...part }),
+    );
     for (let left = this.#heard.length; left > 0 && mayGoOn(); left--) {
       const heard = this.#heard.shift();
       // What a replaced document heard is not for its successor.
       if (!heard || heard.world !== heard.frame.world) continue;
-      const [{ socket, event }, frame] = [heard, pathOf(controlled.tab, heard.frame)];
-      log.push({ kind: 'socket', at: controlled.at, frame, socket, event });
-      await controlled.deliver(frame, socket, event);
+      const { socket, event } = heard;
+      const place = controlled.locate(heard.frame);
+      log.push({ kind: 'socket', at: controlled.at, ...place, socket, event });
+      await controlled.deliver(place, socket, event);
       await controlled.quiet();
     }
   }

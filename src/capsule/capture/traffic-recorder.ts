@@ -5,9 +5,10 @@ import type { Tap } from '../../browser/request-gate.js';
 import { shorten } from '../../protocol/text.js';
 import type { Recorded } from '../file/draft.js';
 import { DIGESTED_TYPES } from '../file/format.js';
-import { isScripted, lowerCased, requestIn } from '../file/request-key.js';
+import { isScripted, lowerCased, requestIn, withoutQuery } from '../file/request-key.js';
 import type { ControlledTab } from '../tab/controlled-tab.js';
 import { type Answer, type Hop, ResponseQueue } from '../tab/response-queue.js';
+import { isStream, StreamRecorder } from './stream-recorder.js';
 
 interface Flight extends Hop {
   recorded: Recorded;
@@ -19,7 +20,8 @@ const MAX_BODY_BYTES = 50_000_000;
 export class TrafficRecorder {
   readonly recorded: Recorded[] = [];
   readonly queue: ResponseQueue;
-  bytes = 0;
+  readonly streams: StreamRecorder;
+  #bytes = 0;
   /** By the gate's id: those that the server has yet to answer in full. */
   readonly #flying = new Map<string, Flight>();
   /** Answered by the server and not yet given to the page, oldest first. */
@@ -31,6 +33,11 @@ export class TrafficRecorder {
     private readonly warn: (warning: string) => void,
   ) {
     this.queue = new ResponseQueue(controlled);
+    this.streams = new StreamRecorder(controlled);
+  }
+
+  get bytes(): number {
+    return this.#bytes + this.streams.bytes;
   }
 
   readonly tap: Tap = (cdp, paused) => {
@@ -47,8 +54,14 @@ export class TrafficRecorder {
       ({ request }) => request.type && !request.ended,
     );
     return waiting
-      .filter(({ recorded }) => isScripted(recorded))
-      .map(({ recorded }) => `${recorded.method} ${shorten(recorded.url.replace(/\?.*/, ''), 200)}`);
+      .map(({ recorded }) => recorded)
+      .filter(isScripted)
+      .map(nameOf);
+  }
+
+  /** The streamed responses that are still coming. */
+  streaming(): string[] {
+    return this.streams.running().map(nameOf);
   }
 
   /** Gives the page the oldest answer that has come, after `log` has heard which. Says whether there was one. */
@@ -70,6 +83,7 @@ export class TrafficRecorder {
     for (const { recorded, request } of this.#answered)
       if (DIGESTED_TYPES.has(request.type ?? '')) recorded.step = step;
     this.#answered = [];
+    this.streams.storeAll();
   }
 
   #send(cdp: CdpSession, paused: Protocol.Fetch.RequestPausedEvent): void {
@@ -77,7 +91,7 @@ export class TrafficRecorder {
     const flight: Flight = { ...this.queue.hop(cdp, paused), recorded };
     flight.request.cookies = [];
     this.recorded.push(recorded);
-    this.bytes += recorded.body?.length ?? 0;
+    this.#bytes += recorded.body?.length ?? 0;
     this.#flying.set(flight.requestId, flight);
     if (isScripted(recorded)) this.queue.park(flight);
     if (recorded.resourceType === 'Script') {
@@ -93,11 +107,12 @@ export class TrafficRecorder {
     const { cdp, requestId, recorded, request } = flight;
     const outcome = await this.#outcomeOf(flight, paused);
     this.#flying.delete(requestId);
-    const answer: Answer = () => {
+    const answer: Answer = async () => {
       // A request that the page has given up on stays unanswered in a replay too.
       if (outcome && !request.ended) {
         Object.assign(recorded, outcome);
         if (recorded.resourceType !== 'Preflight') this.#answered.push(flight);
+        if (outcome.streamed) await this.streams.begin(flight, recorded);
       }
       return cdp.send('Fetch.continueRequest', { requestId });
     };
@@ -124,14 +139,21 @@ export class TrafficRecorder {
       (recorded.resourceType === 'Media' && !headers['content-length'])
     )
       return void this.warn(`${shorten(recorded.url, 200)} is not stored: a body has ${MAX_BODY_BYTES} bytes at most.`);
+    const head = { status, statusText, headers, cookies: request.cookies ?? [] };
+    if (request.type === 'Fetch' && recorded.method !== 'HEAD' && isStream(head))
+      return { response: { ...head, body: Buffer.alloc(0) }, streamed: true };
     const read = isRedirect(paused)
       ? { body: '', base64Encoded: true }
       : await cdp.send('Fetch.getResponseBody', { requestId }).catch(ignoreGone);
     if (!read) return { error: { errorText: 'Failed' } };
     const body = Buffer.from(read.body, read.base64Encoded ? 'base64' : 'utf8');
-    this.bytes += body.length;
-    return { response: { status, statusText, headers, body, cookies: request.cookies ?? [] } };
+    this.#bytes += body.length;
+    return { response: { ...head, body } };
   }
+}
+
+function nameOf({ method, url }: Recorded): string {
+  return `${method} ${shorten(withoutQuery(url), 200)}`;
 }
 
 function isRedirect({ responseStatusCode = 0, responseHeaders = [] }: Protocol.Fetch.RequestPausedEvent): boolean {

@@ -15,6 +15,7 @@ export interface Recorded extends SentRequest {
   timestamp: number;
   step?: number;
   redacted?: boolean;
+  streamed?: boolean;
   response?: RecordedResponse;
   error?: { errorText: string };
 }

@@ -72,6 +72,8 @@ const Exchange = z.object({
   timestamp: time,
   /** Whether a credential was taken out of the URL or the body, so that any text matches in its place. */
   redacted: z.boolean().optional(),
+  /** Whether the page gets the body in the pieces that the log gives. */
+  streamed: z.boolean().optional(),
   /** The step whose network digest holds it. */
   step: count.optional(),
   response: z
@@ -102,26 +104,48 @@ const SocketEvent = z.object({
   readyState: z.number(),
 });
 
-/** The actions that a capsule may hold. None of them reads or writes a file. */
+/** The actions that a capsule may hold. None of them writes a file, and an upload reads only the capsule's own. */
 export const LOGGED_ACTIONS = new Map(
   browserActions
     .filter(({ replay }) => replay.as === 'input' && replay.capsule === 'logged')
     .map((action) => [action.name, action]),
 );
 
+/** A popup, counted from 1 in the order of opening. Without it, the capsule's own tab. */
+const tab = count.optional();
+const UploadedFile = z.object({
+  /** In a folder, the path from that folder's name on. */
+  name: z
+    .string()
+    .refine((name) => name.split('/').every((part) => /^(?![. ]*$)[^\\\0]+$/.test(part)), 'expected a file name'),
+  modified: time,
+  /** Base64. */
+  data: z.string(),
+});
+
 /** Each entry happens at a time of the page's clock, once the page is quiet after the one before. */
 const Entry = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('tick'), at: time }),
   z.object({ kind: z.literal('response'), at: time, request: count }),
-  z.object({ kind: z.literal('socket'), at: time, frame: z.array(count), socket: count, event: SocketEvent }),
+  z.object({
+    kind: z.literal('chunk'),
+    at: time,
+    request: count,
+    bytes: count,
+    end: z.enum(['done', 'error']).optional(),
+  }),
+  z.object({ kind: z.literal('socket'), at: time, tab, frame: z.array(count), socket: count, event: SocketEvent }),
   z.object({
     kind: z.literal('act'),
     at: time,
+    tab,
     action: z.enum([...LOGGED_ACTIONS.keys()]),
     input: z.record(z.string(), z.unknown()),
     firstMatch: z.boolean().optional(),
     /** Seeds the page's randomness anew, so that a build that draws one number more differs only until here. */
     seed: count.optional(),
+    /** For each of an upload's paths, its files. */
+    uploads: z.array(z.array(UploadedFile).min(1)).optional(),
     /** The code of the error that it ended in. */
     failed: z.string().optional(),
     /** Done by the caller of the library, not by the engine. */
@@ -130,7 +154,9 @@ const Entry = z.discriminatedUnion('kind', [
   /** The action before it goes on after one of its waits. */
   z.object({ kind: z.literal('resume'), at: time }),
   z.object({ kind: z.literal('answer'), at: time, accept: z.boolean(), text: z.string() }),
-  z.object({ kind: z.literal('step'), at: time }),
+  /** The agent closes a popup. */
+  z.object({ kind: z.literal('close'), at: time, tab: count }),
+  z.object({ kind: z.literal('step'), at: time, tab }),
 ]);
 export type Entry = z.output<typeof Entry>;
 export type ActEntry = Entry & { kind: 'act' };
@@ -150,7 +176,7 @@ const Step = z.object({
   observables: Observables,
   /** Paths. Each file's hash is in `observables`. */
   artifacts: z.object({ domSnapshot: z.string(), accessibilityYaml: z.string(), screenshot: z.string() }),
-  /** The sockets that the page opened and what it sent on them, a line each. */
+  /** The sockets that the page opened what it sent on them and what it downloaded, a line each. */
   sent: z.array(z.string()),
   warnings: z.array(z.string()),
 });

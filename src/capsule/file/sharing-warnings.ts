@@ -51,6 +51,8 @@ function* ofLog({ log }: Manifest): Remarks {
   const received = log.filter((entry) => entry.kind === 'socket' && entry.event.data).length;
   if (received) yield { path: 'log', message: `Messages from WebSockets and event streams are stored: ${received}.` };
   for (const [index, entry] of log.entries()) {
+    if (entry.kind === 'act' && entry.uploads)
+      yield { path: `log[${index}].uploads`, message: 'The uploaded files are stored.' };
     if (entry.kind === 'answer' && entry.text)
       yield { path: `log[${index}].text`, message: 'The answer to a prompt is stored.' };
     if (entry.kind === 'act' && (entry.action === 'browser_type' || entry.action === 'browser_evaluate'))
@@ -64,7 +66,8 @@ export function* warningsOf({ manifest, files }: CapsuleArchive): Remarks {
     yield* ofExchange(`networkTranscript.entries[${index}]`, exchange);
   yield* ofLog(manifest);
   for (const [index, { sent, artifacts }] of manifest.steps.entries()) {
-    if (sent.length) yield { path: `steps[${index}].sent`, message: 'What the page sent on its sockets is stored.' };
+    if (sent.some((line) => !line.startsWith('DOWNLOAD ')))
+      yield { path: `steps[${index}].sent`, message: 'What the page sent on its sockets is stored.' };
     const shown = files.get(artifacts.screenshot)?.length ? 'The screenshot, DOM' : 'The DOM';
     yield {
       path: `steps[${index}].artifacts.screenshot`,

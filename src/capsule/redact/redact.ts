@@ -47,7 +47,10 @@ function inEntry(entry: Entry, rewrite: Rewrite): Entry {
         .split(PLACEHOLDER)
         .map((part, index) => (index % 2 ? part : rewrite(part)))
         .join('');
-    return { ...entry, input: inData(entry.input, aroundPlaceholders) };
+    const uploads = entry.uploads?.map((files) =>
+      files.map((file) => ({ ...file, name: rewrite(file.name), data: inBase64(file.data, rewrite) })),
+    );
+    return { ...entry, input: inData(entry.input, aroundPlaceholders), ...(uploads && { uploads }) };
   }
   if (entry.kind !== 'socket') return entry;
   const event = inData(entry.event, rewrite);

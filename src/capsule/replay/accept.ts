@@ -40,6 +40,7 @@ function recordedOf(archive: CapsuleArchive, played: Played, index: number): Rec
   const { response, error } = exchange;
   if (answer && response)
     recorded.response = { ...response, body: bodyOf(archive, exchange), cookies: response.cookies ?? [] };
+  if (exchange.streamed && played.wasHeld) recorded.streamed = true;
   if (answer && error) recorded.error = error;
   return recorded;
 }

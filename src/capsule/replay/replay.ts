@@ -1,4 +1,6 @@
 /** Runs a capsule's log on a tab, and compares the page at each step. */
+
+import { upload } from '../../actions/fields/upload.js';
 import { browserActions } from '../../actions/index.js';
 import { Runner } from '../../actions/run.js';
 import { ignoreGone } from '../../browser/cdp.js';
@@ -11,10 +13,12 @@ import type { PageReading } from '../file/draft.js';
 import type { ActEntry, CapsuleArchive, Entry, Environment, Exchange, Finding } from '../file/format.js';
 import { restoreState } from '../state/storage.js';
 import { ControlledTab } from '../tab/controlled-tab.js';
+import { DownloadLog, isDownloadLine } from '../tab/downloads.js';
 import { restoreEnvironment } from '../tab/environment.js';
 import { describeAct, replayedInput, withNewNames } from '../tab/logged-actions.js';
 import { observe, STEP_BUDGET_MS } from '../tab/observe.js';
 import { BLANK, claimTab, clearTab } from '../tab/prepare-tab.js';
+import { UploadCopies } from '../tab/uploads.js';
 import { missingFiles, untestedCode } from './build-findings.js';
 import type { FrontEnd } from './front-end.js';
 import type { LivePattern } from './live-patterns.js';
@@ -36,12 +40,15 @@ export interface ReplayOptions {
   frontEnd?: FrontEnd | undefined;
   /** Waits for the caller to do an action that the capture's caller did. Resolves to whether the engine must do it. */
   onOutside?: ((act: ActEntry) => Promise<boolean>) | undefined;
+  /** Set where the session is an agent's own, which has other tabs and knows secrets. */
+  isGuest?: boolean | undefined;
   /** Whether the caller answers dialogs. The log then answers only one that outlasts a step's budget. */
   leavesDialogs?: boolean | undefined;
 }
 
 /** An action's retries are bounded by the log; this only ends one that hangs. */
 const ACTION_MS = 60_000;
+const DOWNLOAD_MS = 5000;
 const MAX_STRAY_ROUNDS = 20;
 
 export class Replay implements Pacer {
@@ -55,6 +62,8 @@ export class Replay implements Pacer {
   #found: Finding[] = [];
   /** The sockets that have begun to speak of the recorded build. */
   readonly #muted = new Set<string>();
+  readonly #downloads: DownloadLog | undefined;
+  readonly #uploads: UploadCopies;
   #isLost = false;
   #reaching: Promise<void> | undefined;
   #overheadMs = 0;
@@ -73,7 +82,10 @@ export class Replay implements Pacer {
       online: false,
     });
     const replay = new Replay(controlled, archive, options, found);
-    await Promise.all([controlled.install(), session.gate.tap(replay.#traffic.tap)]);
+    await Promise.all([
+      controlled.install({ popups: replay.#follows('popups') || options.isGuest === true }),
+      session.gate.tap(replay.#traffic.tap),
+    ]);
     return replay;
   }
 
@@ -86,9 +98,12 @@ export class Replay implements Pacer {
   ) {
     const { live = [], frontEnd, unmatchedRequestPolicy } = options;
     this.#log = [...archive.manifest.log];
+    this.#downloads = this.#follows('downloads') ? new DownloadLog(controlled.session, false) : undefined;
+    this.#uploads = new UploadCopies(controlled.session.config);
     this.#traffic = new TrafficPlayer(controlled, archive, {
       isLive: live.length ? (url) => live.some(({ matches }) => matches(url)) : undefined,
       frontEnd,
+      sparesOtherTabs: options.isGuest === true,
       continuesUnmatched: unmatchedRequestPolicy === 'continue',
     });
     controlled.session.pacer = this;
@@ -126,10 +141,14 @@ export class Replay implements Pacer {
     const picture =
       options.pictures?.[index] ?? archive.files.get(archive.manifest.steps[index]?.artifacts.screenshot ?? '');
     const look = async (): ReturnType<typeof observe> => {
-      await controlled.advance(this.#log[this.#next++]?.at ?? 0);
+      const entry = this.#log[this.#next++] as Entry & { kind: 'step' };
+      await controlled.advance(entry.at);
       await this.#quiet(true);
+      const downloaded = archive.manifest.steps[index]?.sent.filter(isDownloadLine) ?? [];
+      this.#sent.push(...((await this.#downloads?.take(downloaded.length, DOWNLOAD_MS)) ?? downloaded));
+      const turn = (await controlled.select(entry.tab)) ?? controlled.turn;
       const masks = options.screenshotMasks ?? archive.manifest.screenshotMasks;
-      const reading = await observe(controlled.turn, masks, options.stepBudgetMs ?? STEP_BUDGET_MS, picture);
+      const reading = await observe(turn, masks, options.stepBudgetMs ?? STEP_BUDGET_MS, picture);
       await this.#quiet();
       return reading;
     };
@@ -139,6 +158,14 @@ export class Replay implements Pacer {
     this.#reaching = undefined;
     this.#overheadMs += performance.now() - startedAt;
     return compared;
+  }
+
+  /** Leaves the log behind. The page's clock runs by itself, and the capsule answers its requests at once. */
+  async runFreely(): Promise<void> {
+    this.controlled.session.pacer = undefined;
+    this.#downloads?.stop();
+    await this.#traffic.runFreely();
+    await this.controlled.runFreely();
   }
 
   /** Steps that were not replayed count as not matched. */
@@ -152,6 +179,8 @@ export class Replay implements Pacer {
         await controlled.quiet().catch((error) => this.#lose(error));
       await controlled.uninstall({ release: false });
       await controlled.session.gate.tap(undefined);
+      this.#downloads?.stop();
+      await this.#uploads.remove();
     }
     const divergences = this.steps.flatMap((step) => step.divergences);
     const rate = totalSteps ? this.steps.filter(({ matched }) => matched).length / totalSteps : 1;
@@ -201,12 +230,16 @@ export class Replay implements Pacer {
     let taken = entry;
     if (entry.kind === 'act') taken = withNewNames(entry, this.steps.at(-1)?.renamed ?? []);
     if (entry.kind === 'socket') {
-      const socket = `${entry.frame} ${entry.event.channel ?? entry.socket}`;
+      const socket = `${entry.tab} ${entry.frame} ${entry.event.channel ?? entry.socket}`;
       if (this.options.frontEnd?.namesOldBuild(entry.event.data ?? '')) this.#muted.add(socket);
       if (this.#muted.has(socket)) taken = { kind: 'tick', at: entry.at };
     }
     this.#log[this.#next++] = taken;
     return taken;
+  }
+
+  #follows(feature: 'popups' | 'downloads'): boolean {
+    return !this.controlled.tab.target.borrowed && Boolean(this.archive.manifest.features?.includes(feature));
   }
 
   #hasResume(): boolean {
@@ -236,18 +269,37 @@ export class Replay implements Pacer {
       await controlled.advance(entry.at);
       if (entry.kind === 'act') await this.#perform(entry);
       if (entry.kind === 'response') await this.#traffic.deliver(entry.request);
-      if (entry.kind === 'socket') await controlled.deliver(entry.frame, entry.socket, entry.event);
-      if (entry.kind === 'answer' && this.options.leavesDialogs) await this.#answeredOutside();
-      if (entry.kind === 'answer' && controlled.tab.dialog) {
-        await controlled.tab.cdp
-          .send('Page.handleJavaScriptDialog', { accept: entry.accept, promptText: entry.text })
-          .catch(ignoreGone);
-        controlled.tab.dialog = undefined;
-      }
+      if (entry.kind === 'chunk')
+        await this.#traffic.deliverChunk(entry.request, { bytes: entry.bytes, end: entry.end });
+      if (entry.kind === 'socket')
+        await controlled.deliver({ tab: entry.tab, frame: entry.frame }, entry.socket, entry.event);
+      if (entry.kind === 'close') await this.#closePopup(entry.tab);
+      if (entry.kind === 'answer') await this.#answerDialog(entry);
       // Moving the clock has brought quiet already.
       const isIdle = (entry.kind === 'tick' || entry.kind === 'resume') && !(await this.#traffic.endStrays());
       if (!isIdle) await this.#quiet(entry.kind === 'act' || entry.kind === 'answer');
     }
+  }
+
+  async #closePopup(place: number): Promise<void> {
+    const popup = place ? this.controlled.turnAt(place)?.tab : undefined;
+    if (popup) await this.controlled.session.closeTab(popup);
+  }
+
+  async #answerDialog({ accept, text }: Entry & { kind: 'answer' }): Promise<void> {
+    if (this.options.leavesDialogs) await this.#answeredOutside();
+    const tab = this.controlled.dialog;
+    if (!tab) return;
+    await tab.cdp.send('Page.handleJavaScriptDialog', { accept, promptText: text }).catch(ignoreGone);
+    tab.dialog = undefined;
+  }
+
+  async #inputOf(act: ActEntry): Promise<ActEntry['input']> {
+    const input = replayedInput(act, this.archive.manifest);
+    if (this.options.isGuest && JSON.stringify(input).includes('{{secret:'))
+      throw new TabwrightError('BLOCKED', "A capsule cannot ask for the session's secrets.");
+    const files = act.action === upload.name && { paths: await this.#uploads.write(act.uploads ?? []) };
+    return { ...input, ...files, timeout: ACTION_MS };
   }
 
   async #answeredOutside(): Promise<void> {
@@ -262,20 +314,23 @@ export class Replay implements Pacer {
   }
 
   async #perform(act: ActEntry): Promise<void> {
-    const { controlled, options, archive } = this;
+    const { controlled, options } = this;
     if (act.seed !== undefined) await controlled.reseed(act.seed);
     if (act.outside && options.onOutside && !(await options.onOutside(act))) return;
     let error: TabwrightError | undefined;
     try {
-      const input = { ...replayedInput(act, archive.manifest), timeout: ACTION_MS };
+      if (!(await controlled.select(act.tab))) throw new TabwrightError('NOT_FOUND', 'Its popup is not open.');
+      const input = await this.#inputOf(act);
       await this.#runner.run(controlled.session, act.action, input, { firstMatch: act.firstMatch }, 1);
     } catch (caught) {
+      if (act.tab && hasCode(caught, 'NO_TAB')) return;
       if (hasCode(caught, 'CRASHED', 'NO_TAB', 'NO_SESSION')) throw caught;
       // How the caller's own navigation ended is not logged. The page that it left is compared at the step.
       if (act.outside && hasCode(caught, 'NAVIGATION_FAILED')) return;
       error = toTabwrightError(caught);
     }
-    if (Boolean(error) === Boolean(act.failed)) return;
+    // Whether an action outlasts the popup that it closes is a matter of real time.
+    if (Boolean(error) === Boolean(act.failed) || (act.tab && !error && act.failed === 'NO_TAB')) return;
     const outcome = (code: string | undefined): string => (code ? `fails with ${code}` : 'succeeds');
     const details = `${describeAct(act)}${error ? `: ${error.reason}` : ' worked, and had failed in the capture.'}`;
     this.#found.push({ type: 'action_failed', expected: outcome(act.failed), actual: outcome(error?.code), details });

@@ -1,6 +1,7 @@
 /** Answers each request of a replay: from the capsule, from a new build, or by letting it out to a live server. */
 import type { Protocol } from 'devtools-protocol';
 import type { Tap } from '../../browser/request-gate.js';
+import type { StreamPart } from '../../protocol/clockwork.js';
 import type { RecordedResponse } from '../file/draft.js';
 import type { CapsuleArchive, Exchange } from '../file/format.js';
 import { isScripted, requestHash, requestIn, type SentRequest } from '../file/request-key.js';
@@ -15,6 +16,8 @@ export interface TrafficRules {
   frontEnd: FrontEnd | undefined;
   /** Whether a request that the capsule lacks goes to the network. */
   continuesUnmatched: boolean;
+  /** Whether the session has tabs of its own, whose requests go to the network. */
+  sparesOtherTabs: boolean;
 }
 
 /** One request of the replay, and what became of it. */
@@ -56,6 +59,8 @@ export class TrafficPlayer {
   #strays: Played[] = [];
   #answered: Played[] = [];
   #unmatched: Played[] = [];
+  /** By the exchange's index: the requests that read its body as a stream. */
+  readonly #streams = new Map<number, Played[]>();
   #step = 0;
   #isFree = false;
 
@@ -81,7 +86,8 @@ export class TrafficPlayer {
   readonly tap: Tap = (cdp, paused) => {
     const { queue } = this;
     const hop = queue.hop(cdp, paused);
-    if (this.controlled.isElsewhere(cdp)) return void queue.pass(hop, () => toNetwork(hop));
+    if (this.rules.sparesOtherTabs && this.controlled.isElsewhere(cdp))
+      return void queue.pass(hop, () => toNetwork(hop));
     const sent = requestIn(paused);
     sent.url = this.rules.frontEnd?.asRecorded(sent.url) ?? sent.url;
     const played: Played = { ...hop, sent, timestamp: this.controlled.at };
@@ -115,6 +121,11 @@ export class TrafficPlayer {
       if (place < waiting.length - 1) await this.controlled.quiet();
     }
     for (const played of held) await this.queue.release(played);
+  }
+
+  async deliverChunk(index: number, part: StreamPart): Promise<void> {
+    for (const played of this.#streams.get(index) ?? [])
+      await this.controlled.callFrame(played.frameId, 'deliverChunk', this.played.indexOf(played), part);
   }
 
   /** Ends the requests that have no place in the log. Says whether there were any. */
@@ -207,12 +218,17 @@ export class TrafficPlayer {
     return fulfil(played, given);
   }
 
-  #fromCapsule(played: Played): Promise<unknown> {
+  async #fromCapsule(played: Played): Promise<unknown> {
     const { cdp, requestId, exchange } = played;
     if (!exchange && this.rules.continuesUnmatched) return toNetwork(played);
     if (!exchange) return cdp.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
     this.#noteAnswer(played, { from: 'capsule', step: this.#step });
     const { response, error } = exchange;
+    // A request that comes after its place in the log has missed some of the pieces, and gets the body whole.
+    if (exchange.streamed && played.wasHeld && played.request.type === 'Fetch') {
+      this.#streams.set(exchange.index, [...(this.#streams.get(exchange.index) ?? []), played]);
+      await this.controlled.callFrame(played.frameId, 'expectStream', played.url, this.played.indexOf(played));
+    }
     if (response) return fulfil(played, { cookies: [], ...response, body: bodyOf(this.archive, exchange) });
     const errorReason = (error?.errorText ?? 'Failed') as Protocol.Network.ErrorReason;
     return cdp.send('Fetch.failRequest', { requestId, errorReason });

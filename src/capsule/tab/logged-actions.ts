@@ -45,8 +45,8 @@ export function replayedInput({ action, input, failed }: ActEntry, { standIns }:
 }
 
 /** The warning for something that happened during a capture and that a replay will not repeat. */
-export function leftOut(entry: JournalEntry, tabId: string): string | undefined {
-  if (entry.kind === 'tab' && entry.tab !== tabId && (entry.change === 'popup' || entry.change === 'opened'))
+export function leftOut(entry: JournalEntry): string | undefined {
+  if (entry.kind === 'tab' && (entry.change === 'popup' || entry.change === 'opened'))
     return `A ${entry.change === 'popup' ? 'popup' : 'second tab'} opened. A capsule holds one tab, so it is not compared.`;
   if (entry.kind === 'download') return `The download ${JSON.stringify(entry.name)} is not compared.`;
   return undefined;

@@ -12,6 +12,7 @@ export interface PageRequest {
   type?: string;
   frameId?: string | undefined;
   loaderId?: string;
+  tabId?: string;
   /** Whether it waits for the capture or the replay to let it go on. */
   parked: boolean;
   ended: boolean;
@@ -30,11 +31,11 @@ export class PendingRequests {
   readonly #watchers = new Set<() => void>();
 
   /** Returns the functions that stop it. */
-  watch(cdp: CdpSession): (() => void)[] {
+  watch(cdp: CdpSession, tabId: string): (() => void)[] {
     const end = ({ requestId }: { requestId: string }): void => this.#end(requestId);
     const orphan = (isOrphan: (request: PageRequest) => boolean): void => {
       for (const [id, request] of this.#open) {
-        request.orphaned = isOrphan(request);
+        request.orphaned = request.tabId === tabId && isOrphan(request);
         if (request.orphaned) this.#end(id);
       }
     };
@@ -42,7 +43,7 @@ export class PendingRequests {
       cdp.on('Network.requestWillBeSent', ({ requestId, request, type = 'Other', frameId, loaderId }) => {
         // A worker's own script has no loader, and its end is told to the worker.
         if (!request.url.startsWith('http') || !loaderId) return;
-        Object.assign(this.get(requestId), { type, frameId, loaderId, late: false });
+        Object.assign(this.get(requestId), { type, frameId, loaderId, tabId, late: false });
         this.#changed();
       }),
       cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers }) => {
@@ -61,6 +62,11 @@ export class PendingRequests {
         orphan((each) => reason === 'remove' && each.frameId === frameId),
       ),
     ];
+  }
+
+  /** Ends the requests of a tab that has closed. */
+  endAllOf(tabId: string): void {
+    for (const [id, request] of this.#open) if (request.tabId === tabId) this.#end(id);
   }
 
   /** The page and the network each tell of a request, in either order. */

@@ -6,9 +6,13 @@ import { TabwrightError } from '../../errors.js';
 
 export const BLANK = 'about:blank';
 
-export async function claimTab(session: Session, signal = session.closed): Promise<Turn> {
+export function checkNoneRunning(session: Session): void {
   if (session.pacer)
     throw new TabwrightError('BAD_INPUT', 'A capture or a replay is already running here.', 'Finish it first.');
+}
+
+export async function claimTab(session: Session, signal = session.closed): Promise<Turn> {
+  checkNoneRunning(session);
   await session.connect();
   const tab = session.active ?? session.tabs.at(-1) ?? (await session.openTab());
   await session.select(tab);

@@ -62,10 +62,13 @@ export class Clock {
     return passed;
   }
 
-  /** Sets the date without running what lies between, and returns the gap. */
-  catchUp(realNow: number): number {
-    this.#lead = realNow - this.#now;
-    return this.#lead;
+  get now(): number {
+    return this.#now;
+  }
+
+  /** Moves the date without running what lies between. */
+  setDateAhead(ms: number): void {
+    this.#lead = ms;
   }
 
   #elapsed(): number {

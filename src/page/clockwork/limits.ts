@@ -23,6 +23,11 @@ export function watchLimits(tell: (notice: Notice) => void): void {
   if (window === top && origin.startsWith('http'))
     tell({ kind: 'arrival', origin, hasStorage: localStorage.length + sessionStorage.length > 0 });
 
+  wrapMethod(window, 'close', (call) => {
+    call();
+    if (closed) tell({ kind: 'closing' });
+  });
+
   const synchronous = new WeakMap<object, string | undefined>();
   wrapMethod<object>(XMLHttpRequest.prototype, 'open', (call, args, request) => {
     const isSynchronous = args.length > 2 && !args[2];

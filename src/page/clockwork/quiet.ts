@@ -2,6 +2,7 @@
 import { listen, wrapMethod } from '../settle/patch.js';
 import type { Animations } from './animations.js';
 import { Layout } from './layout.js';
+import type { Streams } from './streams.js';
 
 /** Work that takes longer is given up on, since it may be waiting for the very clock that it holds. */
 const WORK_WAIT_MS = 3000;
@@ -51,7 +52,10 @@ export class Quiet {
   #needsFrame = true;
   #awaitedLoad: Document | undefined;
 
-  constructor(private readonly animations: Animations) {
+  constructor(
+    private readonly animations: Animations,
+    private readonly streams: Streams,
+  ) {
     this.#layout = new Layout(animations);
     this.#followTasks();
     this.#followStorage();
@@ -130,11 +134,14 @@ export class Quiet {
   }
 
   #followTasks(): void {
+    // Reading a streamed body ends only once the clock has moved.
+    const follow = (call: () => unknown, _: unknown, self: object): unknown =>
+      this.streams.isStreamed(self) ? call() : this.#follow(call());
     for (const [path, methods] of PROMISED) {
       const owner = path
         .split('.')
         .reduce<object | undefined>((holder, key) => holder && Reflect.get(holder, key), window);
-      if (owner) for (const name of methods.split(' ')) wrapMethod(owner, name, (call) => this.#follow(call()));
+      if (owner) for (const name of methods.split(' ')) wrapMethod(owner, name, follow);
     }
     // The whole body is read before the page sees it, so it comes in one piece and the request ends even if unread.
     const whole = async (response: Response): Promise<Response> => {
@@ -142,9 +149,15 @@ export class Quiet {
       await waitFor((done) => apply(then, read, [done, done]), WORK_WAIT_MS);
       return response;
     };
-    wrapMethod(globalThis, 'fetch', (call, [address]) => {
+    wrapMethod(globalThis, 'fetch', (call, [address, init]) => {
       const isLocal = typeof address === 'string' && /^(blob|data):/.test(address);
-      return apply(then, isLocal ? this.#follow(call()) : call(), [whole]);
+      const receive = (response: Response): unknown => {
+        const signal =
+          (init as RequestInit | undefined)?.signal ?? (address instanceof Request ? address.signal : undefined);
+        const streamed = this.streams.standIn(response, signal);
+        return streamed ? this.#follow(streamed) : whole(response);
+      };
+      return apply(then, isLocal ? this.#follow(call()) : call(), [receive]);
     });
     listen(window, 'message hashchange popstate toggle selectionchange', this.stir);
     const stirring = (call: () => unknown): unknown => {
