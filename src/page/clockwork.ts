@@ -8,6 +8,7 @@ import { Quiet } from './clockwork/quiet.js';
 import { Randomness } from './clockwork/random.js';
 import { Sockets } from './clockwork/sockets.js';
 import { Streams } from './clockwork/streams.js';
+import { listen } from './settle/patch.js';
 
 const FRAME_MS = 16;
 const { stringify } = JSON;
@@ -49,6 +50,11 @@ function install(binding: (json: string) => void): Clockwork {
       }
     });
 
+  // A page that times its own double clicks takes two presses at one moment for one.
+  const spaceClick = (event: Event): void => {
+    if (isHeld && event.isTrusted && (event as MouseEvent).detail > 1) clock.moveTo(clock.now + 1);
+  };
+
   const release: Clockwork['release'] = (date) => {
     if (!isHeld) return;
     isHeld = false;
@@ -62,13 +68,14 @@ function install(binding: (json: string) => void): Clockwork {
   };
 
   return {
-    start({ at, seed, visit, online, freeSince }) {
+    start({ at, seed, visit, online, spacesClicks, freeSince }) {
       clock.start(freeSince ? at + realNow() - freeSince : at);
       // No two documents may draw the same numbers, or an app would make the same id twice.
       ownSeed = `${seed} ${location.pathname} ${window === top ? visit : `${at} ${placeAmongFrames()}`}`;
       randomness.seed(ownSeed);
       sockets.online = online;
       streams.online = online;
+      if (spacesClicks) listen(window, 'mousedown', spaceClick);
       if (freeSince) release('own');
     },
     advance,

@@ -13,6 +13,8 @@ export interface ClockworkStart {
   visit: number;
   /** Whether sockets connect. In a replay they only hear the log. */
   online: boolean;
+  /** Whether each further press of a double click takes a millisecond. Format 1.0.0 gave it none. */
+  spacesClicks: boolean;
   /** The real time since which the clock has run by itself. */
   freeSince?: number;
 }

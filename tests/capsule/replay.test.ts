@@ -118,6 +118,13 @@ test('scripts run in the order asked for, and a step back in history is waited f
   expect(seenAt(archive, 0)).toMatch(/first.*second.*back at 20".*end/s);
 });
 
+test('the presses of a double click are a moment apart', async () => {
+  const page = open(
+    '<button onmousedown="out.append(Date.now() - (window.first ??= Date.now()), \';\')">Twice</button>',
+  );
+  expect(seenAt(await roundTrip([page, { ...click('Twice'), count: 2 }]), 1)).toMatch(/"0".*"1"/s);
+});
+
 test('given seeds make two captures alike', async () => {
   const acts = [open('<script>out.append(new Date().getFullYear(), Math.random(), crypto.randomUUID())</script>')];
   const seeds = { initialTime: Date.UTC(2001, 5), rngSeed: 'one' };

@@ -163,6 +163,17 @@ export const EXAMPLES: Example[] = [
     slow: true,
     run: capturesAndReplays('checkout.scenario.json'),
   },
+  {
+    page: 'docs/capsule-builds.md',
+    has: 'tabwright replay',
+    slow: true,
+    async run(text, desk) {
+      desk.put('flows/checkout.json', SIGN_IN);
+      await desk.shell('tabwright capture --scenario flows/checkout.json --output flows/checkout.capsule');
+      expect((await desk.shell(text)).match(/PASS 4 of 4 steps/g)).toHaveLength(2);
+    },
+  },
+  { page: 'docs/capsule-builds.md', has: 'First divergence', notRun: 'It is a sample of output.' },
   { page: 'docs/capsule-commands.md', has: 'First divergence', notRun: 'It is a sample of output.' },
   {
     page: 'docs/capsule-format.md',

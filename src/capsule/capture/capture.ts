@@ -97,6 +97,7 @@ export class Capture implements Pacer {
       at: seeds.initialTime,
       seed: seeds.rngSeed,
       online: true,
+      spacesClicks: true,
     });
     // A browser that someone else drives keeps its popups and downloads to itself.
     const isOwn = !turn.tab.target.borrowed;

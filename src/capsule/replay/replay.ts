@@ -80,6 +80,7 @@ export class Replay implements Pacer {
       at: seeds.initialTime,
       seed: seeds.rngSeed,
       online: false,
+      spacesClicks: archive.manifest.version !== '1.0.0',
     });
     const replay = new Replay(controlled, archive, options, found);
     await Promise.all([

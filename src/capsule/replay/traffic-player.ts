@@ -6,7 +6,7 @@ import type { RecordedResponse } from '../file/draft.js';
 import type { CapsuleArchive, Exchange } from '../file/format.js';
 import { isScripted, requestHash, requestIn, type SentRequest } from '../file/request-key.js';
 import type { ControlledTab } from '../tab/controlled-tab.js';
-import { type Answer, type Hop, ResponseQueue } from '../tab/response-queue.js';
+import { type Answer, abort, type Hop, ResponseQueue } from '../tab/response-queue.js';
 import type { FrontEnd } from './front-end.js';
 import { bodyOf } from './recorded-code.js';
 import { RequestMatcher } from './request-matcher.js';
@@ -88,6 +88,7 @@ export class TrafficPlayer {
     const hop = queue.hop(cdp, paused);
     if (this.rules.sparesOtherTabs && this.controlled.isElsewhere(cdp))
       return void queue.pass(hop, () => toNetwork(hop));
+    if (hop.request.ended) return void queue.pass(hop, () => abort(hop));
     const sent = requestIn(paused);
     sent.url = this.rules.frontEnd?.asRecorded(sent.url) ?? sent.url;
     const played: Played = { ...hop, sent, timestamp: this.controlled.at };

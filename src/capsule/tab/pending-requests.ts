@@ -5,6 +5,7 @@ import type { CdpSession } from '../../browser/cdp.js';
 const STALL_MS = 5000;
 /** A request that the page has not announced by then is a worker's, whose end is not told. */
 const ANNOUNCEMENT_MS = 250;
+const KEPT_ABORTED = 1000;
 const AWAITED = new Set(['Script', 'Stylesheet', 'Image', 'Font', 'XHR', 'Fetch']);
 
 export interface PageRequest {
@@ -28,6 +29,8 @@ export class PendingRequests {
   /** Counts the awaited requests that have ended. */
   ended = 0;
   readonly #open = new Map<string, PageRequest>();
+  /** The latest that the page aborted. The gate may be shown one after its end. */
+  readonly #aborted = new Set<string>();
   readonly #watchers = new Set<() => void>();
 
   /** Returns the functions that stop it. */
@@ -51,7 +54,12 @@ export class PendingRequests {
           if (name.toLowerCase() === 'set-cookie') this.#open.get(requestId)?.cookies?.push(...lines.split('\n'));
       }),
       cdp.on('Network.loadingFinished', end),
-      cdp.on('Network.loadingFailed', end),
+      cdp.on('Network.loadingFailed', ({ requestId, canceled, type }) => {
+        if (canceled && (type === 'Fetch' || type === 'XHR')) this.#aborted.add(requestId);
+        const [oldest = ''] = this.#aborted;
+        if (this.#aborted.size > KEPT_ABORTED) this.#aborted.delete(oldest);
+        this.#end(requestId);
+      }),
       cdp.on('Page.frameNavigated', ({ frame }) =>
         orphan(
           ({ frameId, loaderId }) =>
@@ -71,6 +79,7 @@ export class PendingRequests {
 
   /** The page and the network each tell of a request, in either order. */
   get(id: string): PageRequest {
+    if (this.#aborted.has(id)) return { parked: false, ended: true, orphaned: false, late: false };
     const request = this.#open.get(id) ?? { parked: false, ended: false, orphaned: false, late: false };
     this.#open.set(id, request);
     return request;

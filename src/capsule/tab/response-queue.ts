@@ -15,6 +15,10 @@ export interface Hop {
 
 export type Answer = () => Promise<unknown>;
 
+export function abort({ cdp, requestId }: Hop): Promise<unknown> {
+  return cdp.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+}
+
 export class ResponseQueue {
   readonly #parked = new Map<Hop, Answer | undefined>();
   /** URLs of synchronous requests that have yet to reach the gate. */
@@ -76,8 +80,6 @@ export class ResponseQueue {
   /** Says whether any was parked. */
   async abortAll(): Promise<boolean> {
     const hops = [...this.#parked.keys()];
-    const abort = ({ cdp, requestId }: Hop): Promise<unknown> =>
-      cdp.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
     await Promise.all(hops.map((hop) => this.pass(hop, () => abort(hop))));
     return hops.length > 0;
   }
