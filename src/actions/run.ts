@@ -1,8 +1,8 @@
 /** The one way in for every face: validate, policy, queue, act, journal. */
 
 import { setMaxListeners } from 'node:events';
+import { type ActionClock, REAL_TIME } from '../browser/clock-driver.js';
 import { noteRefs } from '../browser/locate.js';
-import { type Pace, REAL_TIME } from '../browser/pacer.js';
 import type { Session } from '../browser/session.js';
 import { SETTLE_CAP_MS } from '../browser/settle.js';
 import { Turn, unstick } from '../browser/turn.js';
@@ -108,7 +108,7 @@ export class Runner {
     const waitMs = call.timeoutMs ?? Math.min(ELEMENT_WAIT_MS, session.config.timeoutMs);
     const images: Image[] = [];
     let journaled = call.input;
-    let pace = REAL_TIME;
+    let clock = REAL_TIME;
     let screenshotPath: string | undefined;
     let verdict: Verdict | undefined;
     let exportAs: ActionFacts['exportAs'];
@@ -125,7 +125,7 @@ export class Runner {
       signal: stop.signal,
       first: call.firstMatch,
       turn: async (tab) => {
-        const turn = new Turn(session, tab ?? (await session.currentTab()), stop.signal, pace);
+        const turn = new Turn(session, tab ?? (await session.currentTab()), stop.signal, clock);
         if (action.timing !== 'open') timer ??= setTimeout(() => stop.abort(timedOut(allowedMs, turns)), allowedMs);
         if ('checks' in action.replay) turn.checks = action.replay.checks?.(call.input);
         if (timer) turn.endsAt = (turns[0] ?? turn).startedAt + allowedMs;
@@ -159,8 +159,8 @@ export class Runner {
       firstMatch: call.firstMatch,
       locators: session.locating ? Object.fromEntries(turns.flatMap((turn) => [...turn.locators])) : undefined,
     });
-    const work = (given: Pace): Promise<unknown> => {
-      pace = given;
+    const work = (given: ActionClock): Promise<unknown> => {
+      clock = given;
       return abortable(action.run(context, call.input), stop.signal);
     };
     const returnNote = (): string[] => (depth === 0 && !stop.signal.aborted ? takeReturnNote(session) : []);
@@ -186,8 +186,8 @@ export class Runner {
       stop.signal.throwIfAborted();
       if (typeof call.input.url === 'string') session.redactor.addAddress(call.input.url, 'input');
       if (call.onProgress) session.onProgress = call.onProgress;
-      const paced = { action: action.name, leftOut: whyLeftOut(action), record: callRecord };
-      const data = await (session.pacer?.act(paced, work) ?? work(REAL_TIME));
+      const driven = { action: action.name, leftOut: whyLeftOut(action), record: callRecord };
+      const data = await (session.clockDriver?.act(driven, work) ?? work(REAL_TIME));
       const shot = await screenshotAfter(session, action);
       screenshotPath = shot.path ?? (action.replay.as === 'steps' ? undefined : images[0]?.path);
       verdict = action.verdict === 'none' ? undefined : session.redactor.data(action.verdict.of(data));

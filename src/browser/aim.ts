@@ -20,7 +20,7 @@ export async function patiently<Value>(
   ms: number,
   attempt: (isRetry: boolean) => Promise<Value>,
 ): Promise<Value> {
-  const { pace } = turn;
+  const { clock } = turn;
   let attempts = 0;
   const mayPass = (error: unknown): error is TabwrightError =>
     hasCode(error, 'NOT_FOUND', 'NOT_INTERACTABLE', 'COVERED') ||
@@ -33,8 +33,8 @@ export async function patiently<Value>(
         throw error;
       },
     );
-  const rest = (gap: number): Promise<void> => pace.lapse(() => pause(pace.patience(gap), turn.signal));
-  const last = await poll(once, (result) => 'value' in result || !pace.mayRetry(), ms, turn.signal, rest);
+  const rest = (gap: number): Promise<void> => clock.whileClockRuns(() => pause(clock.waitBudget(gap), turn.signal));
+  const last = await poll(once, (result) => 'value' in result || !clock.mayRetry(), ms, turn.signal, rest);
   if ('error' in last) throw last.error;
   return last.value;
 }

@@ -35,7 +35,7 @@ export async function evaluate(turn: Turn, script: string): Promise<unknown> {
   // A script may await a timer or a response.
   const awaited = <Value>(sent: Promise<Value>): Promise<Value> => {
     const settled = Promise.allSettled([sent]);
-    return turn.pace.lapse(() => settled).then(() => sent);
+    return turn.clock.whileClockRuns(() => settled).then(() => sent);
   };
   // The extension refuses a script until it has heard of the page's context, which a tab's set-up asks for.
   await turn.guard(turn.tab.ready);

@@ -47,8 +47,8 @@ export async function clickAt(
 type Glide = (to: Point, steps: number) => Promise<void>;
 
 /** Pages follow a drag with timers, which a capsule holds except in a wait. */
-function letPageRun({ pace, signal }: Turn): Promise<void> {
-  return pace.lapse(() => pause(pace.patience(1), signal));
+function letPageRun({ clock, signal }: Turn): Promise<void> {
+  return clock.whileClockRuns(() => pause(clock.waitBudget(1), signal));
 }
 
 /** Drags through each point of a path, and never leaves it. */

@@ -6,11 +6,11 @@ import { RateLimit } from '../policy/rate-limit.js';
 import { Redactor } from '../policy/redactor.js';
 import type { PageEvent } from '../protocol/journal.js';
 import { ignoreGone } from './cdp.js';
+import type { ClockDriver } from './clock-driver.js';
 import { ControlLock } from './control-lock.js';
 import { finishDownload } from './downloads.js';
 import type { Emulation } from './emulation.js';
 import { Journal } from './journal.js';
-import type { Pacer } from './pacer.js';
 import type { PageScripts } from './page-scripts.js';
 import { dismissingPrompts } from './prompts.js';
 import { RequestGate } from './request-gate.js';
@@ -68,7 +68,7 @@ export class Session {
   /** How many recorders want a durable locator for each element that an action uses. */
   locating = 0;
   /** Set while a capture or a replay runs the page's clock. */
-  pacer: Pacer | undefined;
+  clockDriver: ClockDriver | undefined;
   /** Gives what sets up a popup's processes before its page runs, while a capture or a replay follows popups. */
   instrumentPopup: ((popup: Tab) => Instrument | undefined) | undefined;
   onProgress: ((line: string) => void) | undefined;

@@ -98,7 +98,7 @@ export function unseen({ tab }: Turn): Outcome {
 
 export async function settle(turn: Turn, options: SettleOptions = {}): Promise<Outcome> {
   try {
-    return await turn.pace.lapse(() => new TabSettler(turn, options).run());
+    return await turn.clock.whileClockRuns(() => new TabSettler(turn, options).run());
   } catch (error) {
     if (isInterruption(error)) return { ...unseen(turn), receipts: takeSent(turn, []) };
     throw error;
@@ -134,7 +134,7 @@ class TabSettler {
     private readonly options: SettleOptions,
   ) {
     this.#tab = turn.tab;
-    this.#capMs = options.until ? 0 : turn.pace.patience(SETTLE_CAP_MS);
+    this.#capMs = options.until ? 0 : turn.clock.waitBudget(SETTLE_CAP_MS);
     this.#deadline = performance.now() + this.#capMs;
     this.#document = turn.tab.document;
     this.#needsFrame = Boolean(options.frame) && this.#capMs > 0;

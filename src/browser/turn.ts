@@ -7,9 +7,9 @@ import { AGENT_GLOBAL, AGENT_WORLD, type PageAnswer, type PageApi, type PageCall
 import { quote } from '../protocol/text.js';
 import type { PersonApi } from '../protocol/viewer.js';
 import { CdpError, type CdpSession, type Commands, ignoreGone } from './cdp.js';
+import { type ActionClock, REAL_TIME } from './clock-driver.js';
 import { describeException } from './console.js';
 import type { Frame } from './frames.js';
-import { type Pace, REAL_TIME } from './pacer.js';
 import type { Session } from './session.js';
 import type { Tab } from './tab.js';
 import { within } from './waiting.js';
@@ -52,7 +52,7 @@ export class Turn {
     readonly session: Session,
     readonly tab: Tab,
     readonly signal: AbortSignal,
-    readonly pace: Pace = REAL_TIME,
+    readonly clock: ActionClock = REAL_TIME,
   ) {
     // Each frame that is being asked listens.
     setMaxListeners(0, signal);

@@ -181,9 +181,9 @@ export class DrawnChoice {
   }
 
   #settle(): Promise<Settled> {
-    const { lapse, patience } = this.turn.pace;
-    const capMs = patience(SETTLE_CAP_MS);
-    return lapse(() =>
+    const { whileClockRuns, waitBudget } = this.turn.clock;
+    const capMs = waitBudget(SETTLE_CAP_MS);
+    return whileClockRuns(() =>
       this.turn.call(this.frame, 'settle', { capMs, frame: capMs > 0, isDrawn: this.turn.tab.isDrawn }),
     );
   }

@@ -26,12 +26,12 @@ function mayBeMasked(text: string): boolean {
 
 /** Waits out a step in the middle of an action, and leaves its changes for the action's reply. */
 export function settleFrame(turn: Turn, frame: Frame, capMs: number, atLeastMs = 0): Promise<unknown> {
-  const { lapse, patience } = turn.pace;
+  const { whileClockRuns, waitBudget } = turn.clock;
   const { isDrawn } = turn.tab;
-  return lapse(() =>
+  return whileClockRuns(() =>
     Promise.all([
-      turn.call(frame, 'settle', { capMs: patience(capMs), isDrawn }),
-      pause(patience(atLeastMs), turn.signal),
+      turn.call(frame, 'settle', { capMs: waitBudget(capMs), isDrawn }),
+      pause(waitBudget(atLeastMs), turn.signal),
     ]),
   );
 }

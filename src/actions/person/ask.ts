@@ -137,8 +137,9 @@ export const askPerson = defineAction({
   handsOver: true,
   quiet: true,
   async run(context, { message }): Promise<Answer> {
-    const { control, pacer } = context.session;
-    if (pacer) throw new TabwrightError('BLOCKED', 'A person cannot help while a capsule is captured or replayed.');
+    const { control, clockDriver } = context.session;
+    if (clockDriver)
+      throw new TabwrightError('BLOCKED', 'A person cannot help while a capsule is captured or replayed.');
     // They may have finished between a call that gave up waiting and this one.
     const unanswered = control.takeAnswer() ? undefined : await handOver(context, message);
     return unanswered ?? { outcome: 'given-back', page: await pageNow(context) };

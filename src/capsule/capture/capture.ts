@@ -9,8 +9,8 @@ import { browserActions } from '../../actions/index.js';
 import { Runner } from '../../actions/run.js';
 import { close } from '../../actions/tabs.js';
 import { ignoreGone } from '../../browser/cdp.js';
+import { type ActionClock, type ClockDriver, type DrivenCall, REAL_TIME } from '../../browser/clock-driver.js';
 import type { Frame } from '../../browser/frames.js';
-import { type Pace, type PacedCall, type Pacer, REAL_TIME } from '../../browser/pacer.js';
 import type { Tap } from '../../browser/request-gate.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
@@ -57,7 +57,7 @@ const LONGEST_TICK_MS = 100;
 const MAX_ENTRIES = 200_000;
 const MAX_BYTES = 400_000_000;
 
-export class Capture implements Pacer {
+export class Capture implements ClockDriver {
   readonly id = randomUUID();
   readonly #session: Session;
   readonly #controlled: ControlledTab;
@@ -143,7 +143,7 @@ export class Capture implements Pacer {
     for (const kind of start.initialState.unsupportedState) this.warn(`The starting state lacks ${kind}.`);
     this.#origins = new Set(start.initialState.localStorage.map(({ origin }) => origin));
     controlled.onNotice = (notice, frame) => this.#hear(notice, frame);
-    session.pacer = this;
+    session.clockDriver = this;
     session.locating++;
     this.#downloads = start.features?.includes('downloads') ? new DownloadLog(session, true) : undefined;
     const logAnswers = ({ cdp }: Tab): (() => void) =>
@@ -201,7 +201,7 @@ export class Capture implements Pacer {
     this.#draft.secrets.set(name, value);
   }
 
-  async act<Value>(call: PacedCall, work: (pace: Pace) => Promise<Value>): Promise<Value> {
+  async act<Value>(call: DrivenCall, work: (clock: ActionClock) => Promise<Value>): Promise<Value> {
     const [controlled, { log }] = [this.#controlled, this.#draft];
     const action = LOGGED_ACTIONS.get(call.action);
     if (call.action === close.name) return this.#closeTab(() => work(REAL_TIME));
@@ -232,7 +232,7 @@ export class Capture implements Pacer {
       unlock = undefined;
       if (held) await this.#onTab(() => controlled.quiet(true)).finally(held);
     };
-    const lapse: Pace['lapse'] = async (wait) => {
+    const whileClockRuns: ActionClock['whileClockRuns'] = async (wait) => {
       await leave();
       return wait().finally(() => enter((at) => ({ kind: 'resume', at })));
     };
@@ -248,7 +248,7 @@ export class Capture implements Pacer {
     act.seed = ++this.#actions;
     await this.#onTab(() => controlled.reseed(this.#actions));
     try {
-      return await work({ ...REAL_TIME, lapse });
+      return await work({ ...REAL_TIME, whileClockRuns });
     } catch (error) {
       act.failed = toTabwrightError(error).code;
       throw error;
@@ -364,7 +364,7 @@ export class Capture implements Pacer {
     this.#uninstalled ??= (async () => {
       this.#ending.abort();
       for (const stop of this.#stops) stop();
-      this.#session.pacer = undefined;
+      this.#session.clockDriver = undefined;
       this.#session.locating--;
       for (const { frame, socket, event } of this.#fault || this.#controlled.dialog ? [] : this.#heard)
         await this.#controlled.deliver(this.#controlled.locate(frame), socket, event).catch(this.#fail);

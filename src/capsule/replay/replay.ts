@@ -4,7 +4,7 @@ import { upload } from '../../actions/fields/upload.js';
 import { browserActions } from '../../actions/index.js';
 import { Runner } from '../../actions/run.js';
 import { ignoreGone } from '../../browser/cdp.js';
-import type { Pace, PacedCall, Pacer } from '../../browser/pacer.js';
+import type { ActionClock, ClockDriver, DrivenCall } from '../../browser/clock-driver.js';
 import type { Session } from '../../browser/session.js';
 import { poll } from '../../browser/waiting.js';
 import { hasCode, messageOf, TabwrightError, toTabwrightError } from '../../errors.js';
@@ -51,7 +51,7 @@ const ACTION_MS = 60_000;
 const DOWNLOAD_MS = 5000;
 const MAX_STRAY_ROUNDS = 20;
 
-export class Replay implements Pacer {
+export class Replay implements ClockDriver {
   readonly steps: StepCompared[] = [];
   readonly #runner = new Runner(browserActions);
   readonly #traffic: TrafficPlayer;
@@ -107,7 +107,7 @@ export class Replay implements Pacer {
       sparesOtherTabs: options.isGuest === true,
       continuesUnmatched: unmatchedRequestPolicy === 'continue',
     });
-    controlled.session.pacer = this;
+    controlled.session.clockDriver = this;
     controlled.onNotice = (notice) => {
       if (notice.kind === 'sent') this.#sent.push(notice.line);
       if (notice.kind === 'direct') this.#traffic.queue.expedite(notice.url);
@@ -163,7 +163,7 @@ export class Replay implements Pacer {
 
   /** Leaves the log behind. The page's clock runs by itself, and the capsule answers its requests at once. */
   async runFreely(): Promise<void> {
-    this.controlled.session.pacer = undefined;
+    this.controlled.session.clockDriver = undefined;
     this.#downloads?.stop();
     await this.#traffic.runFreely();
     await this.controlled.runFreely();
@@ -174,7 +174,7 @@ export class Replay implements Pacer {
     const { controlled, totalSteps } = this;
     if (!this.#isFinished) {
       this.#isFinished = true;
-      controlled.session.pacer = undefined;
+      controlled.session.clockDriver = undefined;
       // The page must not go on to the network, so its requests end here and its clock stays stopped.
       for (let round = 0; round < MAX_STRAY_ROUNDS && (await this.#traffic.queue.abortAll()); round++)
         await controlled.quiet().catch((error) => this.#lose(error));
@@ -196,16 +196,16 @@ export class Replay implements Pacer {
   }
 
   /** In each of the action's waits, the log runs on to where the action went on. */
-  act<Value>(_call: PacedCall, work: (pace: Pace) => Promise<Value>): Promise<Value> {
+  act<Value>(_call: DrivenCall, work: (clock: ActionClock) => Promise<Value>): Promise<Value> {
     const mayRetry = (): boolean => this.#hasResume();
-    const lapse: Pace['lapse'] = async (wait) => {
+    const whileClockRuns: ActionClock['whileClockRuns'] = async (wait) => {
       await this.#quiet(true);
       if (!this.#hasResume()) return wait();
       await this.#runUntil('resume');
       await this.controlled.advance(this.#log[this.#next++]?.at ?? 0);
       return wait();
     };
-    return work({ lapse, mayRetry, patience: () => 0 });
+    return work({ whileClockRuns, mayRetry, waitBudget: () => 0 });
   }
 
   #compare(index: number, reading: PageReading | undefined, picture: Buffer | undefined): Promise<StepCompared> {

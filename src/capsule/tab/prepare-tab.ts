@@ -7,7 +7,7 @@ import { TabwrightError } from '../../errors.js';
 export const BLANK = 'about:blank';
 
 export function checkNoneRunning(session: Session): void {
-  if (session.pacer)
+  if (session.clockDriver)
     throw new TabwrightError('BAD_INPUT', 'A capture or a replay is already running here.', 'Finish it first.');
 }
 

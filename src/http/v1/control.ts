@@ -7,11 +7,12 @@ import { isSameSecret } from '../access.js';
 import { HttpError } from '../json-routes.js';
 
 export function takeControl(session: Session): { token: string; grant: number | undefined } {
-  const { control, pacer } = session;
+  const { control, clockDriver } = session;
   if (control.isAttended)
     throw new HttpError(409, 'PERSON_IN_CONTROL', 'A person has control of this session already.');
   // The page's clock is held between actions, and the capsule would record the person's requests.
-  if (pacer) throw new HttpError(409, 'BLOCKED', 'Control cannot be taken while a capsule is captured or replayed.');
+  if (clockDriver)
+    throw new HttpError(409, 'BLOCKED', 'Control cannot be taken while a capsule is captured or replayed.');
   if (control.isAgents) showWaitingTab(session);
   if (!control.token) session.state(personInputOf).begin();
   return { token: control.take(), grant: control.summary.grant };

@@ -2,18 +2,22 @@
 import type { CallRecord } from '../protocol/journal.js';
 
 /** One action's share of the page's time. */
-export interface Pace {
+export interface ActionClock {
   /** Lets the page run during a wait. */
-  lapse<Value>(wait: () => Promise<Value>): Promise<Value>;
+  whileClockRuns<Value>(wait: () => Promise<Value>): Promise<Value>;
   /** How much of a wait is needed: none in a replay, whose log has been run by then. */
-  patience(ms: number): number;
+  waitBudget(ms: number): number;
   /** Whether a failed attempt is worth another. */
   mayRetry(): boolean;
 }
 
-export const REAL_TIME: Pace = { lapse: (wait) => wait(), patience: (ms) => ms, mayRetry: () => true };
+export const REAL_TIME: ActionClock = {
+  whileClockRuns: (wait) => wait(),
+  waitBudget: (ms) => ms,
+  mayRetry: () => true,
+};
 
-export interface PacedCall {
+export interface DrivenCall {
   action: string;
   /** Why a capsule cannot hold it, if its action says so. */
   leftOut: string | undefined;
@@ -21,6 +25,6 @@ export interface PacedCall {
   record(): CallRecord;
 }
 
-export interface Pacer {
-  act<Value>(call: PacedCall, work: (pace: Pace) => Promise<Value>): Promise<Value>;
+export interface ClockDriver {
+  act<Value>(call: DrivenCall, work: (clock: ActionClock) => Promise<Value>): Promise<Value>;
 }
