@@ -57,6 +57,8 @@ function noteFor(entry: JournalEntry, session: Session, advise: (advice: string)
       if (entry.path) return `Downloaded: ${entry.path}`;
       return `${entry.isInBrowser ? "Downloaded to the browser's own folder" : 'Download not saved'}: ${quote(entry.name)}`;
     case 'reattached': {
+      // The last one names every extension so far.
+      if (session.journal.since(entry.seq, 'reattached').some(({ tab }) => tab === entry.tab)) return undefined;
       const which = entry.extensionIds.length ? ` (${shorten(entry.extensionIds.join(', '), 110)})` : '';
       return `Another extension's frame${which} made Chrome detach from ${entry.tab}. It is attached again; no input was repeated, and requests made meanwhile were not seen.`;
     }

@@ -37,6 +37,7 @@ export class Network {
   readonly recent: OpenRequest[] = [];
   /** The HTTP status of the tab's document. */
   documentStatus: number | undefined;
+  #statusLoaderId: string | undefined;
   /** When a navigation of the tab was answered with content that the tab has not shown, as a download is. */
   unshownAt = 0;
   /** When the request for a script last ended. */
@@ -92,11 +93,12 @@ export class Network {
       if (frame.id === this.mainFrameId) this.unshownAt = 0;
       if (frame.id === this.mainFrameId && frame.url === 'about:blank') this.appLink = undefined;
     });
-    cdp.on('Network.responseReceived', ({ requestId, response, type, frameId }) => {
+    cdp.on('Network.responseReceived', ({ requestId, response, type, frameId, loaderId }) => {
       Object.assign(this.open.get(requestId) ?? {}, statusOf(response));
       Object.assign(this.exchanges.get(requestId) ?? {}, statusOf(response));
       if (type === 'Document' && frameId === this.mainFrameId) {
         this.documentStatus = response.status;
+        this.#statusLoaderId = loaderId;
         if (response.status !== 204 && response.status !== 205) this.unshownAt = performance.now();
       }
       // The body of an error is often never read, and then the request never finishes.
@@ -113,6 +115,8 @@ export class Network {
 
   /** Requests of a document that has been replaced never report their end. */
   keepOnly(loaderId: string): void {
+    // The response of a document that arrived while Chrome had detached was not seen.
+    if (loaderId !== this.#statusLoaderId) this.documentStatus = undefined;
     for (const [id, request] of this.open) if (request.loaderId !== loaderId) this.open.delete(id);
     for (const id of this.exchanges.keys()) if (!this.open.has(id)) this.exchanges.delete(id);
   }

@@ -1,7 +1,7 @@
 import type { Activity } from '../protocol/extension.js';
 import type { CdpMessage } from '../protocol/relay.js';
 import { shorten } from '../protocol/text.js';
-import type { Params } from './command-filter.js';
+import type { Params } from './tunnel/command-filter.js';
 
 const KEPT = 30;
 const SAME_ACTION_MS = 1500;

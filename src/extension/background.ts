@@ -1,6 +1,6 @@
 /** The entry of the extension's service worker. Chrome wakes it only for listeners that are added at once. */
 import { POPUP_PORT } from '../protocol/extension.js';
-import type { Params } from './command-filter.js';
+import type { Params } from './tunnel/command-filter.js';
 import { Worker } from './worker.js';
 
 const started = Worker.start();

@@ -1,7 +1,6 @@
 import type { CdpMessage, RelayFrame, TabHandedOver } from '../protocol/relay.js';
 import type { ActivityLog } from './activity.js';
 import type { AgentTabs } from './agent-tabs.js';
-import type { CommandScope, Params } from './command-filter.js';
 import { detachDebugger } from './debugger/attach.js';
 import { Attachment } from './debugger/attachment.js';
 import type { Downloads } from './downloads.js';
@@ -11,6 +10,7 @@ import { Refusal } from './refusal.js';
 import type { Rules } from './rules.js';
 import type { Settings } from './settings.js';
 import type { Spaces } from './spaces/index.js';
+import type { CommandScope, Params } from './tunnel/command-filter.js';
 import { type Standing, standingOf } from './tunnel/standing.js';
 import { Tunnel } from './tunnel/tunnel.js';
 
@@ -239,6 +239,7 @@ export class Channels {
       case 'Tabwright.showHelp':
         if (!held.includes(Number(params.tabId)))
           throw new Refusal('BLOCKED', 'That is not a tab that the agent opened or the person shared.');
+        this.#holds.get(Number(params.tabId))?.attachment.giveFramesBack();
         await this.#help.show(channel, Number(params.tabId), String(params.message));
         return {};
       case 'Tabwright.hideHelp':

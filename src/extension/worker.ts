@@ -3,7 +3,6 @@ import type { AgentTabState, PopupMessage, PopupRequest, PopupState } from '../p
 import { ActivityLog } from './activity.js';
 import { AgentTabs } from './agent-tabs.js';
 import { Channels } from './channels.js';
-import type { CommandScope } from './command-filter.js';
 import { Downloads } from './downloads.js';
 import { Link } from './link.js';
 import { Popups } from './popups.js';
@@ -12,6 +11,7 @@ import { Settings } from './settings.js';
 import { loadRecords } from './spaces/book.js';
 import { createSpaces, type Spaces } from './spaces/index.js';
 import type { SpaceRecord } from './spaces/space.js';
+import type { CommandScope } from './tunnel/command-filter.js';
 
 /** Wires the extension's parts together, and serves its popup. */
 export class Worker {

@@ -36,6 +36,7 @@ export async function liftBlock(popup: PersonPage): Promise<void> {
     const isShown = () => popup.evaluate("document.body.innerText.includes('Block again')");
     await vi.waitUntil(async () => (await isShown()) === unblocked, PATIENCE);
   };
+  await popup.shows('Connected');
   await set(true);
   onTestFinished(() => set(false));
 }

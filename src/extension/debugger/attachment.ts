@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Params } from '../command-filter.js';
 import type { TabGuards } from '../guard/tab-guards.js';
+import type { Params } from '../tunnel/command-filter.js';
 import { attachDebugger, detachDebugger, explained, ForeignFrame, isForeignFrameError } from './attach.js';
 import { afterDetach, runningOnce } from './cut-short.js';
 import { SessionRecord } from './session-record.js';

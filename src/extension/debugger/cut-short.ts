@@ -1,6 +1,7 @@
 /** What becomes of a command that was under way when Chrome detached the debugger. Nothing may happen twice. */
-import type { Params } from '../command-filter.js';
+
 import { Refusal } from '../refusal.js';
+import type { Params } from '../tunnel/command-filter.js';
 
 /** These take effect as they arrive, and their answers say nothing that a look at the page does not. */
 const DELIVERED =

@@ -1,8 +1,8 @@
 /** Keeps pictures and input away from hidden frames, through the elements of the top process that hold them. */
 import type { Protocol } from 'devtools-protocol';
-import type { Params } from '../command-filter.js';
 import type { Attachment } from '../debugger/attachment.js';
 import { Refusal } from '../refusal.js';
+import type { Params } from './command-filter.js';
 
 /** An animation changes no markup, and ends by itself if the debugger is lost. Important styles outrank it. */
 const MASK = `function (id) {

@@ -1,11 +1,11 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpMessage } from '../../protocol/relay.js';
-import { type CommandScope, isAllowedAnywhere, narrowCommand, type Params } from '../command-filter.js';
 import type { Attachment } from '../debugger/attachment.js';
-import { narrowEvent, scrub } from '../event-filter.js';
 import { BRIEFLY_MS, type TabGuards } from '../guard/tab-guards.js';
 import { Refusal } from '../refusal.js';
 import { type Bar, type Rules, siteAt } from '../rules.js';
+import { type CommandScope, isAllowedAnywhere, narrowCommand, type Params } from './command-filter.js';
+import { narrowEvent, scrub } from './event-filter.js';
 import { cannotMask, HiddenFrames } from './hidden-frames.js';
 import { type Standing, standingOf } from './standing.js';
 import { Worlds } from './worlds.js';

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Params } from '../command-filter.js';
+import type { Params } from './command-filter.js';
 
 interface World {
   id: number;

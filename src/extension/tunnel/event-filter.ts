@@ -1,6 +1,7 @@
 /** The CDP events that reach a relay, and the fields that each keeps. Headers, cookies and bodies never do. */
+
+import type { Rules } from '../rules.js';
 import type { Params } from './command-filter.js';
-import type { Rules } from './rules.js';
 
 /** These say that frames and documents came and went, which a relay needs in order to leave a barred page. */
 const STRUCTURE = new Set(

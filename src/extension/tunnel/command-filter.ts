@@ -1,6 +1,6 @@
 /** The CDP commands that a relay may send, and the parameters that each may carry. Everything else is refused. */
-import { Refusal } from './refusal.js';
-import type { Rules } from './rules.js';
+import { Refusal } from '../refusal.js';
+import type { Rules } from '../rules.js';
 
 export type Params = Record<string, unknown>;
 
