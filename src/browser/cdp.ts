@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-
 import { TabwrightError } from '../errors.js';
 import type { CdpMessage, ExtensionCommands, ExtensionEvents } from '../protocol/relay.js';
 import type { StopReason } from '../protocol/spaces.js';
+import { logMessage } from './protocol-log.js';
 
 export type Commands = ProtocolMapping.Commands & ExtensionCommands;
 type Events = ProtocolMapping.Events & ExtensionEvents;
@@ -117,6 +117,7 @@ export class CdpConnection {
       new TabwrightError('CRASHED', 'The browser crashed.', 'Navigate to start again.'),
   ) {
     transport.onmessage = (message) => {
+      logMessage('RECV', message);
       (message.sessionId ? this.#sessions.get(message.sessionId) : this.root)?.receive(message);
       if (message.method !== 'Target.detachedFromTarget') return;
       this.#sessions.get((message.params as { sessionId: string }).sessionId)?.end(message.error);
@@ -126,7 +127,9 @@ export class CdpConnection {
 
   post(message: CdpMessage): number {
     const id = ++this.#lastId;
-    this.transport.send({ id, ...message });
+    const numbered = { id, ...message };
+    logMessage('SEND', numbered);
+    this.transport.send(numbered);
     return id;
   }
 
