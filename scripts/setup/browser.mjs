@@ -7,7 +7,8 @@ import { root, run } from './command.mjs';
 // Compiles the product's own search, so that set-up and Tabwright agree on whether there is a browser.
 async function loadSearch() {
   const { build } = await import('esbuild');
-  const outfile = join(root, 'node_modules', '.cache', 'tabwright', `executable-${process.pid}.mjs`);
+  // It finds the package by the package's own name, which does not resolve from within node_modules.
+  const outfile = join(root, 'dist', `executable-${process.pid}.mjs`);
   const entryPoints = [join(root, 'src', 'browser', 'sources', 'executable.ts')];
   await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
   try {
