@@ -7,10 +7,15 @@ import { Figures } from './figures.mjs';
 import { playwright, tabwright } from './products.mjs';
 import { growth, largeTable, singleSteps, task, toolList } from './scenarios.mjs';
 import { startSite } from './site.mjs';
+import { suiteCost } from './suite.mjs';
 import { viewerCost } from './viewer.mjs';
 
-// With --viewer, only the viewer's cost is measured.
-const { quick, viewer } = parseArgs({ options: { quick: { type: 'boolean' }, viewer: { type: 'boolean' } } }).values;
+// With --viewer, only the viewer's cost is measured, and with --suite only the test runner.
+const flag = { type: 'boolean' };
+const options = { quick: flag, viewer: flag, suite: flag, flows: { type: 'string', default: '30' } };
+const { quick, viewer, suite, flows } = parseArgs({ options }).values;
+if (!/^[1-9]\d{0,2}$/.test(flows)) throw new Error('--flows takes a number from 1 to 999.');
+const isWhole = !viewer && !suite;
 const rounds = quick ? 1 : 3;
 const PRODUCTS = [tabwright, playwright];
 const SIZES = { '20,000 rows': 20_000, '2,000 rows': 2000 };
@@ -49,13 +54,14 @@ async function round(products, browser, site) {
 
 const browser = await findBrowser();
 const site = await startSite();
-const tables = viewer ? [] : [compared, grown];
+const tables = isWhole ? [compared, grown] : [];
 try {
-  for (let n = 0; n < rounds && !viewer; n++) {
+  for (let n = 0; n < rounds && isWhole; n++) {
     console.error(`Round ${n + 1} of ${rounds}`);
     await round(n % 2 ? PRODUCTS.toReversed() : PRODUCTS, browser, site);
   }
-  if (viewer || !quick) tables.push(await viewerCost(browser, site, rounds));
+  if (viewer || (isWhole && !quick)) tables.push(await viewerCost(browser, site, rounds));
+  if (suite || (isWhole && !quick)) tables.push(...(await suiteCost(browser, site, rounds, Number(flows))));
 } finally {
   site.close();
 }
