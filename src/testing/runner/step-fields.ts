@@ -5,7 +5,7 @@ import { assert } from '../assert.js';
 type Fields = Record<string, unknown>;
 
 export const DESCRIPTIVE =
-  /^(\$?comments?|description|notes?|summary|title|id|tags|author|owner|priority|category|meta(data)?|(_|\/\/|x-).*)$/;
+  /^(\$?comments?|description|notes?|remarks?|summary|title|id|tags|author|owner|priority|category|meta(data)?|(_|\/\/|x-).*)$/;
 
 /** Glance has one schema for all its steps, so each may carry the fields of any other. */
 const GLANCE_STEPS = new Set([
