@@ -1,5 +1,6 @@
 import type { Action } from './action.js';
 import { batch } from './batch.js';
+import { state } from './conditions/state.js';
 import { evaluate } from './debug/evaluate.js';
 import { dialog } from './dialog.js';
 import { drag } from './drag.js';
@@ -44,5 +45,6 @@ export const browserActions: Action[] = [
   consoleMessages,
   networkRequests,
   emulate,
+  state,
   askPerson,
 ];

@@ -21,7 +21,7 @@ export interface Arrival extends Outcome {
 const waitUntil = z.enum(LOAD_STATES).optional().meta({ unlisted: true });
 
 /** The current tab if it can still be used, else a new one in its place. */
-async function usableTab({ session }: ActionContext): Promise<Tab> {
+export async function usableTab({ session }: ActionContext): Promise<Tab> {
   const tab = session.active;
   if (tab && (await unstick(tab)) && tab.state === 'open') return tab;
   const fresh = await session.openTab();

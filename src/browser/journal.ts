@@ -5,6 +5,7 @@ type Kind = JournalEvent['kind'];
 
 /** Each kind has a bound of its own, so that a flood of one cannot push out the others. */
 export const KEPT_OF_EACH_KIND = 500;
+const ORIGINS_KEPT = 100;
 
 /** The oldest entry, but a flood of logs must not make a page look free of errors. */
 function leastMissed(entries: JournalEntry[]): number {
@@ -14,6 +15,8 @@ function leastMissed(entries: JournalEntry[]): number {
 
 /** A session's bounded log of actions and page events. Everything that reports on a session reads it. */
 export class Journal {
+  /** The sites that tabs have opened, the latest last. It outlasts their entries. */
+  readonly origins = new Set<string>();
   #seq = 0;
   readonly #byKind = new Map<Kind, JournalEntry[]>();
   readonly #listeners = new Set<(entry: JournalEntry) => void>();
@@ -25,7 +28,16 @@ export class Journal {
     return this.#seq;
   }
 
+  noteOrigin(address: string): void {
+    const origin = URL.parse(address)?.origin;
+    if (!origin?.startsWith('http')) return;
+    this.origins.delete(origin);
+    this.origins.add(origin);
+    if (this.origins.size > ORIGINS_KEPT) this.origins.delete(this.origins.values().next().value ?? '');
+  }
+
   add(event: JournalEvent): void {
+    if (event.kind === 'navigation') this.noteOrigin(event.url);
     const entry = {
       ...this.redactor.stored(event),
       kind: event.kind,

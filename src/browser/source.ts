@@ -16,6 +16,8 @@ export interface Source {
 export interface Context {
   /** Resolves to the id of a blank tab, once that has been handed to the host. */
   openTab(): Promise<string>;
+  /** A blank, paused tab that shares the context's cookies and storage. The host is not told of it. */
+  openUnlistedTab?(): Promise<TabTarget>;
   /** In a browser that a person is using: their tabs, which nothing touches until one is chosen. */
   otherTabs?(): Promise<OtherTab[]>;
   /** Names the session's tabs, where a person can see them. */

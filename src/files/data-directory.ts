@@ -10,12 +10,14 @@ export const FOLDERS = [
   'capsules',
   'diffs',
   'downloads',
+  'outputs',
   'relay-users',
   'replays',
   'reports',
   'scenarios',
   'screenshots',
   'sessions',
+  'states',
 ] as const;
 export type Folder = (typeof FOLDERS)[number];
 
@@ -26,7 +28,7 @@ const IGNORE_ALL = '# Written by Tabwright. These files may hold private data.\n
 const IGNORE_BUT_BASELINES = `${IGNORE_ALL}!/baselines/\n*.tmp\n`;
 
 /** What cannot be made again. */
-const LASTING: Folder[] = ['baselines', 'capsules', 'sessions'];
+const LASTING: Folder[] = ['baselines', 'capsules', 'sessions', 'states'];
 
 function dataDirIn(folder: string): string | undefined {
   const path = join(folder, DEFAULT_NAME);

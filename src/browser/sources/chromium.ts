@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { type CdpConnection, type CdpSession, ignoreGone } from '../cdp.js';
-import type { Context, ContextHost, OtherTab, SavedDownload, Source } from '../source.js';
+import type { Context, ContextHost, OtherTab, SavedDownload, Source, TabTarget } from '../source.js';
 
 export interface Connected {
   connection: CdpConnection;
@@ -31,6 +31,8 @@ interface Share {
   chosen: Map<string, string | undefined>;
   /** When one of its pages last asked for a new tab. One that a Control-click opens names no opener. */
   askedForTabAt: number;
+  /** Takes the tab that is being opened, in place of the host. */
+  takeTab?: ((target: TabTarget) => void) | undefined;
 }
 
 const WEB_TARGET = /^(https?:|about:|blob:|$)/;
@@ -145,6 +147,7 @@ class Link {
     ]);
     return {
       openTab: () => this.#openTab(share),
+      openUnlistedTab: () => new Promise((resolve, reject) => this.#openTab(share, resolve).catch(reject)),
       ...(borrowed && { otherTabs: () => this.#otherTabs(share) }),
       close: async () => {
         this.#shares.delete(share);
@@ -183,11 +186,12 @@ class Link {
     return [...this.#shares].find(({ tabs, chosen }) => tabs.has(targetId) || chosen.has(targetId));
   }
 
-  #openTab(share: Share): Promise<string> {
+  #openTab(share: Share, takeTab?: Share['takeTab']): Promise<string> {
     const opened = this.#queue.then(async () => {
       const { browserContextId } = share;
+      share.takeTab = takeTab;
       const created = this.#root
-        .send('Target.createTarget', { url: 'about:blank', browserContextId })
+        .send('Target.createTarget', { url: 'about:blank', browserContextId, ...(takeTab && { background: true }) })
         .then(({ targetId }) => targetId);
       this.#opening = { share, created, routes: [] };
       try {
@@ -196,6 +200,7 @@ class Link {
         return targetId;
       } finally {
         this.#opening = undefined;
+        share.takeTab = undefined;
       }
     });
     this.#queue = opened.catch(ignoreGone);
@@ -252,7 +257,7 @@ class Link {
     cdp.on('Page.frameRequestedNavigation', ({ disposition }) => {
       if (/^new/.test(disposition) && share.host.isActing()) share.askedForTabAt = performance.now();
     });
-    share.host.onTab({
+    const target: TabTarget = {
       id: targetId,
       cdp,
       url,
@@ -263,6 +268,8 @@ class Link {
       isolated,
       activate: async () => void (await root.send('Target.activateTarget', { targetId })),
       close: async () => void (await root.send('Target.closeTarget', { targetId }).catch(ignoreGone)),
-    });
+    };
+    if (share.takeTab && !target.isPopup && !isChosen) share.takeTab(target);
+    else share.host.onTab(target);
   }
 }

@@ -1,6 +1,6 @@
+import { appliesTo } from '../../browser/conditions/cookies.js';
 import type { Draft } from '../file/draft.js';
 import type { InitialState } from '../file/format.js';
-import { appliesTo } from '../state/cookies.js';
 import { standInFor } from './echoes.js';
 
 const TOKEN_LIKE = /^(?=.*\d)(?=.*[a-z]).{8}/i;

@@ -1,24 +1,12 @@
 /** The cookies of a starting state. */
-import type { Protocol } from 'devtools-protocol';
 import { CdpError } from '../../browser/cdp.js';
+import { appliesTo, cookiesOf, deleteCookies } from '../../browser/conditions/cookies.js';
 import type { Turn } from '../../browser/turn.js';
 import { TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import type { InitialState } from '../file/format.js';
 
 type Cookie = InitialState['cookies'][number];
-
-export function appliesTo(origins: string[], { domain }: Cookie): boolean {
-  const hosts = origins.flatMap((origin) => URL.parse(origin)?.hostname ?? []);
-  return hosts.some((host) => (domain.startsWith('.') ? `.${host}`.endsWith(domain) : host === domain));
-}
-
-/** Of a profile, which holds a person's other sign-ins too, only the cookies of these origins. */
-async function cookiesOf(turn: Turn, origins: string[]): Promise<Protocol.Network.Cookie[]> {
-  // Unlike `Network.getCookies`, this keeps the order that `document.cookie` has.
-  const { cookies } = await turn.send('Network.getAllCookies');
-  return cookies.filter((cookie) => turn.tab.target.isolated || appliesTo(origins, cookie));
-}
 
 export async function readCookies(turn: Turn, origins: string[]): Promise<{ cookies: Cookie[]; lacks: string[] }> {
   const all = await cookiesOf(turn, origins);
@@ -35,12 +23,7 @@ export async function readCookies(turn: Turn, origins: string[]): Promise<{ cook
 }
 
 export async function restoreCookies(turn: Turn, origins: string[], cookies: Cookie[]): Promise<void> {
-  const held = await cookiesOf(turn, origins);
-  await Promise.all(
-    held.map(({ name, domain, path, partitionKey }) =>
-      turn.send('Network.deleteCookies', { name, domain, path, partitionKey }),
-    ),
-  );
+  await deleteCookies(turn, await cookiesOf(turn, origins));
   const isAllowed = (cookie: Cookie): boolean =>
     appliesTo(origins, cookie) ||
     ['http', 'https'].some((scheme) => !turn.session.policy.refusal(`${scheme}://${cookie.domain.replace(/^\./, '')}`));
