@@ -26,7 +26,7 @@ function app() {
   return site.route((request, response) => {
     const cookie = request.url.includes('?in') ? { 'set-cookie': `sid=${TOKEN}; HttpOnly` } : {};
     response.writeHead(200, { 'content-type': 'text/html', ...cookie });
-    response.end(`<h1>${request.headers.cookie?.includes(TOKEN) ? `Member ${TOKEN}` : 'Guest'}</h1>${PAGE}`);
+    response.end(`<h1>${request.headers.cookie?.includes(TOKEN) ? 'Member' : 'Guest'}</h1>${PAGE}`);
   });
 }
 
@@ -44,7 +44,8 @@ test('a sign-in is saved privately, cleared and loaded, and its token is never s
 
   expect(await agent.call('browser_state', { clear: true })).toMatch(/Guest.*Holds\/\/\/\//s);
   const loaded = await agent.call('browser_state', { load: 'ada' });
-  expect(loaded).toMatch(/Member ••••.*Holds\/dark\/two\/Ada\/2001/s);
+  expect(loaded).toMatch(/Member.*Holds\/dark\/two\/Ada\/2001/s);
+  expect(await agent.evaluate(`'Echo ${TOKEN}'`)).toBe('Echo ••••');
   expect(tabIds(await agent.call('browser_tab_list'))).toEqual(['t1']);
   expect(site.requests.join()).not.toContain('tabwright');
 
