@@ -1,84 +1,152 @@
 import * as z from 'zod';
 import { TabwrightError, toTabwrightError } from '../errors.js';
-import { estimateTokens, shorten, VIEW_BUDGET } from '../protocol/text.js';
-import { defineAction, type Reply } from './action.js';
+import { shorten, VIEW_BUDGET } from '../protocol/text.js';
+import { type Action, type ActionContext, defineAction } from './action.js';
+import { type Condition, checkedPlaces, isMet, stateOf } from './batch/condition.js';
+import { type Done, transcript } from './batch/transcript.js';
 import { errorText } from './error-text.js';
-import { parseInput } from './input.js';
-import type { Report } from './report.js';
+import { parseInput, selector } from './input.js';
 
-type Done = Pick<Reply, 'text' | 'data'>;
+const DEFAULT_ROUNDS = 20;
+const MAX_STEPS_RUN = 1000;
+/** In estimated tokens, which err on the high side. */
+const REPLY_BUDGET = 20_000;
 
-const ABRIDGED = { lines: 6, chars: 600 };
-
-/** An earlier reply, without the element lines that later actions have outdated. */
-function abridged({ text, data }: Done): string {
-  const elements = new Set((data as Partial<Report> | undefined)?.lines);
-  const kept = text.split('\n').filter((line) => !elements.has(line));
-  const short = shorten(kept.slice(0, ABRIDGED.lines).join('\n'), ABRIDGED.chars);
-  return short === text ? text : `${short}\n(rest left out)`;
+interface Step {
+  action: Action;
+  input: Record<string, unknown>;
 }
 
-/** The last reply describes the page as it is now, so the earliest are abridged first. */
-function joined(replies: Done[], budget: number): string {
-  const texts = replies.map(({ text }, index) => `${index + 1}. ${text}`);
-  for (const [index, reply] of replies.slice(0, -1).entries()) {
-    if (estimateTokens(texts.join('\n')) <= budget) break;
-    texts[index] = `${index + 1}. ${abridged(reply)}`;
+interface Ending {
+  pass: boolean;
+  /** Why a batch that repeats stopped. */
+  ending?: string;
+}
+
+function parseSteps(context: ActionContext, actions: { action: string }[]): Step[] {
+  return actions.map(({ action: name, ...input }, index) => {
+    try {
+      const action = context.actions.find(name);
+      parseInput(action, input);
+      return { action, input };
+    } catch (error) {
+      const { reason, hint } = toTabwrightError(error);
+      const known = context.actions.get(name)?.name ?? shorten(name, 80);
+      throw new TabwrightError('BAD_INPUT', `Nothing was run. Action ${index + 1} (${known}): ${reason}`, hint);
+    }
+  });
+}
+
+const inRounds = (count: number): string => `${count} round${count === 1 ? '' : 's'}`;
+
+class BatchRun {
+  readonly done: Done[] = [];
+  #round = 0;
+
+  constructor(
+    private readonly context: ActionContext,
+    private readonly steps: Step[],
+    private readonly rounds: number,
+    private readonly condition: Condition | undefined,
+  ) {}
+
+  get isRepeated(): boolean {
+    return this.rounds > 1 || this.condition !== undefined;
   }
-  return texts.join('\n');
+
+  /** With a condition, a further round runs up to its first check, which tells whether the last one was enough. */
+  async run(): Promise<Ending> {
+    const { condition, steps } = this;
+    const checked = checkedPlaces(steps.map(({ action }) => action));
+    for (; condition || this.#round < this.rounds; this.#round++) {
+      for (let place = 0; place <= steps.length; place++) {
+        const ending = condition && checked.includes(place) ? await this.#check(condition, place) : undefined;
+        if (ending) return ending;
+        const step = steps[place];
+        if (step) await this.#perform(step, place);
+      }
+    }
+    return { pass: true };
+  }
+
+  async #check(condition: Condition, place: number): Promise<Ending | undefined> {
+    const met = await isMet(this.context, condition).catch(async (error) => {
+      throw await this.#failure(`Checking ${condition.kind}`, toTabwrightError(error).message);
+    });
+    const rounds = this.#round + Number(place === this.steps.length);
+    const state = stateOf(condition, met);
+    if (met) return { pass: true, ending: `Stopped after ${inRounds(rounds)}: ${state}.` };
+    if (rounds < this.rounds) return undefined;
+    return { pass: false, ending: `[FAIL] Reached the limit of ${inRounds(rounds)}: ${state}. Raise repeat to go on.` };
+  }
+
+  async #perform({ action, input }: Step, place: number): Promise<void> {
+    const { context, steps } = this;
+    const subject = `Action ${place + 1} of ${steps.length} (${action.name})`;
+    context.progress(action.name, this.done.length, this.condition ? undefined : steps.length * this.rounds);
+    const reply = await context.run(action, input).catch(async (error) => {
+      throw await this.#failure(subject, errorText(action.name, toTabwrightError(error)));
+    });
+    if (reply.verdict?.pass === false) throw await this.#failure(subject, reply.text);
+    this.done.push(reply);
+    for (const image of reply.images) context.attach(image);
+  }
+
+  async #failure(subject: string, cause: string): Promise<TabwrightError> {
+    const round = this.isRepeated ? ` in round ${this.#round + 1}` : '';
+    const earlier = await transcript(this.context.session, this.done, this.isRepeated, VIEW_BUDGET);
+    const before = earlier ? `\nDone before it:\n${earlier}` : '';
+    return new TabwrightError('BATCH_FAILED', `${subject}${round}: ${cause}${before}`, 'Later actions were not run.');
+  }
 }
 
 export const batch = defineAction({
   name: 'browser_batch',
-  description: 'Run tools in order, to the first failure: [{action:"browser_click",selector:"e3"}].',
+  description:
+    'Several tools in one turn, to the first failure: [{action:"click",selector:"Next"}]. Repeats while, or until, a selector or text shows.',
   manual: {
-    about: 'All input is checked first. A check that fails is a failure.',
+    about: 'All input is checked first. A check that fails is a failure. [More](../tools.md#batches).',
     actions: "Each has a tool's name, and that tool's input",
+    while: 'Repeat while this is shown and enabled',
+    until: 'Repeat until this is shown',
+    repeat: `How many rounds to run; with \`while\` or \`until\`, the most (${DEFAULT_ROUNDS})`,
   },
-  input: z.strictObject({
-    actions: z
-      .array(z.looseObject({ action: z.string() }))
-      .min(1)
-      .max(100),
-  }),
+  input: z
+    .strictObject({
+      actions: z
+        .array(z.looseObject({ action: z.string() }))
+        .min(1)
+        .max(100),
+      while: selector.optional(),
+      until: selector.optional(),
+      repeat: z.int().min(1).max(MAX_STEPS_RUN).optional(),
+    })
+    .refine((input) => !(input.while && input.until), 'Give while or until, not both')
+    .refine(
+      ({ actions, repeat = 1 }) => actions.length * repeat <= MAX_STEPS_RUN,
+      `A batch repeats ${MAX_STEPS_RUN} actions at most`,
+    ),
   effect: 'act',
-  verdict: 'none',
-  selectors: [],
+  verdict: { of: ({ pass, ending }: Ending) => ({ pass, message: pass ? undefined : ending }) },
+  selectors: ['while', 'until'],
   replay: { as: 'steps' },
   timing: 'open',
-  async run(context, { actions }) {
+  async run(context, { actions, repeat, ...conditions }) {
     context.journalAs({ actions: actions.map(({ action }) => context.actions.get(action)?.name ?? action) });
-    const steps = actions.map(({ action: name, ...input }, index) => {
-      try {
-        const action = context.actions.find(name);
-        parseInput(action, input);
-        return { action, input };
-      } catch (error) {
-        const { reason, hint } = toTabwrightError(error);
-        const known = context.actions.get(name)?.name ?? shorten(name, 80);
-        throw new TabwrightError('BAD_INPUT', `Nothing was run. Action ${index + 1} (${known}): ${reason}`, hint);
-      }
-    });
-    const done: Done[] = [];
-    for (const [index, { action, input }] of steps.entries()) {
-      const failure = (cause: string): TabwrightError => {
-        const before = done.length ? `\nDone before it:\n${joined(done, VIEW_BUDGET / 2)}` : '';
-        const reason = `Action ${index + 1} of ${steps.length} (${action.name}): ${cause}${before}`;
-        return new TabwrightError('BATCH_FAILED', reason, 'Later actions were not run.');
-      };
-      context.progress(action.name, index, steps.length);
-      const reply = await context.run(action, input).catch((error) => {
-        throw failure(errorText(action.name, toTabwrightError(error)));
-      });
-      if (reply.verdict?.pass === false) throw failure(reply.text);
-      done.push(reply);
-      for (const image of reply.images) context.attach(image);
-    }
-    return { replies: done.map(({ text }) => text), results: done.map(({ data }) => data) };
+    const given = conditions.while ?? conditions.until;
+    const kind = conditions.while ? 'while' : 'until';
+    const condition: Condition | undefined = given ? { kind, selector: given } : undefined;
+    const rounds = repeat ?? (condition ? DEFAULT_ROUNDS : 1);
+    const run = new BatchRun(context, parseSteps(context, actions), rounds, condition);
+    const ending = await run.run();
+    const { done, isRepeated } = run;
+    return {
+      ...ending,
+      text: await transcript(context.session, done, isRepeated, REPLY_BUDGET),
+      replies: done.map(({ text }) => text),
+      results: done.map(({ data }) => data),
+    };
   },
-  render: ({ replies, results }) =>
-    joined(
-      replies.map((text, index) => ({ text, data: results[index] })),
-      VIEW_BUDGET + 300,
-    ),
+  render: ({ ending, text }: Ending & { text: string }) => [ending, text].filter(Boolean).join('\n'),
+  unbounded: () => true,
 });

@@ -86,7 +86,7 @@ export const tabList = defineAction({
           .filter(Boolean)
           .join(' '),
       )
-      .join('\n'),
+      .join('\n') || 'No tab is open.',
 });
 
 export const tabSelect = defineAction({

@@ -18,6 +18,7 @@ export const FOLDERS = [
   'screenshots',
   'sessions',
   'states',
+  'texts',
 ] as const;
 export type Folder = (typeof FOLDERS)[number];
 

@@ -78,6 +78,7 @@ async function comparisonsIn(folder: string): Promise<Item[]> {
 async function regenerated(dataDir: string): Promise<Item[]> {
   const kinds = await Promise.all([
     itemsIn(join(dataDir, 'screenshots'), (name) => isGenerated(parse(name).name)),
+    itemsIn(join(dataDir, 'texts'), (name) => isGenerated(parse(name).name)),
     itemsIn(join(dataDir, 'reports'), isGenerated),
     itemsIn(join(dataDir, 'replays'), (name) => /^[\da-f]{32}\.json$/.test(name)),
     runsIn(join(dataDir, 'scenarios')),

@@ -3,6 +3,8 @@ import type { Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import type { Action } from '../actions/action.js';
 
+type Schema = z.core.JSONSchema.JSONSchema;
+
 /** Limits are enforced with a clear error either way, so a model need not pay to read them. */
 const UNLISTED_KEYS = new Set(
   '$schema additionalProperties minLength maxLength minimum maximum minItems maxItems pattern propertyNames'.split(' '),
@@ -14,7 +16,17 @@ function lean(schema: unknown, isPropertyMap = false): unknown {
   const kept = Object.entries(schema).filter(([key, value]) =>
     isPropertyMap ? !value.unlisted : !UNLISTED_KEYS.has(key),
   );
-  return Object.fromEntries(kept.map(([key, value]) => [key, lean(value, !isPropertyMap && key === 'properties')]));
+  const entries = kept.map(([key, value]) => [key, lean(value, !isPropertyMap && key === 'properties')]);
+  return isPropertyMap ? Object.fromEntries(entries) : portable(Object.fromEntries(entries), schema as Schema);
+}
+
+/** Gemini knows no `const`, and some clients close an object unless it says that it is open. */
+function portable({ const: only, ...schema }: Schema, { additionalProperties }: Schema): Schema {
+  return {
+    ...schema,
+    ...(only !== undefined && { enum: [only] }),
+    ...(additionalProperties && { additionalProperties: true }),
+  };
 }
 
 export function toolOf({ name, description, input, effect }: Action): Tool {

@@ -147,7 +147,10 @@ export const scenarioRun = defineAction({
   input: z.strictObject({
     name: z.string().min(1),
     baseUrl: z.string().optional(),
-    steps: z.array(z.looseObject({})).min(1).max(MAX_STEPS),
+    steps: z
+      .array(z.looseObject({}).meta({ properties: { action: { type: 'string' } } }))
+      .min(1)
+      .max(MAX_STEPS),
     updateBaselines: z.boolean().optional().meta({ unlisted: true }),
     setupSteps: z.int().min(0).optional().meta({ unlisted: true }),
     firstMatch: z.boolean().optional().meta({ unlisted: true }),

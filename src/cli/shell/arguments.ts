@@ -2,8 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type ParseArgsConfig, parseArgs } from 'node:util';
-import { messageOf, TabwrightError } from '../../errors.js';
-import { type Field, positionalsOf, type ShellCommand } from './manifest.js';
+import { messageOf, TabwrightError, toTabwrightError } from '../../errors.js';
+import { commandFor, type Field, type Manifest, positionalsOf, type ShellCommand } from './manifest.js';
+import { wordsOf } from './steps.js';
 import type { BrowserChoice } from './wire.js';
 
 type Value = string | boolean | (string | boolean)[];
@@ -14,6 +15,8 @@ export interface Invocation {
   browser: BrowserChoice | undefined;
 }
 
+const takesMany = (type: Field['type']): boolean => type === 'list' || type === 'steps';
+
 function misuse({ words }: ShellCommand, reason: string): TabwrightError {
   return new TabwrightError('BAD_INPUT', reason, `See \`tabwright ${words[0]} --help\`.`);
 }
@@ -21,7 +24,7 @@ function misuse({ words }: ShellCommand, reason: string): TabwrightError {
 function split(command: ShellCommand, args: string[]): { values: Record<string, Value>; positionals: string[] } {
   const options: NonNullable<ParseArgsConfig['options']> = {};
   for (const { flag, type } of command.fields) {
-    options[flag] = { type: type === 'boolean' ? type : 'string', multiple: type === 'list' };
+    options[flag] = { type: type === 'boolean' ? type : 'string', multiple: takesMany(type) };
     if (type === 'boolean') options[`no-${flag}`] = { type };
   }
   options.session = { type: 'string' };
@@ -61,11 +64,39 @@ function browserChoice(command: ShellCommand, values: Record<string, Value>): Br
   return { flag, value: flag === 'profile' ? resolve(value) : value };
 }
 
-export function readArguments(command: ShellCommand, args: string[]): Invocation {
+function stepOf(manifest: Manifest, line: string): Record<string, unknown> {
+  const [word, ...args] = wordsOf(line.replace(/^\s*tabwright\s/, ''));
+  const command = commandFor(manifest, word);
+  if (!command?.action)
+    throw new TabwrightError(
+      'BAD_INPUT',
+      `There is no step ${JSON.stringify(word ?? '')}.`,
+      'Quote each whole command.',
+    );
+  const { input, session, browser } = readArguments(manifest, command, args);
+  if (session || browser) throw misuse(command, 'The session and the browser are chosen for the whole batch.');
+  if ('action' in input) throw misuse(command, `${word} cannot be a step.`);
+  return { action: command.action, ...input };
+}
+
+function stepsOf(manifest: Manifest, command: ShellCommand, field: Field, lines: string[]): unknown {
+  const [first = ''] = lines;
+  if (lines.length === 1 && /^\s*(-$|[[{])/.test(first)) return typed(command, field, first);
+  return lines.map((line, index) => {
+    try {
+      return stepOf(manifest, line);
+    } catch (error) {
+      const { reason, hint } = toTabwrightError(error);
+      throw new TabwrightError('BAD_INPUT', `Nothing was run. Action ${index + 1}: ${reason}`, hint);
+    }
+  });
+}
+
+export function readArguments(manifest: Manifest, command: ShellCommand, args: string[]): Invocation {
   const { values, positionals } = split(command, args);
   for (const { flag, type } of positionalsOf(command)) {
     if (flag in values || !positionals.length) continue;
-    values[flag] = type === 'list' ? positionals.splice(0) : (positionals.shift() ?? '');
+    values[flag] = takesMany(type) ? positionals.splice(0) : (positionals.shift() ?? '');
   }
   if (positionals.length)
     throw misuse(command, `${JSON.stringify(positionals[0])} is one argument too many. Quote text that has spaces.`);
@@ -73,7 +104,8 @@ export function readArguments(command: ShellCommand, args: string[]): Invocation
   const input: Invocation['input'] = {};
   for (const field of command.fields) {
     const value = values[`no-${field.flag}`] ? false : values[field.flag];
-    if (value !== undefined) input[field.name] = typed(command, field, value);
+    if (field.type === 'steps' && value) input[field.name] = stepsOf(manifest, command, field, value as string[]);
+    else if (value !== undefined) input[field.name] = typed(command, field, value);
     else if (field.required) throw misuse(command, `${field.flag} is required.`);
   }
   return { input, session: values.session as string | undefined, browser: browserChoice(command, values) };

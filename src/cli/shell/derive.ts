@@ -8,8 +8,27 @@ import type { Field, ShellCommand } from './manifest.js';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
+interface Habit {
+  word?: string;
+  description?: string;
+  positionals?: string[];
+  /** The field that holds other commands. */
+  steps?: string;
+  examples?: string[];
+}
+
 /** Where a shell's habits differ from what the declaration implies. An action needs no entry. */
-const HABITS: Record<string, { word?: string; positionals?: string[]; examples?: string[] }> = {
+const HABITS: Record<string, Habit> = {
+  browser_batch: {
+    description: 'Run several commands in one call, to the first failure. --while and --until repeat them.',
+    steps: 'actions',
+    examples: [
+      `'type Email ada@example.com' 'click "Sign in"'`,
+      `'read table' 'click Next' --while Next`,
+      `'click "Load more"' --until "No more results" --repeat 50`,
+      '- < steps.json',
+    ],
+  },
   browser_navigate: { word: 'open', examples: ['http://localhost:3000', 'http://localhost:3000 --session admin'] },
   browser_snapshot: { examples: ['', '--find "Sign in"', '--full'] },
   browser_click: { examples: ['e12', '"Sign in"', '--x 200 --y 120 --button right'] },
@@ -103,12 +122,12 @@ function exampleFor(fields: Field[]): string {
 }
 
 function commandOf(action: Action): ShellCommand {
-  const { word, positionals, examples } = HABITS[action.name] ?? {};
+  const { word, description, positionals, steps, examples } = HABITS[action.name] ?? {};
   const derived = shortName(action.name).replaceAll('_', '-');
-  const fields = fieldsOf(action);
+  const fields = fieldsOf(action).map((field): Field => (field.name === steps ? { ...field, type: 'steps' } : field));
   return {
     words: word ? [word, derived] : [derived],
-    description: action.description,
+    description: description ?? action.description,
     action: action.name,
     fields: fields.some(({ name }) => name === TIMEOUT.name) ? fields : [...fields, TIMEOUT],
     positionals: positionals ?? positionalsIn(fields),

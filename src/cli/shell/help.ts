@@ -1,12 +1,24 @@
 import { type Field, positionalsOf, readManifest, type ShellCommand } from './manifest.js';
 
+const KINDS: Partial<Record<Field['type'], string>> = {
+  list: 'may be repeated',
+  json: 'JSON, or - for standard input',
+  steps: 'commands, each in quotes; or JSON, or - for standard input',
+};
+
+const WAYS = `
+A target is a ref (e12), visible text or a label ("Sign in"), or CSS. Each command waits for the page and prints what
+changed, so snapshot and wait are rarely needed. Do every step that you can foresee in one call:
+  tabwright batch 'open localhost:3000' 'type Email ada@example.com' 'select Plan Team' 'click "Sign up"'
+  tabwright batch 'read table' 'click Next' --while Next`;
+
 function table(rows: string[][]): string[] {
   const width = Math.max(...rows.map(([left = '']) => left.length));
   return rows.map(([left = '', right = '']) => `  ${left.padEnd(width)}  ${right}`.trimEnd());
 }
 
 function flagRow({ flag, type, choices, description }: Field): string[] {
-  const kind = { list: 'may be repeated', json: 'JSON, or - for standard input' }[type as string];
+  const kind = KINDS[type];
   const value = type === 'number' || type === 'json' ? type : 'text';
   return [
     type === 'boolean' ? `--[no-]${flag}` : `--${flag} <${value}>`,
@@ -16,7 +28,7 @@ function flagRow({ flag, type, choices, description }: Field): string[] {
 
 export function usageOf(command: ShellCommand): string {
   const positionals = positionalsOf(command).map(({ flag, required, type }) => {
-    const name = type === 'list' ? `${flag}...` : flag;
+    const name = type === 'list' || type === 'steps' ? `${flag}...` : flag;
     return required ? `<${name}>` : `[${name}]`;
   });
   return [command.words[0], ...positionals].join(' ');
@@ -47,5 +59,5 @@ export function helpFor(command: ShellCommand): string {
 /** The shell commands' part of `tabwright --help`. */
 export function overview(): string {
   const rows = readManifest().commands.map(({ words, description }) => [words[0], description.replace(/\. .*/s, '.')]);
-  return ['\nBrowser commands (each has --help):', ...table(rows)].join('\n');
+  return ['\nBrowser commands (each has --help):', ...table(rows), WAYS].join('\n');
 }

@@ -5,7 +5,8 @@ import { packageFile } from '../../package.js';
 export interface Field {
   name: string;
   flag: string;
-  type: 'string' | 'number' | 'boolean' | 'list' | 'json';
+  /** `steps` are other commands, each in quotes, or else JSON. */
+  type: 'string' | 'number' | 'boolean' | 'list' | 'json' | 'steps';
   required: boolean;
   choices?: string[];
   description?: string;
@@ -32,6 +33,10 @@ export interface Manifest {
 
 export function readManifest(): Manifest {
   return JSON.parse(readFileSync(packageFile('dist', 'commands.json'), 'utf8'));
+}
+
+export function commandFor({ commands }: Manifest, word: unknown): ShellCommand | undefined {
+  return commands.find(({ words, action }) => [...words, action ?? words[0]].includes(word as string));
 }
 
 export function positionalsOf({ fields, positionals }: ShellCommand): Field[] {

@@ -1,16 +1,12 @@
 import { type ErrorCode, toTabwrightError } from '../../errors.js';
 import { readArguments } from './arguments.js';
-import { type Manifest, readManifest, type ShellCommand } from './manifest.js';
+import { commandFor, type Manifest, readManifest, type ShellCommand } from './manifest.js';
 import { type Answer, failure } from './wire.js';
 
 const COULD_NOT_RUN: ErrorCode[] = ['BAD_INPUT', 'BAD_CONFIG', 'LAUNCH_FAILED', 'NO_BROWSER'];
 
-function commandFor({ commands }: Manifest, word: unknown): ShellCommand | undefined {
-  return commands.find(({ words, action }) => [...words, action ?? words[0]].includes(word as string));
-}
-
 async function perform(manifest: Manifest, command: ShellCommand, args: string[]): Promise<Answer> {
-  const { input, session, browser } = readArguments(command, args);
+  const { input, session, browser } = readArguments(manifest, command, args);
   const { send, stop } = await import('./client.js');
   if (command.words[0] === 'stop') return stop(input.all ? 'everywhere' : 'here', session);
   const call = command.action
@@ -19,7 +15,8 @@ async function perform(manifest: Manifest, command: ShellCommand, args: string[]
   const name = session ?? (process.env.TABWRIGHT_SESSION || 'default');
   return send(manifest.build, { kind: 'run', session: name, browser, ...call }, () => {
     // Any other command expects a page, and would find a blank one without knowing why.
-    if (call.action !== 'browser_navigate' && !browser)
+    const first = command.action === 'browser_batch' ? (input.actions as { action?: string }[])?.[0] : call;
+    if (commandFor(manifest, first?.action)?.action !== 'browser_navigate' && !browser)
       console.error('tabwright: started a new server for this folder and these settings; no page was open.');
   });
 }

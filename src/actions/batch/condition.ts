@@ -1,0 +1,54 @@
+/** Decides whether a batch that repeats goes on. */
+import { findText, findVisible, inspect } from '../../browser/inspect.js';
+import type { Turn } from '../../browser/turn.js';
+import { within } from '../../browser/waiting.js';
+import { hasCode, TabwrightError } from '../../errors.js';
+import { isText } from '../../protocol/selector-kind.js';
+import { quote, refNumber } from '../../protocol/text.js';
+import type { Action, ActionContext } from '../action.js';
+
+export interface Condition {
+  kind: 'until' | 'while';
+  selector: string;
+}
+
+const MATCHES_CHECKED = 20;
+
+async function isShown(turn: Turn, selector: string): Promise<boolean> {
+  if ((await findVisible(turn, selector, 'there')).count > 0) return true;
+  const isWords = refNumber(selector) === undefined && isText(selector);
+  return isWords && (await findText(turn, selector)).count > 0;
+}
+
+async function goesOn(turn: Turn, { kind, selector }: Condition): Promise<boolean> {
+  if (kind === 'until') return !(await isShown(turn, selector));
+  const { elements } = await inspect(turn, selector, MATCHES_CHECKED);
+  return elements.some(({ painted, enabled }) => painted && enabled);
+}
+
+export async function isMet(context: ActionContext, condition: Condition): Promise<boolean> {
+  const { timeoutMs } = context.session.config;
+  const answer = await within(timeoutMs, goesOn(await context.turn(), condition)).catch((error) => {
+    // The page cannot be asked, and the next step may be the dialog's answer.
+    if (hasCode(error, 'DIALOG_OPEN')) return true;
+    throw error;
+  });
+  if (answer === undefined) throw new TabwrightError('TIMEOUT', `The page did not answer within ${timeoutMs} ms.`);
+  return !answer;
+}
+
+/**
+ * The places of the steps before which the condition is checked: those that act, so that the last page is still read.
+ * A script may only read, so just the last one counts, and only if nothing else acts.
+ */
+export function checkedPlaces(actions: Action[]): number[] {
+  const acting = actions.flatMap(({ effect, needs }, place) => (effect === 'act' && !needs ? place : []));
+  const lastScript = actions.findLastIndex(({ effect }) => effect === 'act');
+  if (acting.length) return acting;
+  return [lastScript < 0 ? actions.length : lastScript];
+}
+
+export function stateOf({ kind, selector }: Condition, met: boolean): string {
+  if (kind === 'until') return `${quote(selector)} is ${met ? 'shown' : 'not shown'}`;
+  return `${quote(selector)} is ${met ? 'gone or disabled' : 'still shown and enabled'}`;
+}
