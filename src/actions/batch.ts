@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { seeingOnlyLastPage } from '../browser/settling/repeated-landmarks.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import { shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
@@ -138,7 +139,7 @@ export const batch = defineAction({
     const condition: Condition | undefined = given ? { kind, selector: given } : undefined;
     const rounds = repeat ?? (condition ? DEFAULT_ROUNDS : 1);
     const run = new BatchRun(context, parseSteps(context, actions), rounds, condition);
-    const ending = await run.run();
+    const ending = await seeingOnlyLastPage(context.session, () => run.run());
     const { done, isRepeated } = run;
     return {
       ...ending,

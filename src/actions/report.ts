@@ -53,9 +53,13 @@ function movedLines(outcome: Outcome): string[] {
   return outcome.moved ? [`URL: ${shorten(outcome.url, 500)}`] : [];
 }
 
+export function outcomeLines(outcome: Outcome): string[] {
+  return [...movedLines(outcome), ...changeLines(outcome)];
+}
+
 /** For actions whose first line already states a checked effect, such as a value that was read back. */
 export function renderEffect(report: Report): string {
-  return [report.summary, ...movedLines(report), ...changeLines(report)].join('\n');
+  return [report.summary, ...outcomeLines(report)].join('\n');
 }
 
 export function renderReport(report: Report, notes: readonly string[]): string {

@@ -9,7 +9,7 @@ import { quote } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
 import { args, literal, type PlaywrightCode } from './playwright.js';
-import { type Report, renderEffect } from './report.js';
+import { outcomeLines, type Report, renderEffect } from './report.js';
 import { expectedWithSecrets } from './secrets.js';
 
 /** A token in a recorded pattern has become a placeholder, and is another in each run. */
@@ -36,7 +36,7 @@ function waitCode(count: string, gone: boolean | undefined, code: PlaywrightCode
 
 export const wait = defineAction({
   name: 'browser_wait',
-  description: 'Wait for text, a selector or a URL (substring or glob) to come, or be gone.',
+  description: 'Wait for text, a selector or a URL to come, or be gone.',
   manual: {
     about: 'Give one of the three.',
     text: 'Text in the page',
@@ -85,11 +85,10 @@ export const wait = defineAction({
     if (!isOver(found)) {
       const outcome = gone ? `${found.count ? 'was' : 'may be'} still there after` : 'did not appear within';
       const reason = `The ${subject} ${outcome} ${context.waitMs} ms${found.gap && !found.count ? `: ${found.gap}` : ''}.`;
-      throw new TabwrightError(
-        'TIMEOUT',
-        reason,
-        url ? `The URL is ${turn.tab.url}.` : 'Take a snapshot to see what is there.',
-      );
+      arm(turn);
+      const meanwhile = outcomeLines(await settle(turn));
+      const news = meanwhile.length ? `\nMeanwhile:\n${meanwhile.join('\n')}` : ' Nothing in view changed meanwhile.';
+      throw new TabwrightError('TIMEOUT', reason + news, url ? `The URL is ${turn.tab.url}.` : undefined);
     }
     arm(turn);
     return { ...(await settle(turn)), summary: `The ${subject} is ${gone ? 'gone' : 'there'}` };

@@ -6,6 +6,7 @@ import { estimateTokens, FRAME_MARK, refNumber, VIEW_BUDGET } from '../protocol/
 import { CdpError, ignoreGone } from './cdp.js';
 import { arrivalView, documentText, documentView, showsNewPdf, showsPdf } from './documents/view.js';
 import type { Frame } from './frames.js';
+import { foldRepeated } from './settling/repeated-landmarks.js';
 import { DocumentGone, type Turn } from './turn.js';
 import { within } from './waiting.js';
 
@@ -104,8 +105,11 @@ async function joinFrames(
 }
 
 /** The whole tab after an action, given the main frame's part. */
-export const join: typeof joinFrames = async (turn, view, budget, kind, viewOf) =>
-  joinFrames(turn, kind === 'view' ? await arrivalView(turn, budget, view) : view, budget, kind, viewOf);
+export const join: typeof joinFrames = async (turn, view, budget, kind, viewOf) => {
+  if (kind !== 'view') return joinFrames(turn, view, budget, kind, viewOf);
+  const folded = foldRepeated(turn.session, turn.tab.url, view);
+  return joinFrames(turn, await arrivalView(turn, budget, folded), budget, kind, viewOf);
+};
 
 export async function viewFrame(turn: Turn, frame: Frame, request: ViewRequest): Promise<Joined> {
   const own = {
@@ -118,13 +122,13 @@ export async function viewFrame(turn: Turn, frame: Frame, request: ViewRequest):
     view = await turn.call(frame, 'view', own);
   }
   view = await documentView(turn, frame, request, view);
-  const { extent, find } = request;
+  const { extent, find, controls } = request;
   return joinFrames(
     turn,
     view,
     extent === 'full' ? Infinity : request.budget,
     find ? 'search' : 'view',
-    (child, budget) => viewFrame(turn, child, { extent, find, budget: Math.min(budget, VIEW_BUDGET) }),
+    (child, budget) => viewFrame(turn, child, { extent, find, controls, budget: Math.min(budget, VIEW_BUDGET) }),
   );
 }
 

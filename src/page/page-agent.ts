@@ -75,7 +75,9 @@ export class PageAgent implements Omit<Api.PageApi, keyof PersonApi | keyof Fiel
     const root = request.selector ? this.#finder.one({ selector: request.selector }) : undefined;
     const look = this.sight.look(request, root);
     const view = this.sight.show(look, request.extent === 'full' ? FULL_LINE_CHARS : undefined);
-    if (!root && !request.find && !request.cursor) this.told.stage(look.lines);
+    const isOfPage = !root && !request.find && !request.cursor && !request.controls;
+    if (isOfPage) this.told.stage(look.lines);
+    if (request.landmarks) view.landmarks = this.sight.landmarks(look);
     return this.sight.values.secrets.hide(view);
   }
 
@@ -126,7 +128,7 @@ export class PageAgent implements Omit<Api.PageApi, keyof PersonApi | keyof Fiel
     const wait = ++this.#waits;
     const settled = await this.settle(request);
     if (wait !== this.#waits) throw new Refusal('CANCELLED', 'A later call took over.');
-    const view = show === 'changes' ? this.changes(budget) : this.view({ budget, extent: show });
+    const view = show === 'changes' ? this.changes(budget) : this.view({ budget, extent: show, landmarks: true });
     return [{ ...settled, typed: request.readBack && this.#valueIsTold ? this.typed() : undefined }, view];
   }
 

@@ -46,10 +46,23 @@ export interface ViewRequest {
   find?: string | undefined;
   selector?: string | undefined;
   cursor?: string | undefined;
+  /** Only the lines of controls. */
+  controls?: boolean | undefined;
+  /** Also tell where the landmarks are. */
+  landmarks?: boolean;
+}
+
+/** A navigation bar, sidebar, header or footer, whose lines end before `to`. */
+export interface Landmark {
+  from: number;
+  to: number;
+  /** The line that stands for it when it is folded. */
+  line: string;
 }
 
 export interface View {
   lines: string[];
+  landmarks?: Landmark[] | undefined;
   /** Child frames, each to be shown under the line at `index`. */
   frames: { frameId: string; index: number }[];
   above: boolean;

@@ -3,6 +3,7 @@ import { evaluate as evaluateScript } from '../../browser/evaluate.js';
 import { isInterruption } from '../../browser/settle.js';
 import { defineAction } from '../action.js';
 import { literal } from '../playwright.js';
+import { SAVE_MANUAL, type SavedText, savedTextLines, saveText } from '../wording/saved-text.js';
 
 function asExpression(script: string): string {
   const source = script.trim().replace(/;$/, '');
@@ -13,8 +14,12 @@ function asExpression(script: string): string {
 export const evaluate = defineAction({
   name: 'browser_evaluate',
   description: 'Run JavaScript in the page; returns JSON.',
-  manual: { about: 'It does not wait for what the script starts.', script: 'An expression, statements or a function' },
-  input: z.strictObject({ script: z.string().min(1) }),
+  manual: {
+    about: 'It does not wait for what the script starts.',
+    script: 'An expression, statements or a function',
+    save: SAVE_MANUAL,
+  },
+  input: z.strictObject({ script: z.string().min(1), save: z.boolean().optional() }),
   effect: 'act',
   verdict: 'none',
   selectors: [],
@@ -25,16 +30,21 @@ export const evaluate = defineAction({
     playwright: ({ script }) => `await page.evaluate(${literal(asExpression(script))});`,
   },
   needs: 'scripts',
-  async run(context, { script }): Promise<{ result?: unknown; interrupted?: true }> {
+  async run(context, { script, save }): Promise<{ result?: unknown; saved?: SavedText; interrupted?: true }> {
     const turn = await context.turn();
     await turn.guard(turn.arrived(turn.tab.frames.main));
     try {
-      return { result: await evaluateScript(turn, script) };
+      const result = await evaluateScript(turn, script);
+      if (!save) return { result };
+      const json = JSON.stringify(context.session.redactor.data(result) ?? null);
+      return { saved: await saveText(context.session, 'result', json, '.json') };
     } catch (error) {
       if (isInterruption(error)) return { interrupted: true };
       throw error;
     }
   },
-  render: ({ result, interrupted }) =>
-    interrupted ? 'The script was interrupted before it gave a result.' : `Evaluate result:\n${JSON.stringify(result)}`,
+  render: ({ result, saved, interrupted }) => {
+    if (interrupted) return 'The script was interrupted before it gave a result.';
+    return saved ? savedTextLines(saved) : `Evaluate result:\n${JSON.stringify(result)}`;
+  },
 });

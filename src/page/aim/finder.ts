@@ -1,6 +1,7 @@
 import type { TargetRequest } from '../../protocol/page.js';
 import { quote, refNumber, tidy } from '../../protocol/text.js';
 import { type Dom, isRendered } from '../dom.js';
+import { nearestRefs } from '../refs/nearest.js';
 import { Refusal } from '../refusal.js';
 import { type Item, type Line, labelOf } from '../see/item.js';
 import { hintFor, Names } from '../see/names.js';
@@ -39,9 +40,7 @@ export class Finder {
       from.length > 1 && from.some(test) ? from.filter(test) : from;
     const likely = narrow(narrow(all, isRendered), prefer);
     const [element] = likely;
-    if (!element) {
-      throw new Refusal('NOT_FOUND', `Nothing matches ${quote(selector)}.`, 'Take a snapshot and use a ref from it.');
-    }
+    if (!element) throw this.#notFound(selector);
     if (likely.length === 1 || first) return element;
     const list = this.#list(likely.slice(0, CANDIDATES_SHOWN).map((each) => this.#itemOf(each)));
     throw new Refusal(
@@ -100,6 +99,17 @@ export class Finder {
     if (!CONTROLS.has(ref.role)) return keepsWords(ref, element) ? element : undefined;
     const role = roleOf(element);
     return role === ref.role && keepsName(ref, element, new Names(this.dom).of(element, role)) ? element : undefined;
+  }
+
+  #notFound(selector: string): Refusal {
+    const reason = `Nothing matches ${quote(selector)}.`;
+    const nearest = nearestRefs(this.sight.refs, selector)
+      .slice(0, CANDIDATES_SHOWN)
+      .flatMap((ref) => this.#stillMeant(ref) ?? [])
+      .filter(isRendered);
+    if (!nearest.length) return new Refusal('NOT_FOUND', reason, 'Take a snapshot and use a ref from it.');
+    const list = this.#list(nearest.map((each) => this.#itemOf(each)));
+    return new Refusal('NOT_FOUND', `${reason} The nearest:\n${list}`, 'Use one of these if it is meant.');
   }
 
   #stale(id: number): Refusal {

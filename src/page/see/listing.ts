@@ -4,14 +4,8 @@ import { outOfFrame } from '../aim/frame-points.js';
 import type { Dom } from '../dom.js';
 import type { Item, Line } from './item.js';
 import { Records } from './records.js';
-import { GROUPS, REGIONS } from './roles.js';
+import { isControl } from './roles.js';
 import type { Sight } from './sight.js';
-
-/** Containers have refs so that a view can be narrowed to them, but nobody clicks them. */
-function isControl({ usable, role, element }: Item): boolean {
-  const isContainer = role === 'iframe' || REGIONS.has(role) || GROUPS.has(role);
-  return usable && (!isContainer || element instanceof HTMLSelectElement);
-}
 
 function typeOf({ element, role }: Item): string {
   if (element instanceof HTMLInputElement) return element.type;

@@ -88,6 +88,12 @@ export function roleOf(element: Element): string {
   return explicit && !CONTROLS.has(implicit) ? 'generic' : implicit;
 }
 
+/** Containers have refs so that a view can be narrowed to them, but nobody clicks them. */
+export function isControl({ usable, role, element }: { usable: boolean; role: string; element: Element }): boolean {
+  const isContainer = role === 'iframe' || REGIONS.has(role) || GROUPS.has(role);
+  return usable && (!isContainer || element instanceof HTMLSelectElement);
+}
+
 export function headingLevel(element: Element): number {
   return Number(element.getAttribute('aria-level') ?? element.localName[1]) || 2;
 }

@@ -1,4 +1,4 @@
-import type { View, ViewRequest } from '../../protocol/page.js';
+import type { Landmark, View, ViewRequest } from '../../protocol/page.js';
 import { FULL_VIEW_CHARS, tidy } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
 import { Refusal } from '../refusal.js';
@@ -8,7 +8,9 @@ import { Overlays } from './paint/overlays.js';
 import { UNREVEALED } from './paint/unrevealed.js';
 import { Records } from './records.js';
 import { Refs } from './refs.js';
+import { isControl } from './roles.js';
 import { LINE_CHARS } from './spending.js';
+import { itemOfLandmark, landmarkRuns, withShortLandmarks } from './text/landmarks.js';
 import { Values } from './values.js';
 import { Walk, type WalkLimits } from './walk.js';
 
@@ -17,11 +19,14 @@ export interface Sighting {
   lines: Line[];
   above: boolean;
   next: Node | undefined;
+  /** Whether lines of a long landmark were left out. */
+  isFolded?: boolean;
 }
 
 const CURSORS_KEPT = 50;
 const SUSPECTS_AT_ONCE = 40;
 const PASSED_CHECKED = 30;
+const LARGE_CANVAS_PX = 120;
 
 /** Makes views: walks, keeps to the budget, and prints lines with their refs. */
 export class Sight {
@@ -43,7 +48,7 @@ export class Sight {
     return flatten(new Walk(this.dom, this.values, { budget }).run(root));
   }
 
-  look({ budget, extent, find, cursor }: ViewRequest, root?: Element): Sighting {
+  look({ budget, extent, find, cursor, controls }: ViewRequest, root?: Element): Sighting {
     const banded = extent !== 'full' && !find && !cursor && !root;
     const band = banded
       ? new Band(this.dom, this.#overlays, extent === 'viewport' ? innerHeight : Infinity)
@@ -61,10 +66,14 @@ export class Sight {
     let lines = flatten(top ? walk.run(top) : []);
     this.suspects = walk.suspects.filter((each) => !this.#checked.has(each)).slice(0, SUSPECTS_AT_ONCE);
     if (find) lines = matching(lines, find);
+    if (controls) lines = controlLines(lines);
     const size = extent === 'full' ? fullSize : (item: Item) => costOf(item, LINE_CHARS);
-    const kept = withinBudget(lines, extent === 'full' ? FULL_VIEW_CHARS : budget, size, banded);
+    let kept = withinBudget(lines, extent === 'full' ? FULL_VIEW_CHARS : budget, size, banded);
+    const shorter = banded && kept.cut ? withShortLandmarks(lines) : lines;
+    const isFolded = shorter.length < lines.length;
+    if (isFolded) kept = withinBudget(shorter, budget, size, banded);
     const next = kept.cut ?? walk.stoppedAt ?? (this.#showsAny(band?.below) ? band?.below[0] : undefined);
-    return { lines: kept.lines, above: this.#showsAny(band?.above), next };
+    return { lines: kept.lines, above: this.#showsAny(band?.above), next, isFolded };
   }
 
   /** Spacers and hidden links are no reason to send an agent up or down the page. */
@@ -92,11 +101,22 @@ export class Sight {
       const frameId = item.role === 'iframe' && this.dom.frameIds.get(item.element);
       if (frameId) view.frames.push({ frameId, index: view.lines.length });
       view.lines.push(
-        '  '.repeat(Math.min(depth, 12)) + print(item, ref, chars) + (chars === LINE_CHARS ? cutNote(item) : ''),
+        '  '.repeat(Math.min(depth, 12)) +
+          print(item, ref, chars) +
+          (chars === LINE_CHARS ? cutNote(item) + canvasNote(item) : ''),
       );
     }
     if (next) view.cursor = this.#mark(next);
     return view;
+  }
+
+  /** Where a view's landmarks are, each with the line that can stand for it. */
+  landmarks({ lines }: Sighting): Landmark[] {
+    const records = new Records(this.dom);
+    return landmarkRuns(lines).map((run) => {
+      const item = itemOfLandmark(run);
+      return { from: run.from, to: run.to, line: print(item, this.refs.issue(item, records.ofItem(item)).id, 80) };
+    });
   }
 
   /** Cursors take their numbers from the refs, which tells Node the frame that they belong to. */
@@ -118,6 +138,22 @@ export class Sight {
 /** A cursor goes on after a long line, so the rest of it needs another way. */
 function cutNote({ value, writing }: Item): string {
   return writing || value.length <= LINE_CHARS ? '' : ' (cut: browser_read has all of it)';
+}
+
+function canvasNote({ role, element, children }: Item): string {
+  const isLarge = role === 'canvas' && Math.min(element.clientWidth, element.clientHeight) >= LARGE_CANVAS_PX;
+  return isLarge && !children.length ? ' (drawn: only a screenshot shows it)' : '';
+}
+
+/** A row or dialog stays if controls are under it, since it is often all that tells them apart. */
+function controlLines(lines: Line[]): Line[] {
+  const kept = new Set<Line>();
+  for (const line of lines) {
+    if (!isControl(line.item) && line.item.role !== 'iframe') continue;
+    kept.add(line);
+    if (line.parent && /^(row|dialog|alertdialog)$/.test(line.parent.item.role)) kept.add(line.parent);
+  }
+  return lines.filter((line) => kept.has(line));
 }
 
 /** Lines that hold the words, each with the line above it and its own controls. Frames are searched apart. */

@@ -86,7 +86,7 @@ export class Told {
   changes(budget: number, touched: Element[]): Difference {
     const look = this.sight.look({ budget, extent: 'default' });
     const nodes = new Set(look.lines.map(({ item }) => item.node));
-    const isCut = look.above || look.next !== undefined;
+    const isCut = look.above || look.isFolded || look.next !== undefined;
     const elsewhere = [...new Set((isCut ? touched : []).flatMap((element) => this.#wholeOf(element)))]
       .flatMap((element) => this.sight.linesOf(element, 100))
       .filter(({ item }) => !nodes.has(item.node) && nodes.add(item.node));
