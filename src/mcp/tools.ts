@@ -34,6 +34,7 @@ export function toolOf({ name, description, input, effect }: Action): Tool {
     name,
     description,
     inputSchema: lean(z.toJSONSchema(input, { io: 'input' })) as Tool['inputSchema'],
-    annotations: { readOnlyHint: effect === 'read', destructiveHint: effect !== 'read', openWorldHint: true },
+    // `openWorldHint` is true by default.
+    annotations: { readOnlyHint: effect === 'read', destructiveHint: effect !== 'read' },
   };
 }

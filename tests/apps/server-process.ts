@@ -1,9 +1,9 @@
 import { delimiter } from 'node:path';
 import { execa } from 'execa';
-import { vi } from 'vitest';
+import { until } from '../../bench/scope.mjs';
 import { CONDA_BIN } from '../../scripts/setup/conda.mjs';
 
-const START = { timeout: 180_000, interval: 200 };
+const START_MS = 180_000;
 
 /** Runs a program with `folder` as its home, so that it neither reads the developer's settings nor writes there. */
 export function runIn(folder: string, command: string, args: string[], env: Record<string, string> = {}) {
@@ -28,7 +28,7 @@ export async function whenServing(server: ReturnType<typeof runIn>, url: string)
     await output;
   };
   try {
-    await vi.waitFor(() => hasExited || fetch(url, { method: 'HEAD', redirect: 'manual' }), START);
+    await until(url, () => hasExited || fetch(url, { method: 'HEAD', redirect: 'manual' }), START_MS);
   } catch {
     // It never answered, and its output below says why.
     await stop();

@@ -42,7 +42,7 @@ test('a long sidebar leaves the budget to the content', async () => {
   const selector = captured(reply, /\[ref=(e\d+)\]: more lines are folded/);
   expect(await call('snapshot', { selector })).toContain('Chapter 50');
   expect(await call('snapshot', { full: true })).toContain('Chapter 199');
-  expect(await call('press_key', { key: 'Shift' })).not.toMatch(/Chapter|Gone/);
+  expect(await call('press_key', { key: 'Shift' })).not.toMatch(/Chapter|Gone|folded/);
 });
 
 test('controls lists no prose, and a large canvas asks for a screenshot', async () => {

@@ -5,6 +5,7 @@ import { costOf, type Item, type Line } from './item.js';
 import { Records } from './records.js';
 import { type Sight, type Sighting, withinBudget } from './sight.js';
 import { LINE_CHARS } from './spending.js';
+import { isFold } from './text/landmarks.js';
 
 export interface Telling {
   item: Item;
@@ -95,6 +96,10 @@ export class Told {
     const fresh = new Set<Line>(this.#reordered(look.lines));
     const altered = [...fresh].map(({ item }) => item);
     all.forEach((line, index) => {
+      if (isFold(line)) {
+        if (fresh.has(all[index - 1] as Line)) fresh.add(line);
+        return;
+      }
       const isNew = this.#words.get(line.item.node) !== tellings[index]?.words;
       if (!isNew && line.item.role !== 'iframe') return;
       if (isNew) altered.push(line.item);
@@ -113,7 +118,7 @@ export class Told {
     };
     const view = this.sight.show(shown);
 
-    const now = new Map(tellings.map((telling) => [telling.item.node, telling]));
+    const now = new Map(tellings.filter((telling) => !isFold(telling)).map((telling) => [telling.item.node, telling]));
     const gone = this.#watched.filter(({ item, ref }) => {
       const current = now.get(item.node);
       if (current) return ref !== undefined && current.item.usable && current.ref !== ref;
@@ -149,8 +154,8 @@ export class Told {
   }
 
   #keep(tellings: Telling[]): void {
-    for (const { item, words } of tellings) this.#words.set(item.node, words);
-    this.#watched = tellings;
+    this.#watched = tellings.filter((telling) => !isFold(telling));
+    for (const { item, words } of this.#watched) this.#words.set(item.node, words);
   }
 
   #tell(lines: Line[]): Telling[] {

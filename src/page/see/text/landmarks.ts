@@ -20,6 +20,10 @@ const LANDMARK = [...ROLES.keys()].join(', ');
 const CONTENT = 'main, [role=main], article, dialog, [role=dialog], [role=alertdialog]';
 const SHORTEST = 4;
 const KEPT_OF_LONG = 10;
+const FOLDED = 'more lines are folded; a snapshot of this ref has them';
+
+/** Such a line belongs to one view and not to the page, so its coming and going is no change. */
+export const isFold = ({ item }: { item: Item }): boolean => item.value === FOLDED && item.node !== item.element;
 
 function landmarkOf(element: Element): Element | undefined {
   const nearest = element.closest(`${LANDMARK}, ${CONTENT}`);
@@ -56,8 +60,7 @@ export function withShortLandmarks(lines: Line[]): Line[] {
   return runs.reduceRight((shorter, run) => {
     const start = run.from + KEPT_OF_LONG;
     const { node, top } = (lines[start] as Line).item;
-    const value = 'more lines are folded; a snapshot of this ref has them';
-    const item = { ...itemOfLandmark(run), node, top, value };
+    const item = { ...itemOfLandmark(run), node, top, value: FOLDED };
     return shorter.toSpliced(start, run.to - start, { item, parent: undefined });
   }, lines);
 }
