@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Count, findText, findVisible, isAbsent } from '../browser/inspect.js';
 import { arm, settle } from '../browser/settle.js';
+import type { Turn } from '../browser/turn.js';
 import { poll } from '../browser/waiting.js';
 import { TabwrightError } from '../errors.js';
 import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
@@ -32,6 +33,13 @@ export function urlPatternCode(given: string): string {
 
 function waitCode(count: string, gone: boolean | undefined, code: PlaywrightCode): string {
   return `await expect.poll(${args(`() => ${count}`, code.options())}).${gone ? 'toBe' : 'toBeGreaterThan'}(0);`;
+}
+
+async function whatCameInstead(turn: Turn): Promise<string> {
+  if (turn.tab.frames.main.navigation) return ' A page is still loading.';
+  arm(turn);
+  const lines = outcomeLines(await settle(turn));
+  return lines.length ? `\nMeanwhile:\n${lines.join('\n')}` : ' Nothing in view changed meanwhile.';
 }
 
 export const wait = defineAction({
@@ -85,9 +93,7 @@ export const wait = defineAction({
     if (!isOver(found)) {
       const outcome = gone ? `${found.count ? 'was' : 'may be'} still there after` : 'did not appear within';
       const reason = `The ${subject} ${outcome} ${context.waitMs} ms${found.gap && !found.count ? `: ${found.gap}` : ''}.`;
-      arm(turn);
-      const meanwhile = outcomeLines(await settle(turn));
-      const news = meanwhile.length ? `\nMeanwhile:\n${meanwhile.join('\n')}` : ' Nothing in view changed meanwhile.';
+      const news = await whatCameInstead(turn);
       throw new TabwrightError('TIMEOUT', reason + news, url ? `The URL is ${turn.tab.url}.` : undefined);
     }
     arm(turn);
