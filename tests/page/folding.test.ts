@@ -14,7 +14,9 @@ const NAMES = ['Home', 'Shop', 'Help', 'About'];
 test('a repeated bar is one line that opens by ref, works by name and shows what differs', async () => {
   await open(`${bar(...NAMES, 'Cart 1')}<main>One</main>`);
   const reply = await open(`${bar(...NAMES, 'Cart 2')}<main>Two</main><iframe srcdoc="Inner"></iframe>`);
-  expect(reply).toMatch(/\(4 lines as on the last page\)\n {2}- button "Cart 2".*Two\n- iframe.*\n {2}- text: Inner/s);
+  expect(reply).toMatch(
+    /\(4 lines as on the last page.*\)\n {2}- button "Cart 2".*Two\n- iframe.*\n {2}- text: Inner/s,
+  );
   expect(reply).not.toContain('Shop');
   expect(await call('snapshot', { selector: captured(reply, /banner \[ref=(e\d+)/) })).toContain('button "Shop"');
   expect(await call('snapshot', { full: true })).toContain('button "Shop"');
@@ -43,6 +45,12 @@ test('a long sidebar leaves the budget to the content', async () => {
   expect(await call('snapshot', { selector })).toContain('Chapter 50');
   expect(await call('snapshot', { full: true })).toContain('Chapter 199');
   expect(await call('press_key', { key: 'Shift' })).not.toMatch(/Chapter|Gone|folded/);
+});
+
+test('words with a tooltip get no ref, and navigation in main is folded', async () => {
+  const tabs = `<main><nav>${bar(...NAMES)}</nav>`.replaceAll('header', 'div');
+  expect(await open(`${tabs}<time aria-label="3 May">now</time>`)).toContain('- generic "3 May": now');
+  expect(await open(`${tabs}Two`)).toMatch(/- navigation \[ref=e\d+\] \(5 lines/);
 });
 
 test('controls lists no prose, and a large canvas asks for a screenshot', async () => {

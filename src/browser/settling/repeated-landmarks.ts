@@ -50,7 +50,10 @@ export function foldRepeated(session: Session, url: string, { landmarks = [], ..
     const changed = own.filter((_, place) => bare[place] !== known?.[place]);
     const count = own.length - changed.length;
     if (count < FEWEST_FOLDED) continue;
-    const folded = [`${line} (${count} lines as on the last page)`, ...changed.map((each) => `  ${each.trimStart()}`)];
+    const folded = [
+      `${line} (${count} lines as on the last page; use their names)`,
+      ...changed.map((each) => `  ${each.trimStart()}`),
+    ];
     lines = lines.toSpliced(from, own.length, ...folded);
     frames = frames.map((frame) => (frame.index < to ? frame : { ...frame, index: frame.index - count + 1 }));
   }

@@ -41,9 +41,11 @@ export function contained(self: Item, look: Look, inside: Item[], names: Names, 
   if (first && /^(listbox|radiogroup|tree)$/.test(role)) self.states += entryStates(element);
   if (!isRegion && !self.name && !self.states) return items;
   self.usable = self.name !== '' && role !== 'navigation' && !(CLUSTERS.has(role) && hasUsable(items));
-  if (items.length === 1 && first?.role === 'text' && !first.usable) {
+  if (items.length === 1 && first?.role === 'text' && (!first.usable || role === 'menu')) {
     const value = first.value === self.name && !first.children.length ? '' : first.value;
-    return [{ ...self, states: self.states + first.states, value, children: first.children }];
+    // Words with a tooltip, such as a date, are only there to be read.
+    const usable = first.usable || (self.usable && !(role === 'generic' && look.display.startsWith('inline')));
+    return [{ ...self, usable, states: self.states + first.states, value, children: first.children }];
   }
   return [{ ...self, children: items }];
 }

@@ -16,8 +16,9 @@ const ROLES = new Map([
   ['footer, [role=contentinfo]', 'contentinfo'],
 ]);
 const LANDMARK = [...ROLES.keys()].join(', ');
-/** What lies in these belongs to the content. */
-const CONTENT = 'main, [role=main], article, dialog, [role=dialog], [role=alertdialog]';
+/** What lies in these belongs to the content, except for navigation, which many sites put in `main`. */
+const CONTENT = 'article, dialog, [role=dialog], [role=alertdialog]';
+const MAIN = 'main, [role=main]';
 const SHORTEST = 4;
 const KEPT_OF_LONG = 10;
 const FOLDED = 'more lines are folded; a snapshot of this ref has them';
@@ -26,8 +27,9 @@ const FOLDED = 'more lines are folded; a snapshot of this ref has them';
 export const isFold = ({ item }: { item: Item }): boolean => item.value === FOLDED && item.node !== item.element;
 
 function landmarkOf(element: Element): Element | undefined {
-  const nearest = element.closest(`${LANDMARK}, ${CONTENT}`);
-  if (!nearest || nearest.closest(CONTENT)) return undefined;
+  const nearest = element.closest(LANDMARK);
+  if (!nearest || nearest.closest(CONTENT) || nearest.querySelector(MAIN)) return undefined;
+  if (nearest.closest(MAIN) && roleOfLandmark(nearest) !== 'navigation') return undefined;
   return (nearest.parentElement && landmarkOf(nearest.parentElement)) ?? nearest;
 }
 
