@@ -47,6 +47,7 @@ export function serveBooks(site: Site, token: string, books: Book[]): void {
         books.filter(({ year }) => year >= since),
       );
     books.push((await json(request)) as Book);
+    response.setHeader('location', `/books/${books.length}`);
     answer(201, books.at(-1));
   }, '/books');
 }

@@ -44,7 +44,7 @@ test('Swagger UI: authorize, then list and add books', PROOF, async () => {
     const selector = captured(await reader.click('button', 'Try it out'), /- textbox .*?\[ref=(e\d+)\]/);
     await reader.call('browser_type', { selector, value: JSON.stringify(added, null, 2) });
     expect(await reader.click('button', 'Execute')).toContain(JSON.stringify(JSON.stringify(added, null, 2)));
-    await reader.sees('Server response');
+    await reader.sees('location: /books/3');
   });
   expect(books).toEqual([...SHELF, added]);
 });
