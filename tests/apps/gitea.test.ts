@@ -14,7 +14,7 @@ test('Gitea: edit a file in Monaco, read the diff and label an issue', PROOF, as
   await proveExports({ ...app, env: { BROWSER_SECRET_PASSWORD: PASSWORD } }, async (agent, opened) => {
     const reader = new Reader(agent, opened);
     await reader.click('link', 'Sign In');
-    await reader.type('textbox', 'Username or Email Address *', 'ada');
+    await reader.type('textbox', 'Username or Email Address', 'ada');
     await reader.type('textbox', 'Password', PASSWORD);
     await reader.click('button', 'Sign In');
 
