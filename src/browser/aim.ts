@@ -45,7 +45,7 @@ export async function aimOnce(turn: Turn, request: AimRequest): Promise<Target> 
   const asked = turn.session.locating ? { ...request, focus: undefined } : request;
   const [frame, aimed] = await inFrameOf(turn, request.selector, (each) => turn.call(each, 'aim', asked));
   turn.target ??= aimed.label;
-  await noteLocator(turn, frame, request.selector, true);
+  await noteLocator(turn, frame, request.selector, request.purpose === 'click' ? 'click' : 'other');
   const { point, scrolled } = await reachThroughFrames(turn, frame, aimed.point, request.purpose === 'click');
   arm(turn, frame.lineage());
   return { ...aimed, frame, point, scrolled: aimed.scrolled || scrolled };
@@ -107,7 +107,7 @@ export async function pick(turn: Turn, request: PickRequest, ms: number): Promis
     inFrameOf(turn, request.selector, (each) => turn.call(each, 'pick', request)),
   );
   turn.target ??= label;
-  await noteLocator(turn, frame, request.selector, true);
+  await noteLocator(turn, frame, request.selector, 'other');
   return { frame, label };
 }
 

@@ -41,7 +41,7 @@ async function isFrameHidden(turn: Turn, frame: Frame): Promise<boolean> {
 
 async function inspectIn(turn: Turn, frame: Frame, selector: string, limit: number): Promise<Inspection> {
   const found = await turn.call(frame, 'inspect', selector, limit);
-  if (found.count === 1) await noteLocator(turn, frame, selector, false);
+  if (found.count === 1) await noteLocator(turn, frame, selector, 'look');
   if (!found.visible || !(await isFrameHidden(turn, frame))) return found;
   const elements = found.elements.map((facts) => ({ ...facts, visible: false, painted: false, shownText: '' }));
   return { count: found.count, visible: 0, anyPainted: false, elements };

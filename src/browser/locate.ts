@@ -1,18 +1,23 @@
-import { type Locator, selectorOf } from '../protocol/locator.js';
+import { type LocateRequest, type Locator, selectorOf } from '../protocol/locator.js';
 import { refNumber } from '../protocol/text.js';
 import type { Frame } from './frames.js';
 import { linkFrames } from './see.js';
 import type { Turn } from './turn.js';
 
 /** While a session is being recorded, notes a durable way to find the element that a selector has just found. */
-export async function noteLocator(turn: Turn, frame: Frame, selector: string, isTarget: boolean): Promise<void> {
-  // A check looks again and again, and the page as it first was describes the element best.
-  if (!turn.session.locating || (!isTarget && turn.locators.has(selector))) return;
+export async function noteLocator(
+  turn: Turn,
+  frame: Frame,
+  selector: string,
+  use: LocateRequest['use'],
+): Promise<void> {
+  // A check looks again and again, a drag follows its target, and the page as it first was describes the element best.
+  if (!turn.session.locating || turn.locators.has(selector)) return;
   const all = turn.tab.frames.all();
   const earlier = all.slice(0, all.indexOf(frame));
   for (const locator of await turn.call(frame, 'locate', {
     selector,
-    isTarget,
+    use,
     checks: turn.checks,
   })) {
     // A selector is tried frame by frame, so it must find nothing in those that come first.
@@ -36,7 +41,7 @@ export async function noteRefs(turn: Turn, selectors: string[]): Promise<void> {
     const ref = refNumber(selector);
     const frame = ref === undefined ? undefined : turn.tab.frames.ownerOfRef(ref);
     // The check itself meets whatever stands in the way here, and reports it.
-    if (frame) await noteLocator(turn, frame, selector, false).catch(() => undefined);
+    if (frame) await noteLocator(turn, frame, selector, 'look').catch(() => undefined);
   }
 }
 

@@ -69,7 +69,7 @@ class InputRecorder {
   }
 
   #selector(element: Element): string | undefined {
-    const [locator] = locate(this.#dom, this.#finder, element, { selector: '', isTarget: true });
+    const [locator] = locate(this.#dom, this.#finder, element, { selector: '', use: 'click' });
     return locator && selectorOf(locator.steps);
   }
 

@@ -227,7 +227,7 @@ export class PageAgent implements Omit<Api.PageApi, keyof PersonApi | keyof Fiel
 
   locate(request: LocateRequest): Omit<Locator, 'frames'>[] {
     const target = this.#pressed?.of === this.#target ? this.#pressed?.part : this.#target;
-    const element = request.isTarget ? target : this.#finder.all(request.selector)[0];
+    const element = request.use !== 'look' ? target : this.#finder.all(request.selector)[0];
     if (element) return locate(this.dom, this.#finder, element, request);
     const gone = this.sight.refs.get(refNumber(request.selector) ?? 0);
     return gone ? locateGone(this.#finder, gone) : [];

@@ -14,8 +14,8 @@ export type Checked = 'matches' | 'text' | `@${string}`;
 export interface LocateRequest {
   /** As the caller gave it. It is empty for an element that a person used. */
   selector: string;
-  /** Whether the element is the target that the page has kept, or else the selector's first match. */
-  isTarget: boolean;
+  /** To `look` is at the selector's first match. Any other use is of the target that the page has kept. */
+  use: 'look' | 'click' | 'other';
   checks?: Checked | undefined;
 }
 

@@ -12,7 +12,7 @@ export function choicesOf(dom: Dom, finder: Finder, selector: string): Choices {
   if (!all.length) throw new Refusal('NOT_FOUND', 'Nothing matches.');
   const likely = all.some(isRendered) ? all.filter(isRendered) : all;
   const choices = likely.slice(0, CHOICES_SHOWN).flatMap((element) => {
-    const [found] = locate(dom, finder, element, { selector: '', isTarget: true });
+    const [found] = locate(dom, finder, element, { selector: '', use: 'click' });
     return found ? { label: finder.label(element), selector: selectorOf(found.steps) } : [];
   });
   return { count: likely.length, choices };

@@ -16,7 +16,7 @@ const FIELD = 'input, textarea, select, [contenteditable]';
 
 type Worded = 'label' | 'placeholder' | 'text';
 
-const upwards = (levels: number): LocatorStep => ({ by: 'xpath', value: Array(levels).fill('..').join('/') });
+export const upwards = (levels: number): LocatorStep => ({ by: 'xpath', value: Array(levels).fill('..').join('/') });
 
 export class Describer {
   readonly #checked: string;

@@ -11,7 +11,7 @@ import { Names } from '../see/names.js';
 import type { Ref } from '../see/refs.js';
 import { wrapperOf } from '../see/stand-ins.js';
 import { attributeSteps, classSteps, css, cssPath, idSteps } from './css-steps.js';
-import { Describer } from './describer.js';
+import { Describer, upwards } from './describer.js';
 import { escapePattern, isFleeting, isPositional, steadyPattern } from './stability.js';
 
 type Found = Omit<Locator, 'frames'>;
@@ -19,7 +19,7 @@ type Found = Omit<Locator, 'frames'>;
 /** In a frame, the best may also find something in a frame that is searched before it. */
 const LOCATORS_OFFERED = 3;
 
-const isInput = ({ isTarget, checks }: LocateRequest): boolean => isTarget && !checks;
+const isInput = ({ use, checks }: LocateRequest): boolean => use !== 'look' && !checks;
 
 const written = (value: string): LocatorStep => ({ by: 'selector', value });
 
@@ -79,6 +79,20 @@ function* ways(dom: Dom, finder: Finder, element: Element, request: LocateReques
   yield [css(cssPath(element))];
 }
 
+/** Text finds the innermost element that holds it. A click may go there; all else must get back to the element itself. */
+function leadingTo(
+  dom: Dom,
+  element: Element,
+  steps: LocatorStep[],
+  match: Element,
+  { use }: LocateRequest,
+): LocatorStep[] | undefined {
+  if (match === element) return steps;
+  if (steps.at(-1)?.by !== 'text' || !element.contains(match)) return undefined;
+  const takesClicks = getComputedStyle(match).pointerEvents !== 'none';
+  return use === 'click' && takesClicks ? steps : [...steps, upwards(dom.lineage(match).indexOf(element))];
+}
+
 /** Each of these finds the element and nothing else in its document. The most durable comes first. */
 export function locate(dom: Dom, finder: Finder, given: Element, request: LocateRequest): Found[] {
   const isUndrawn = isToggle(given) && given.getBoundingClientRect().width <= 1;
@@ -87,9 +101,8 @@ export function locate(dom: Dom, finder: Finder, given: Element, request: Locate
   const found: LocatorStep[][] = [];
   for (const steps of ways(dom, finder, element, request)) {
     const matches = finder.all(selectorOf(steps));
-    const [match] = matches;
-    const isSame = match === element || (steps.at(-1)?.by === 'text' && match && element.contains(match));
-    if (matches.length === 1 && isSame && found.push(steps) === (window === top ? 1 : LOCATORS_OFFERED)) break;
+    const exact = matches.length === 1 && matches[0] && leadingTo(dom, element, steps, matches[0], request);
+    if (exact && found.push(exact) === (window === top ? 1 : LOCATORS_OFFERED)) break;
   }
   const checked = checkedStateOf(dom, given);
   return found.map((steps) => ({ steps, inputType: inputTypeOf(element), checked }));
