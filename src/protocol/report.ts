@@ -49,6 +49,8 @@ export interface ScenarioView {
   /** Of its retries and its capsule. */
   notes?: string[] | undefined;
   earlierAttempts?: Pick<ScenarioView, 'error' | 'steps'>[] | undefined;
+  /** The number of the first step, if not 1. */
+  firstStep?: number | undefined;
 }
 
 export interface SuiteReport {

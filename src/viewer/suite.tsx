@@ -24,7 +24,7 @@ function Scenario({ scenario }: { scenario: ScenarioView }): JSX.Element {
           {note}
         </p>
       ))}
-      <StepList steps={scenario.steps} />
+      <StepList steps={scenario.steps} first={scenario.firstStep ?? 1} />
       {scenario.earlierAttempts?.map(({ error, steps }, index) => (
         <details key={index} open={scenario.status === 'flaky'}>
           <summary class="row">

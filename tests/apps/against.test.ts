@@ -11,6 +11,7 @@ import { useSite } from '../support/site.js';
 import { PROOF } from './proof.js';
 import { withReplays } from './replays.js';
 import { type Edit, FAULTS, REFACTORS, serveTodos, todoFlow, todoProject } from './todomvc.js';
+import { serveVite } from './vite.js';
 
 /** Every how many edits one is tried. */
 const STRIDE = Number(process.env.CAPSULE_EDIT_STRIDE ?? 1);
@@ -79,4 +80,15 @@ test.each([
   console.log(`${servers.against}: ${cases.length - wrong.length} of ${cases.length} verdicts were right`);
   expect(wrong).toEqual([]);
   expect(api.requests.slice(asked)).toEqual([]);
+});
+
+test("React's strict mode: a capsule of the dev server passes on a cold one and on a build", PROOF, async () => {
+  const open = { action: 'browser_navigate', url: await serveVite(api) };
+  await capture([open]);
+  const archive = await capture([open, { action: 'browser_reload' }]);
+  expect(seenAt(archive, -1)).toContain('Mend the nets');
+  await withReplays(async (replay) => {
+    for (const isBuilt of [false, true])
+      expect(await replay(archive, new URL(await serveVite(api, isBuilt)).origin)).toMatch(/^PASS/);
+  });
 });

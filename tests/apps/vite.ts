@@ -35,7 +35,7 @@ const APP = {
   'tasks.css': 'p { color: navy }',
 };
 
-export async function serveVite(site: Site): Promise<string> {
+export async function serveVite(site: Site, isBuilt = false): Promise<string> {
   const folder = testFolder();
   site.route((_, response) => setTimeout(() => response.end('Ada'), 80), '/api/user');
   site.route((_, response) => setTimeout(() => response.end('Mend the nets'), 80), '/api/tasks');
@@ -48,7 +48,9 @@ export async function serveVite(site: Site): Promise<string> {
   );
   symlinkSync(MODULES, join(folder, 'node_modules'));
   const port = await unusedPort();
-  const args = [join(MODULES, 'vite/bin/vite.js'), '--configLoader=native', '--host=127.0.0.1', `--port=${port}`];
+  const vite = [join(MODULES, 'vite/bin/vite.js'), '--configLoader=native'];
+  if (isBuilt) await runIn(folder, process.execPath, [...vite, 'build']);
+  const args = [...vite, isBuilt ? 'preview' : 'dev', '--host=127.0.0.1', `--port=${port}`];
   const url = `http://127.0.0.1:${port}/`;
   onTestFinished(await whenServing(runIn(folder, process.execPath, args), url));
   return url;

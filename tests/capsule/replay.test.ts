@@ -120,9 +120,9 @@ test('scripts run in the order asked for, and a step back in history is waited f
 
 test('the presses of a double click are a moment apart', async () => {
   const page = open(
-    '<button onmousedown="out.append(Date.now() - (window.first ??= Date.now()), \';\')">Twice</button>',
+    '<button onmousedown="this.after(Date.now() - (window.first ??= Date.now()), \';\')">Twice</button>',
   );
-  expect(seenAt(await roundTrip([page, { ...click('Twice'), count: 2 }]), 1)).toMatch(/"0".*"1"/s);
+  expect(seenAt(await roundTrip([page, { ...click('Twice'), count: 2 }]), 1)).toMatch(/"1".*"0"/s);
 });
 
 test('given seeds make two captures alike', async () => {

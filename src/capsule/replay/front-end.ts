@@ -104,7 +104,7 @@ export class FrontEnd {
     }
     // Servers of single-page apps answer any unknown path with the app's page.
     const isFallback = isHtml(response) && !/\.html?$/.test(withoutQuery(request.url));
-    const isFound = response.status < 400 && !isFallback;
+    const isFound = response.status < 300 && !isFallback;
     if (isFound) return recorded || !isScripted(request) || isStaticFile(response) ? response : undefined;
     const name = FILE_NAME.exec(new URL(request.url).pathname)?.[1];
     const isBuilt = name !== undefined && this.#recordedProgram.some((body) => body.includes(name));

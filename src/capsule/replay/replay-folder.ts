@@ -69,6 +69,7 @@ function viewOf({ outcome, replayed }: CapsuleOutcome): ScenarioView {
     durationMs: duration,
     error,
     steps: replayed?.report.steps ?? [],
+    firstStep: 0,
   };
 }
 

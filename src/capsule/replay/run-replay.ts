@@ -10,6 +10,7 @@ import { newErrors, notePageError, type PageError } from './page-errors.js';
 import { untestedParts } from './recorded-code.js';
 import { Replay } from './replay.js';
 import type { ReplayBrowser } from './replay-browser.js';
+import type { Played } from './traffic-player.js';
 
 export interface ReplayRun {
   steps: StepCompared[];
@@ -74,6 +75,10 @@ export function replayOffline(browser: ReplayBrowser, archive: CapsuleArchive): 
   return browser.inSession((session) => replayOn(session, archive, []));
 }
 
+/** A dev server that finds a new dependency drops the requests under way, and expects its page to load again. */
+const wasRebuilding = ({ answer, sent }: Played): boolean =>
+  answer?.from === 'build' && sent.resourceType === 'Script' && answer.response.status === 504;
+
 const hasOtherPixels = ({ divergences }: StepCompared): boolean =>
   divergences.some(({ type }) => type === 'screenshot_mismatch');
 
@@ -82,7 +87,10 @@ const hasOtherPixels = ({ divergences }: StepCompared): boolean =>
  * here shows both, so it is run only when there is something for it to explain.
  */
 export async function runReplay(browser: ReplayBrowser, archive: CapsuleArchive, against?: string): Promise<ReplayRun> {
-  const run = await browser.inSession((session) => replayOn(session, archive, browser.options.live, against));
+  const replay = (): Promise<ReplayRun> =>
+    browser.inSession((session) => replayOn(session, archive, browser.options.live, against));
+  const first = await replay();
+  const run = first.trace.played.some(wasRebuilding) ? await replay() : first;
   const difference = drawsOtherwise(archive.manifest.environment, run.environment);
   // Older capsules do not say which fonts they had.
   const mayDrawOtherwise = difference !== undefined || (run.isNewBuild && !archive.manifest.environment.fonts);
