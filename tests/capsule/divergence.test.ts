@@ -55,3 +55,9 @@ test.each([
 ])('the live pattern %s, on %s, gives %s', (pattern, url, matches) => {
   expect(parseLivePattern(pattern).matches(url)).toBe(matches);
 });
+
+test('the place of a style attribute is no difference', () => {
+  expect(domDifferences('<p style="top: 0" class="a" id="b"></p>', '<p class="a" style="top: 0" id="b"></p>')).toEqual(
+    [],
+  );
+});

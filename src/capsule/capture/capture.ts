@@ -51,6 +51,15 @@ export interface StepTaken {
   captureMs: number;
 }
 
+interface Heard {
+  frame: Frame;
+  world: Frame['world'];
+  socket: number;
+  event: SocketEvent;
+}
+
+/** After this long, each socket gets no more than one event in a tick. */
+const SOCKET_SHARE_MS = 200;
 const TICK_MS = 16;
 /** After a stall the page is not hurried through all that it missed. */
 const LONGEST_TICK_MS = 100;
@@ -67,7 +76,7 @@ export class Capture implements ClockDriver {
   readonly #lock = new Lock();
   readonly #ending = new AbortController();
   readonly #stops: (() => void)[];
-  #heard: { frame: Frame; world: Frame['world']; socket: number; event: SocketEvent }[] = [];
+  #heard: Heard[] = [];
   #sent: string[] = [];
   /** Those that no step has told yet. */
   #warnings: string[] = [];
@@ -433,15 +442,31 @@ export class Capture implements ClockDriver {
     await this.#traffic.streams.deliverDue((request, part) =>
       log.push({ kind: 'chunk', at: controlled.at, request, ...part }),
     );
-    for (let left = this.#heard.length; left > 0 && mayGoOn(); left--) {
-      const heard = this.#heard.shift();
+    await this.#deliverHeard();
+  }
+
+  /** A feed that is faster than the page must not starve the clock, the actions or the other sockets. */
+  async #deliverHeard(): Promise<void> {
+    const controlled = this.#controlled;
+    const deadline = performance.now() + SOCKET_SHARE_MS;
+    const served = new Set<string>();
+    const later: Heard[] = [];
+    for (const heard of this.#heard.splice(0)) {
+      const { frame, world, socket, event } = heard;
       // What a replaced document heard is not for its successor.
-      if (!heard || heard.world !== heard.frame.world) continue;
-      const { socket, event } = heard;
-      const place = controlled.locate(heard.frame);
-      log.push({ kind: 'socket', at: controlled.at, ...place, socket, event });
+      if (world !== frame.world) continue;
+      const name = `${frame.id} ${socket}`;
+      const mustWait = controlled.dialog || (served.has(name) && performance.now() > deadline);
+      served.add(name);
+      if (mustWait || later.some((each) => each.frame === frame && each.socket === socket)) {
+        later.push(heard);
+        continue;
+      }
+      const place = controlled.locate(frame);
+      this.#draft.log.push({ kind: 'socket', at: controlled.at, ...place, socket, event });
       await controlled.deliver(place, socket, event);
       await controlled.quiet();
     }
+    this.#heard = [...later, ...this.#heard];
   }
 }

@@ -117,8 +117,16 @@ function framesOf(dom: string): Map<string, string> {
   return frames;
 }
 
+/** The browser writes a style that a script set into its attribute only once that is read, which decides its place. */
+function withStyleLast(html: string): string {
+  return html.replace(/( style="[^"]*")((?: [^\s"=<>]+="[^"]*")+)>/g, '$2$1>');
+}
+
 /** One for each frame that differs. */
-export function domDifferences(expected: string, actual: string): (Excerpts & { details: string })[] {
+export function domDifferences(stored: string, seen: string): (Excerpts & { details: string })[] {
+  if (stored === seen) return [];
+  const expected = withStyleLast(stored);
+  const actual = withStyleLast(seen);
   if (expected === actual) return [];
   const [before, after] = [framesOf(expected), framesOf(actual)];
   const frames = [...new Set([...before.keys(), ...after.keys()])].filter(
