@@ -1,11 +1,14 @@
 import * as z from 'zod';
-import { emulate as apply, type Emulation, type Permissions } from '../browser/emulation.js';
+import { emulate as apply, type Emulation, NETWORKS, type Permissions } from '../browser/emulation.js';
 import { playwrightData } from '../browser/playwright-data.js';
 import type { Session } from '../browser/session.js';
 import { arm, settle } from '../browser/settle.js';
 import type { Tab } from '../browser/tab.js';
 import { TabwrightError } from '../errors.js';
 import { defineAction } from './action.js';
+import { ExtraHeaders, headersByOrigin, headersCode, keptHeaders, sentHeaders } from './conditions/headers.js';
+import { settingsInForce } from './conditions/in-force.js';
+import { refuseInPersonsBrowser } from './conditions/own-browser.js';
 import { credentialsFor, HttpCredentials, keptCredentials } from './http-credentials.js';
 import { literal } from './playwright.js';
 import { type Report, renderEffect } from './report.js';
@@ -63,20 +66,33 @@ function permissionsOf(session: Session, tab: Tab, listed: string[] | undefined,
   return { settings, origin };
 }
 
-function settingText(name: string, value: unknown): string {
-  return `${name} ${typeof value === 'object' ? JSON.stringify(value) : value}`;
+/** As DevTools writes it, such as "Slow 3G". Its "Fast 3G" is now called "Slow 4G". */
+function networkNamed(given: unknown): unknown {
+  if (typeof given !== 'string') return given;
+  const name = given.toLowerCase().replace(/^\s*(slow|fast)[\s_-]*/, '$1-');
+  return { '3g': 'slow-3g', 'fast-3g': 'slow-4g', '4g': 'fast-4g', 'no throttling': 'none' }[name] ?? name;
+}
+
+/** Playwright has no words of its own for these. */
+function cdpCode(method: string, params: object): string {
+  return `await (await context.newCDPSession(page)).send(${literal(method)}, ${literal(params)});`;
 }
 
 export const emulate = defineAction({
   name: 'browser_emulate',
-  description: 'Set the viewport, a device such as "iPhone 15", permissions, an HTTP password and more.',
+  description: 'Set the viewport, a device such as "iPhone 15", and more. headers: {origin:{name:value}}.',
   manual: {
-    about: 'It applies to all tabs.',
+    about: 'It applies to all tabs, and its reply tells all that is in force.',
     width: "The viewport's, in pixels",
     height: "The viewport's, in pixels",
     device: "A name from Playwright's list",
     colorScheme: 'What `prefers-color-scheme` matches',
     offline: 'Cut the network off',
+    network: 'Slow it down; `none` ends that',
+    cpu: 'How many times slower; 1 ends that',
+    reducedMotion: 'Whether `prefers-reduced-motion` matches',
+    userAgent: "Empty for the browser's own",
+    headers: 'All the [extra request headers](../conditions.md#emulation), by origin',
     locale: 'Such as `de-DE`',
     timezone: 'Such as `Europe/Berlin`',
     geolocation: '`latitude`, `longitude` and `accuracy` in metres. It also grants that permission',
@@ -89,7 +105,17 @@ export const emulate = defineAction({
       height: side,
       device: z.string().optional(),
       colorScheme: z.enum(['light', 'dark']).optional(),
+      reducedMotion: z
+        .preprocess((given) => ({ reduce: true, 'no-preference': false })[String(given)] ?? given, z.boolean())
+        .optional(),
       offline: z.boolean().optional(),
+      network: z.preprocess(networkNamed, z.enum(['none', 'slow-3g', 'slow-4g', 'fast-4g'])).optional(),
+      cpu: z.number().min(1).max(20).optional(),
+      userAgent: z
+        .string()
+        .regex(/^[ -~]{0,1000}$/, 'expected at most 1,000 ASCII characters on one line')
+        .optional(),
+      headers: ExtraHeaders.optional(),
       locale: z
         .string()
         .refine((name) => isAccepted(() => new Intl.Locale(name)), 'expected a locale such as de-DE')
@@ -119,7 +145,8 @@ export const emulate = defineAction({
     as: 'input',
     capsule: 'logged',
     playwright({ width, height, device, colorScheme, offline, locale, timezone, ...access }, code) {
-      const { geolocation, permissions, httpCredentials } = access;
+      const { geolocation, permissions, httpCredentials, reducedMotion, network, cpu, userAgent, headers } = access;
+      const motion = reducedMotion === undefined ? undefined : reducedMotion ? 'reduce' : 'no-preference';
       if (httpCredentials) {
         const { username, password, origin } = httpCredentials;
         code.use(
@@ -128,6 +155,7 @@ export const emulate = defineAction({
       }
       const granted = [...(permissions ?? []), ...(geolocation ? ['geolocation'] : [])];
       if (device) code.use(`...devices[${literal(device)}], defaultBrowserType: "chromium"`);
+      if (userAgent) code.use(`userAgent: ${literal(userAgent)}`);
       if (locale) code.use(`locale: ${literal(locale)}`);
       if (timezone) code.use(`timezoneId: ${literal(timezone)}`);
       return [
@@ -137,20 +165,31 @@ export const emulate = defineAction({
         ...(permissions ? ['await context.clearPermissions();'] : []),
         ...(granted.length ? [`await context.grantPermissions(${literal(granted)});`] : []),
         ...(geolocation ? [`await context.setGeolocation(${literal(geolocation)});`] : []),
-        ...(colorScheme ? [`await page.emulateMedia(${literal({ colorScheme })});`] : []),
+        ...(colorScheme || motion
+          ? [`await page.emulateMedia(${literal({ colorScheme, reducedMotion: motion })});`]
+          : []),
+        ...(network ? [cdpCode('Network.emulateNetworkConditions', { offline: false, ...NETWORKS[network] })] : []),
+        ...(cpu ? [cdpCode('Emulation.setCPUThrottlingRate', { rate: cpu })] : []),
+        ...(headers ? [headersCode(headers, code)] : []),
         ...(offline === undefined ? [] : [`await context.setOffline(${offline});`]),
       ];
     },
   },
   async run(context, input): Promise<Report> {
     const { session } = context;
-    const { width, height, device, permissions, httpCredentials, ...rest } = input;
+    const { width, height, device, permissions, httpCredentials, headers, ...rest } = input;
     const kept = httpCredentials && keptCredentials(session, httpCredentials);
-    if (kept) context.journalAs({ ...input, httpCredentials: kept });
+    // Until their origins are known, the journal must not keep the headers at all.
+    const journaled = { ...input, ...(kept && { httpCredentials: kept }), ...(headers && { headers: {} }) };
+    context.journalAs(journaled);
+    const byOrigin = headers && headersByOrigin(session, headers);
+    if (byOrigin) context.journalAs({ ...journaled, headers: keptHeaders(session, byOrigin) });
+    const sent = byOrigin && sentHeaders(session, byOrigin);
+    if (input.cpu) refuseInPersonsBrowser(session, 'slow the CPU');
     if (kept && !kept.origin)
       throw new TabwrightError('BAD_INPUT', 'httpCredentials needs the origin that may have them.');
     const credentials = httpCredentials && credentialsFor(session, kept?.origin ?? '', httpCredentials);
-    const emulation: Emulation = { ...session.emulation, ...rest, ...(device && deviceNamed(device)) };
+    const emulation: Emulation = { ...session.emulation, ...(device && deviceNamed(device)), ...rest };
     if (width || height) {
       const screen = emulation.screen ?? { ...session.config.viewport, deviceScaleFactor: 1, mobile: false };
       emulation.screen = { ...screen, width: width ?? screen.width, height: height ?? screen.height };
@@ -166,10 +205,9 @@ export const emulate = defineAction({
     );
     session.emulation = emulation;
     if (credentials && kept?.origin) await turn.guard(session.gate.signIn(kept.origin, credentials));
-    const settings = Object.entries(input).map(([name, value]) =>
-      name === 'httpCredentials' ? `${name} for ${kept?.origin}` : settingText(name, value),
-    );
-    return { ...(await settle(turn, { frame: true })), summary: `Emulating ${settings.join(', ')}` };
+    if (sent) await turn.guard(session.gate.addHeaders(sent));
+    const settings = [...(device ? [`device ${device}`] : []), ...settingsInForce(session)];
+    return { ...(await settle(turn, { frame: true })), summary: `Emulating ${settings.join(', ') || 'nothing'}` };
   },
   render: renderEffect,
 });

@@ -1,5 +1,6 @@
 import type { Action } from './action.js';
 import { batch } from './batch.js';
+import { route } from './conditions/route.js';
 import { state } from './conditions/state.js';
 import { evaluate } from './debug/evaluate.js';
 import { dialog } from './dialog.js';
@@ -45,6 +46,7 @@ export const browserActions: Action[] = [
   consoleMessages,
   networkRequests,
   emulate,
+  route,
   state,
   askPerson,
 ];

@@ -68,7 +68,7 @@ export const networkRequests = defineAction({
     const open = session.tabs.flatMap((tab) => [...tab.network.open.values()]);
     const requests = [...session.journal.since(cleared.network, 'response'), ...open]
       .filter((request) => request.url.includes(urlPattern) && (!method || request.method === method.toUpperCase()))
-      .map(({ id, method, url, resourceType, status, statusText, failure, durationMs }) => ({
+      .map(({ id, method, url, resourceType, status, statusText, failure, durationMs, isMocked }) => ({
         id,
         method,
         url,
@@ -77,6 +77,7 @@ export const networkRequests = defineAction({
         statusText,
         failure,
         durationMs,
+        isMocked,
       }));
     if (clear) cleared.network = session.journal.seq;
     return { requests };
@@ -84,9 +85,9 @@ export const networkRequests = defineAction({
   render: ({ requests }) =>
     newest(
       'Network Requests',
-      requests.map(({ id, method, url, status, statusText, failure, durationMs, resourceType }) => {
+      requests.map(({ id, method, url, status, statusText, failure, durationMs, resourceType, isMocked }) => {
         const outcome = failure ? `FAILED ${failure}` : status ? `${status} ${statusText}`.trim() : 'pending';
-        return `${method} ${shorten(url, 300)} -> ${outcome}${durationMs === undefined ? '' : ` ${durationMs}ms`} [${resourceType}] [${id}]`;
+        return `${method} ${shorten(url, 300)} -> ${outcome}${isMocked ? ' (mocked)' : ''}${durationMs === undefined ? '' : ` ${durationMs}ms`} [${resourceType}] [${id}]`;
       }),
     ),
 });

@@ -7,8 +7,9 @@ import type { Tab } from '../browser/tab.js';
 import { type Turn, unstick } from '../browser/turn.js';
 import { TabwrightError } from '../errors.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
+import { isPagePath, servedAddress } from './conditions/local-page.js';
 import { challengeAdvice } from './http-credentials.js';
-import { addressCode, args } from './playwright.js';
+import { addressCode, args, literal, type PlaywrightCode } from './playwright.js';
 import { arrival, changeLines } from './report.js';
 import { historyOf, RESUBMIT_MANUAL, refuseIfPosted, resubmit } from './resubmit.js';
 import { addressWithSecrets } from './secrets.js';
@@ -80,6 +81,12 @@ export function admit({ session }: ActionContext, address: string): string {
   return url;
 }
 
+/** Playwright opens a static page straight from the disk. */
+export function openedCode(url: string, code: PlaywrightCode): string {
+  if (!isPagePath(url)) return addressCode(url, code);
+  return `new URL(${literal(url)}, (await import("node:url")).pathToFileURL("./")).href`;
+}
+
 function renderArrival(verb: string): (result: Arrival) => string {
   return (result) =>
     [...(result.arrived ? arrival(result, verb) : [`Still on: ${result.url}`]), ...changeLines(result)].join('\n');
@@ -87,10 +94,10 @@ function renderArrival(verb: string): (result: Arrival) => string {
 
 export const navigate = defineAction({
   name: 'browser_navigate',
-  description: 'Open a URL. Returns the page with refs.',
+  description: 'Open a URL or an HTML file. Returns the page with refs.',
   manual: {
     about: 'A 404 page opens, and its status is named.',
-    url: 'The address',
+    url: 'The address, or the [path of a static page](../conditions.md#static-pages)',
     waitUntil: 'Wait for this state, in place of settling',
   },
   input: z.strictObject({ url: z.string().min(1).max(100_000), waitUntil }),
@@ -101,10 +108,10 @@ export const navigate = defineAction({
     as: 'input',
     capsule: 'logged',
     playwright: ({ url, waitUntil }, code) =>
-      `await page.goto(${args(addressCode(url, code), code.options({ waitUntil }))});`,
+      `await page.goto(${args(openedCode(url, code), code.options({ waitUntil }))});`,
   },
   async run(context, input) {
-    const url = admit(context, input.url);
+    const url = admit(context, await servedAddress(context, input));
     return goTo(await context.turn(await usableTab(context)), url, input.waitUntil);
   },
   render: renderArrival('Navigated to'),

@@ -37,7 +37,12 @@ function noteFor(entry: JournalEntry, session: Session, advise: (advice: string)
       return `Console error: ${quote(entry.message)}`;
     case 'response': {
       if (!isFailedRequest(entry)) return undefined;
-      return `Failed request: ${entry.method} ${localUrl(entry.url, session.active?.frames.main.origin)} ${entry.failure ?? entry.status}`;
+      return `Failed request: ${entry.method} ${localUrl(entry.url, session.active?.frames.main.origin)} ${entry.failure ?? entry.status}${entry.isMocked ? ' (mocked)' : ''}`;
+    }
+    case 'routed': {
+      const request = `${entry.method} ${localUrl(entry.url, session.active?.frames.main.origin)}`;
+      if (!entry.isMocked) return `Delayed by a route: ${request} ${entry.delayMs} ms`;
+      return `Mocked by a route: ${request} ${entry.status ?? 'fails'}${entry.delayMs ? ` after ${entry.delayMs} ms` : ''}`;
     }
     case 'blocked':
       return `Blocked request: ${shorten(entry.url, 120)} (${entry.reason})`;

@@ -19,6 +19,7 @@ import { personInControl, takeReturnNote } from './person/control-notes.js';
 import { ActionRegistry, adviceWith } from './registry.js';
 import { selectorsIn } from './selector-fields.js';
 import { screenshotAfter } from './trail.js';
+import { tabLine } from './wording/tab-line.js';
 
 const ELEMENT_WAIT_MS = 10_000;
 const REPLY_BUDGET = 2900;
@@ -196,6 +197,7 @@ export class Runner {
       const text = [
         action.unbounded?.(call.input) ? shorten(body, FULL_VIEW_CHARS) : withinBudget(body, notes),
         ...notes,
+        ...(depth === 0 ? tabLine(session, action, turns, data) : []),
         ...(shot.note ? [shot.note] : []),
         ...returnNote(),
       ].join('\n');

@@ -5,9 +5,9 @@ import type { Tab } from '../browser/tab.js';
 import { hasCode, TabwrightError } from '../errors.js';
 import { quote, shorten } from '../protocol/text.js';
 import { defineAction, NOT_REPLAYED } from './action.js';
-import { admit, goTo } from './navigation.js';
+import { servedAddress } from './conditions/local-page.js';
+import { admit, goTo, openedCode } from './navigation.js';
 import type { PlaywrightCode, Support } from './playwright.js';
-import { addressCode } from './playwright.js';
 import { changeLines, titleLine } from './report.js';
 
 async function tabNamed(session: Session, id: string): Promise<Tab> {
@@ -37,12 +37,12 @@ export const tabNew = defineAction({
     capsule: 'observed',
     playwright: ({ url }, code) => [
       'page = await context.newPage();',
-      ...(url ? [`await page.goto(${addressCode(url, code)});`] : []),
+      ...(url ? [`await page.goto(${openedCode(url, code)});`] : []),
     ],
   },
   async run(context, input) {
     const { session } = context;
-    const url = input.url && admit(context, input.url);
+    const url = input.url && admit(context, await servedAddress(context, { url: input.url }));
     const turn = await context.turn(await session.openTab());
     try {
       return { tabId: turn.tab.id, ...(url ? await goTo(turn, url) : await settle(turn)) };

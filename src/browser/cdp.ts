@@ -6,7 +6,8 @@ import type { StopReason } from '../protocol/spaces.js';
 import { logMessage } from './protocol-log.js';
 
 export type Commands = ProtocolMapping.Commands & ExtensionCommands;
-type Events = ProtocolMapping.Events & ExtensionEvents;
+/** `Tabwright.mocked` is the request gate's word that a route has taken a request. */
+type Events = ProtocolMapping.Events & ExtensionEvents & { 'Tabwright.mocked': [{ requestId?: string }] };
 
 /** Hides whether messages go by a pipe, a socket or the extension. */
 export interface Transport {

@@ -44,6 +44,8 @@ export class Network {
   scriptAt = 0;
   /** An app link that no script could stop, as in a redirect. Its prompt may be taking the tab's input. */
   appLink: string | undefined;
+  /** The gate may take a request before the page has announced it. */
+  readonly #mocked = new Set<string>();
 
   constructor(
     private readonly mainFrameId: string,
@@ -57,6 +59,9 @@ export class Network {
       if (type !== 'Document' || !isAppLink(request.url)) return;
       this.appLink = shorten(request.url, 2000);
       this.emit({ kind: 'app-link', url: this.appLink });
+    });
+    cdp.on('Tabwright.mocked', ({ requestId = '' }) => {
+      if (this.#mocked.add(requestId).size > OPEN_KEPT) this.#mocked.delete(this.#mocked.keys().next().value ?? '');
     });
     this.#watchAnswers(cdp);
   }
@@ -135,7 +140,9 @@ export class Network {
     const { id, method, url, resourceType, status, statusText, failure, startedAt } = Object.assign(request, outcome);
     const durationMs = Math.round(performance.now() - startedAt);
     const answer = { ...(status !== undefined && { status, statusText }), ...(failure && { failure }) };
-    this.emit({ kind: 'response', id, method, url, resourceType, ...answer, durationMs });
+    if (this.#mocked.delete(requestId)) request.isMocked = true;
+    const mark = request.isMocked && { isMocked: true };
+    this.emit({ kind: 'response', id, method, url, resourceType, ...answer, ...mark, durationMs });
   }
 }
 

@@ -1,4 +1,5 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { Reply } from '../actions/action.js';
 import { Browsers } from '../browser/browsers.js';
 import type { Session } from '../browser/session.js';
 import type { Source } from '../browser/source.js';
@@ -7,6 +8,7 @@ import type { Engine } from '../engine.js';
 import { messageOf, TabwrightError } from '../errors.js';
 import { toolsIn } from '../mcp/catalogue.js';
 import { createMcpServer, type RunTool } from '../mcp/server.js';
+import { NamedSessions } from '../mcp/sessions.js';
 import { stdioTransport } from '../mcp/stdio.js';
 import type { Policy } from '../policy/policy.js';
 import type { LocalRelay } from '../relay/local.js';
@@ -105,13 +107,15 @@ export async function serveMcp({ tools, cdp, profile, extension, browserbase, vi
     browsers.config.dataDir = dataDir;
     if (viewed) viewed.session.config.dataDir = dataDir;
   };
-  const run: RunTool = async (name, input, options) => {
+  const named = new NamedSessions();
+  const run: RunTool = async (name, input, options, sessionName) => {
     isCalled = true;
     if (!running && opensPage(browsers.policy, name, input))
       browsers.source().start?.((line) => options.onProgress?.(line));
     running ??= started((/relay|spaces/.test(tools) ? loadRuntime : loadEngine)(browsers));
     const { runtime, session } = await running;
-    return runtime.run(session, name, input, options);
+    const call = (chosen: Session): Promise<Reply> => runtime.run(chosen, name, input, options);
+    return sessionName ? named.run(sessionName, () => runtime.openSession({ id: sessionName }), call) : call(session);
   };
   const exit = exitAfter(async () => ((await running?.catch(() => undefined))?.runtime ?? browsers).close());
   process.stdin.once('end', () => exit()).once('close', () => exit());

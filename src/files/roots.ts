@@ -77,6 +77,12 @@ function allowedPath(path: string, { fileRoots, dataDir }: Places, ownFolders = 
   throw new TabwrightError('BLOCKED', reason, 'Add its folder to BROWSER_FILE_ROOTS.');
 }
 
+/** The widest folder of the roots that holds a file, given by its real path. */
+export function rootOf(file: string, { fileRoots }: Places): string | undefined {
+  const roots = [...fileRoots.project, ...fileRoots.named].map(real).sort((a, b) => a.length - b.length);
+  return roots.find((root) => root !== file && namesBelow(root, file));
+}
+
 /** Every action that reads a file by a caller's path gets it here. */
 export async function readableFile(path: string, places: Places, ownFolders?: Folder[]): Promise<string> {
   const file = allowedPath(path, places, ownFolders);

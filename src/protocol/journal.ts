@@ -15,6 +15,8 @@ export interface RequestFacts {
   statusText?: string;
   failure?: string;
   durationMs?: number;
+  /** A route answered or failed it, and no server saw it. */
+  isMocked?: boolean;
 }
 
 /** One call of an action. Recordings, exports, capsules and the viewer all work from this. */
@@ -53,6 +55,8 @@ export type PageEvent =
   | { kind: 'exception'; message: string; stack: string }
   | ({ kind: 'request' | 'response' } & RequestFacts)
   | { kind: 'blocked'; url: string; reason: string }
+  /** A route applied. A mock without a status is a failure. */
+  | { kind: 'routed'; method: string; url: string; isMocked: boolean; status?: number | undefined; delayMs: number }
   | { kind: 'navigation'; url: string }
   | { kind: 'dialog'; type: string; message: string }
   | { kind: 'chooser' }

@@ -20,6 +20,7 @@ export interface SentReceipt {
   url: string;
   status?: number | undefined;
   failure?: string | undefined;
+  isMocked?: boolean | undefined;
 }
 
 export type Receipt = PageReceipt | SentReceipt;

@@ -42,6 +42,7 @@ export function samples(url: string): Record<string, { before?: Step[]; input?: 
     browser_console_messages: {},
     browser_network_requests: {},
     browser_emulate: { input: { colorScheme: 'light' } },
+    browser_route: { input: { url: '/api/none', json: [] }, after: [{ action: 'route', clear: true }] },
     browser_state: { input: { save: 'desk' } },
     test_scenario_run: { input: { name: 'inner', steps: [{ action: 'click', selector: 'Ring' }] } },
     test_scenario_status: {},

@@ -26,8 +26,10 @@ export function localUrl(url: string, origin: string | undefined): string {
 /** A request that failed has a line of its own among the notes. */
 function sentLines(sent: SentReceipt[], origin: string | undefined): string[] {
   const ids = new Map<string, string[]>();
-  for (const { id, method, url, status, failure } of sent.filter((each) => !isFailedRequest(each))) {
-    const words = [method, localUrl(url, origin), status ?? (failure && '(cancelled)')].filter(Boolean).join(' ');
+  for (const { id, method, url, status, failure, isMocked } of sent.filter((each) => !isFailedRequest(each))) {
+    const words = [method, localUrl(url, origin), status ?? (failure && '(cancelled)'), isMocked && '(mocked)']
+      .filter(Boolean)
+      .join(' ');
     ids.set(words, [...(ids.get(words) ?? []), id]);
   }
   return [...ids].map(([words, all]) => {

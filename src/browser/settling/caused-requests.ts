@@ -31,7 +31,15 @@ export function takeSent({ tab, startedAt }: Turn, writes: Write[]): SentReceipt
     return writeOf(request, writes)?.isCaused ?? !isHabit(request, recent, startedAt);
   });
   for (const request of caused) request.isCaused = true;
-  return caused.map(({ id, method, url, status, failure }) => ({ kind: 'sent', id, method, url, status, failure }));
+  return caused.map(({ id, method, url, status, failure, isMocked }) => ({
+    kind: 'sent',
+    id,
+    method,
+    url,
+    status,
+    failure,
+    isMocked,
+  }));
 }
 
 function writeOf({ method, url, sentAt, isFromWorker }: OpenRequest, writes: Write[]): Write | undefined {

@@ -27,9 +27,11 @@ export function durableInput(action: Action, { input, locators }: CallRecord): A
 export function replayedInput({ action, input, failed }: ActEntry, { standIns }: Manifest): ActEntry['input'] {
   // What went ahead in the capture goes ahead again, even where the library's caller never had to ask.
   if (!failed && 'resubmit' in (LOGGED_ACTIONS.get(action)?.input.shape ?? {})) return { ...input, resubmit: true };
-  // A replay's answers come from the capsule, so no server asks for a password.
-  if (input.httpCredentials)
-    return { ...input, httpCredentials: { ...input.httpCredentials, username: '', password: '' } };
+  // A replay's answers come from the capsule, so no server asks for a password or a header.
+  if (input.httpCredentials || input.headers) {
+    const httpCredentials = input.httpCredentials && { ...input.httpCredentials, username: '', password: '' };
+    return { ...input, headers: {}, httpCredentials };
+  }
   const standIn = (name: string): string | undefined => (Object.hasOwn(standIns, name) ? standIns[name] : undefined);
   const filled = (text: string): string =>
     text.replace(SECRET_PLACEHOLDER, (placeholder, name: string) => {

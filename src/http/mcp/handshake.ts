@@ -3,6 +3,7 @@ import { isInitializeRequest, type Tool, WebStandardStreamableHTTPServerTranspor
 import { TabwrightError } from '../../errors.js';
 import { createMcpServer } from '../../mcp/server.js';
 import type { SessionRegistry } from '../v1/sessions.js';
+import { sessionId } from './session-id.js';
 
 /** Many clients leave without a word, so the one heard from longest ago makes room. */
 const MAX_CLIENTS = 1000;
@@ -39,6 +40,7 @@ export class HandshakeClients {
 
   async #connect(named: string | undefined): Promise<WebStandardStreamableHTTPServerTransport> {
     const own = `mcp-${randomUUID()}`;
+    const ownIds = new Set<string>();
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: async (id) => {
@@ -46,14 +48,16 @@ export class HandshakeClients {
         if (this.#transports.size > MAX_CLIENTS) await this.#transports.values().next().value?.close();
       },
       onsessionclosed: async () => {
-        const session = this.sessions.has(own) ? this.sessions.get(own) : undefined;
+        const open = [...ownIds].filter((id) => this.sessions.has(id)).map((id) => this.sessions.get(id));
         // One that a person is using is left to expire.
-        if (!session?.control.isAttended) await session?.close();
+        await Promise.all(open.filter(({ control }) => !control.isAttended).map((session) => session.close()));
       },
     });
-    const server = createMcpServer(this.tools, (name, input, options) =>
-      this.sessions.run(named ?? own, name, input, options),
-    );
+    const server = createMcpServer(this.tools, (name, input, options, session) => {
+      const id = sessionId(named ?? own, session);
+      if (!named) ownIds.add(id);
+      return this.sessions.run(id, name, input, options);
+    });
     server.onclose = () => void this.#transports.delete(transport.sessionId ?? '');
     await server.connect(transport);
     return transport;

@@ -8,6 +8,7 @@ import { admit, answerErrors, hangUpOf } from '../json-routes.js';
 import { type Mount, TOO_LATE } from '../mount.js';
 import { SessionName, type SessionRegistry } from '../v1/sessions.js';
 import { HandshakeClients } from './handshake.js';
+import { sessionId } from './session-id.js';
 import { statelessServer, withHandle } from './stateless.js';
 import { sendWebResponse, toWebRequest } from './web.js';
 
@@ -37,7 +38,9 @@ export function mcpMount({ tools, access, sessions }: McpMountOptions): Mount {
     ({ requestInfo }) => {
       const named = requestInfo && namedBy(requestInfo);
       return named
-        ? createMcpServer(tools, (name, input, options) => sessions.run(named, name, input, options))
+        ? createMcpServer(tools, (name, input, options, session) =>
+            sessions.run(sessionId(named, session), name, input, options),
+          )
         : statelessServer(toolsWithHandle, sessions);
     },
     { legacy: 'reject' },

@@ -6,6 +6,7 @@ import { parseLeniently } from '../../actions/input.js';
 import { hasCode, TabwrightError, toTabwrightError } from '../../errors.js';
 import { createMcpServer, type RunTool } from '../../mcp/server.js';
 import type { SessionRegistry } from '../v1/sessions.js';
+import { sessionId } from './session-id.js';
 
 const Handle = z.looseObject({ browserSession: z.string().optional() });
 
@@ -15,16 +16,20 @@ export function withHandle(tool: Tool): Tool {
   return { ...tool, inputSchema: { ...tool.inputSchema, properties } };
 }
 
-/** Only the server makes handles: two agents that chose their own would choose the same. */
+/**
+ * Only the server makes handles: two agents that chose their own would choose the same. A `session` without a handle
+ * means the server's session of that name, as one in the URL does.
+ */
 export function statelessServer(toolsWithHandle: Tool[], sessions: SessionRegistry): Server {
-  const run: RunTool = async (name, given, options) => {
+  const run: RunTool = async (name, given, options, named) => {
     const { browserSession, ...input } = parseLeniently(Handle, given ?? {});
     if (browserSession) {
       if (browserSession.startsWith('mcp-') && sessions.has(browserSession))
-        return sessions.run(browserSession, name, input, options);
+        return sessions.run(sessionId(browserSession, named), name, input, options);
       const reason = `There is no browserSession ${JSON.stringify(browserSession)}.`;
       throw new TabwrightError('NO_SESSION', reason, 'Leave it out to get a new one.');
     }
+    if (named) return sessions.run(named, name, input, options);
     const session = sessions.open({ id: `mcp-${randomBytes(6).toString('hex')}` });
     const note = `Pass browserSession="${session.id}" in every later call.`;
     try {

@@ -7,6 +7,7 @@ import type { Session } from '../../browser/session.js';
 import { type Env, readVariables, whole } from '../../config.js';
 import type { Engine, SessionOptions } from '../../engine.js';
 import { TabwrightError } from '../../errors.js';
+import { SESSION_NAME, SESSION_NAME_RULE } from '../../mcp/sessions.js';
 import type { SessionSummary } from '../../protocol/viewer.js';
 import { HttpError } from '../json-routes.js';
 
@@ -23,12 +24,7 @@ interface Entry {
   expiry: NodeJS.Timeout | undefined;
 }
 
-export const SessionName = z
-  .string()
-  .regex(
-    /^\w[\w.-]{0,63}$/,
-    'a session name is 1 to 64 letters, digits, "_", "." or "-", not starting with "." or "-"',
-  );
+export const SessionName = z.string().regex(SESSION_NAME, SESSION_NAME_RULE);
 
 export const Variables = z.object({
   TABWRIGHT_MAX_SESSIONS: whole(1, 1000).default(20).describe('Sessions, over `/v1` and `/mcp` together'),

@@ -1,3 +1,4 @@
+import { isPagePath } from '../../actions/conditions/local-page.js';
 import { typedUrl } from '../../policy/policy.js';
 import { addressField } from '../scenario.js';
 
@@ -9,7 +10,7 @@ interface Step {
 /** What a step opens is read as the address bar reads it. What it checks is taken as written. */
 function addressOf({ action, input }: Step): URL | undefined {
   const address = input[addressField(action, input)];
-  if (typeof address !== 'string') return undefined;
+  if (typeof address !== 'string' || isPagePath(address)) return undefined;
   return (action.replay.as === 'input' ? typedUrl(address) : URL.parse(address)) ?? undefined;
 }
 
