@@ -113,7 +113,7 @@ export async function finishCapture(
 }
 
 /** A saved capsule's name or path, or any file within the roots. */
-async function findCapsule(session: Session, { name, path }: Named): Promise<string> {
+export async function findCapsule(session: Session, { name, path }: Named): Promise<string> {
   const given = name ?? path;
   if (!given || (name && path)) throw new TabwrightError('BAD_INPUT', 'Give either name or path.');
   const isName = basename(given) === given;

@@ -57,22 +57,18 @@ function renumbered(log: Entry[], played: Played[]): Entry[] {
   });
 }
 
-export async function acceptRun(
-  browser: ReplayBrowser,
-  archive: CapsuleArchive,
-  run: ReplayRun,
-): Promise<CapsuleArchive> {
-  const { manifest } = archive;
-  const obstacle = run.steps.flatMap(({ divergences }) => divergences).find(({ type }) => UNACCEPTABLE.has(type));
-  if (obstacle) refuse(`At step ${obstacle.step}: ${obstacle.details}`);
-  const isLacking = ({ isUnmatched, exchange }: Played): boolean => Boolean(isUnmatched && !exchange);
-  const lacking = run.trace.played.find((each) => isLacking(each) && isReported(each));
-  if (lacking) refuse(`Only the back end can answer the new request ${lacking.sent.method} ${lacking.sent.url}.`);
+/** Whether the capsule had no answer for it. */
+export const isLacking = ({ isUnmatched, exchange }: Played): boolean => Boolean(isUnmatched && !exchange);
 
+export function capsuleOfRun(
+  archive: CapsuleArchive,
+  run: Pick<ReplayRun, 'steps' | 'trace' | 'environment'>,
+): CapsuleArchive {
+  const { manifest } = archive;
   const played = run.trace.played.filter((each) => !isLacking(each));
   const { browserBuild, fonts } = run.environment;
   const { seeds, initialState, screenshotMasks, features } = manifest;
-  const accepted = assemble({
+  return assemble({
     id: manifest.id,
     startedAt: Date.now() - manifest.metrics.durationMs,
     start: {
@@ -96,6 +92,19 @@ export async function acceptRun(
     })),
     warnings: manifest.warnings,
   });
+}
+
+export async function acceptRun(
+  browser: ReplayBrowser,
+  archive: CapsuleArchive,
+  run: ReplayRun,
+): Promise<CapsuleArchive> {
+  const obstacle = run.steps.flatMap(({ divergences }) => divergences).find(({ type }) => UNACCEPTABLE.has(type));
+  if (obstacle) refuse(`At step ${obstacle.step}: ${obstacle.details}`);
+  const lacking = run.trace.played.find((each) => isLacking(each) && isReported(each));
+  if (lacking) refuse(`Only the back end can answer the new request ${lacking.sent.method} ${lacking.sent.url}.`);
+
+  const accepted = capsuleOfRun(archive, run);
   const [unstable] = (await replayOffline(browser, accepted)).steps.flatMap(({ divergences }) => divergences);
   if (unstable) refuse(`The new capsule does not replay: at step ${unstable.step}, ${unstable.details}`);
   return accepted;

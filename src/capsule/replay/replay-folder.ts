@@ -24,7 +24,7 @@ export interface CapsuleOutcome {
   replayed?: Replayed;
 }
 
-async function capsulesIn(folder: string): Promise<string[]> {
+export async function capsulesIn(folder: string): Promise<string[]> {
   const isListed = (path: string): boolean =>
     /\.capsule$/i.test(path) && !path.split(sep).some((name) => name.startsWith('.') || name === 'node_modules');
   const paths = (await readdir(folder, { recursive: true })).filter(isListed).sort();

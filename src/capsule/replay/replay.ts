@@ -38,6 +38,8 @@ export interface ReplayOptions {
   live?: LivePattern[] | undefined;
   /** Serves the app's own files in the capsule's place. */
   frontEnd?: FrontEnd | undefined;
+  /** Set where the log or the answers were altered, so that the page may ask for other things than it did. */
+  isAltered?: boolean | undefined;
   /** Waits for the caller to do an action that the capture's caller did. Resolves to whether the engine must do it. */
   onOutside?: ((act: ActEntry) => Promise<boolean>) | undefined;
   /** Set where the session is an agent's own, which has other tabs and knows secrets. */
@@ -104,6 +106,7 @@ export class Replay implements ClockDriver {
     this.#traffic = new TrafficPlayer(controlled, archive, {
       isLive: live.length ? (url) => live.some(({ matches }) => matches(url)) : undefined,
       frontEnd,
+      isAltered: options.isAltered === true,
       sparesOtherTabs: options.isGuest === true,
       continuesUnmatched: unmatchedRequestPolicy === 'continue',
     });

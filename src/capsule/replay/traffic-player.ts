@@ -14,6 +14,8 @@ import { RequestMatcher } from './request-matcher.js';
 export interface TrafficRules {
   isLive: ((url: string) => boolean) | undefined;
   frontEnd: FrontEnd | undefined;
+  /** Whether requests are matched as a new build's are, although the recorded code runs. */
+  isAltered: boolean;
   /** Whether a request that the capsule lacks goes to the network. */
   continuesUnmatched: boolean;
   /** Whether the session has tabs of its own, whose requests go to the network. */
@@ -75,7 +77,7 @@ export class TrafficPlayer {
   }
 
   get isNewBuild(): boolean {
-    return Boolean(this.rules.isLive || this.rules.frontEnd);
+    return Boolean(this.rules.isLive || this.rules.frontEnd || this.rules.isAltered);
   }
 
   /** Whether a step's traffic is compared without this exchange. */
