@@ -6,6 +6,7 @@ const LAYERS = [
   ['mcp/', 'sdk/'],
   ['runtime.ts'],
   ['engine.ts'],
+  ['shake/'],
   ['capsule/', 'spaces/'],
   ['testing/', 'relay/', 'stack/'],
   ['actions/'],

@@ -11,7 +11,11 @@ const paint = (style, text) => (process.stdout.isTTY && process.stdout.hasColors
 
 export async function connectAgent(env) {
   const client = new Client({ name: 'tabwright-demo', version: '1.0.0' });
-  const server = { command: process.execPath, args: [BIN, 'mcp'], env: { ...process.env, ...env } };
+  const server = {
+    command: process.execPath,
+    args: [BIN, 'mcp', '--tools', 'browser,capsules'],
+    env: { ...process.env, ...env },
+  };
   await client.connect(new StdioClientTransport(server));
   const refs = new Map();
 
@@ -20,7 +24,7 @@ export async function connectAgent(env) {
     async call(name, input, expected = '') {
       console.log(`\n${paint('cyan', `> ${name}`)} ${JSON.stringify(input)}`);
       const started = performance.now();
-      const { content, isError } = await client.callTool({ name, arguments: input });
+      const { content, isError } = await client.callTool({ name, arguments: input }, { timeout: 180_000 });
       const elapsed = Math.round(performance.now() - started);
       const reply = content.map((part) => part.text ?? `[${part.mimeType}]`).join('\n');
       console.log(`${reply.replace(/^/gm, '  ')}\n  ${paint('dim', `(${elapsed} ms)`)}`);

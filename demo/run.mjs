@@ -20,12 +20,23 @@ async function workOnTasks({ call, ref }) {
   await call('browser_screenshot', {}, 'Saved');
 }
 
+/** The app has a real bug: Add stays enabled while its request is under way. */
+async function findBug({ call, ref }) {
+  await call('capsule_start', {});
+  await call('browser_snapshot', {}, 'New task');
+  await call('browser_type', { selector: ref('textbox', 'New task'), value: 'Pay the invoice' });
+  await call('browser_click', { selector: ref('button', 'Add') }, 'Pay the invoice');
+  await call('capsule_finish', { name: 'demo' }, 'Saved');
+  await call('capsule_shake', { name: 'demo' }, 'double-submit');
+}
+
 const app = await startDemoApp({ port: 0 });
 let agent;
 try {
   agent = await connectAgent({ BROWSER_SECRET_PASSWORD: 'password123' });
   await signIn(agent, app.url);
   await workOnTasks(agent);
+  await findBug(agent);
   console.log('\nThe demo passed. To try the app with your own agent, run `node demo/app.mjs`.');
 } catch (error) {
   console.error(`\nThe demo failed: ${error.message}\nTo check your set-up, run \`node dist/bin.js doctor\`.`);

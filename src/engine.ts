@@ -11,6 +11,7 @@ import { capsuleActions } from './capsule/actions.js';
 import type { Config, Env } from './config.js';
 import { Pruner } from './files/prune.js';
 import type { Policy } from './policy/policy.js';
+import { shakeAction } from './shake/action.js';
 import { testingActions } from './testing/index.js';
 import { stepActions } from './testing/steps.js';
 
@@ -35,7 +36,7 @@ export class Engine {
   readonly toolSets: Record<string, Action[]> = {
     browser: browserActions,
     testing: testingActions,
-    capsules: capsuleActions(this),
+    capsules: [...capsuleActions(this), shakeAction(this)],
   };
   readonly runner = new Runner([...Object.values(this.toolSets).flat(), ...stepActions]);
   /** Set by a face that can give a session a viewer. */

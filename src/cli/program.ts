@@ -109,6 +109,14 @@ export function createProgram(): Command {
     .option('--report <file>', 'write the HTML report here (default: on a divergence, under .browser-sessions/reports)')
     .action(async (file, options) => exitWith(await (await import('./replay.js')).replay(file, options)));
   program
+    .command('shake <path>')
+    .description('find bugs by replaying a capsule, or a folder of them, with late, failed and repeated requests')
+    .option('--against <origin>', "take the front end from this origin, and the back end's answers from the capsule")
+    .option('--budget <seconds>', 'start no change after this long on one capsule (default: 60)')
+    .option('--workers <count>', 'how many replays run at once (default: the cores, up to 8)')
+    .option('--json', 'print the result as JSON')
+    .action(async (path, options) => exitWith(await (await import('./shake.js')).shake(path, options)));
+  program
     .command('show [path]')
     .description('open a data directory, or a file that Tabwright saved, in the viewer')
     .option('--no-open', 'only print the address')

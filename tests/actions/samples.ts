@@ -61,6 +61,7 @@ export function samples(url: string): Record<string, { before?: Step[]; input?: 
     capsule_step: { before: [capture], after: [finish] },
     capsule_finish: { before: [capture], input: { name: 'desk' } },
     capsule_open: { before: [capture, finish], input: { name: 'desk' } },
+    capsule_shake: { before: [capture, finish], input: { name: 'desk' } },
     capsule_replay: { before: [capture, finish], input: { name: 'desk' } },
     sleep: { input: { ms: 1 } },
     waitForSelector: { input: { selector: 'Ring' } },
