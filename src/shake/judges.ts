@@ -75,7 +75,8 @@ function swallowed(run: VariantRun, good: VariantRun, played: Played): Judgement
   const read = sentAfter(run, played).find(isFirstRead);
   if (read)
     return { undecided: `The capsule knows ${requestName(read.sent)} only as it was after the write succeeded.` };
-  const success = without(linesOf(pageAt(run, LOOKS.answered)), linesOf(pageAt(run, LOOKS.waiting)));
+  const appeared = without(linesOf(pageAt(run, LOOKS.answered)), linesOf(pageAt(run, LOOKS.waiting)));
+  const success = appeared.filter((line) => line.startsWith('text '));
   const effect = `the page shows just what it shows on success${success.length ? `: ${excerpt(success)}` : ''}`;
   return { kind: 'swallowed-failure', effect, look: LOOKS.answered };
 }
