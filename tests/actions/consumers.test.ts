@@ -23,7 +23,14 @@ let url: string;
 
 /** These start or end the very recording or capture that would hold them. */
 const RECORDERS = ['session_start', 'session_end'];
-const CAPTURERS = ['capsule_start', 'capsule_step', 'capsule_finish', 'capsule_replay', 'capsule_shake'];
+const CAPTURERS = [
+  'capsule_start',
+  'capsule_step',
+  'capsule_finish',
+  'capsule_replay',
+  'capsule_open',
+  'capsule_shake',
+];
 
 function stepsFor(name: string) {
   const { before = [], input, after = [] } = samples(url)[name];
