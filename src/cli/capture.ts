@@ -19,6 +19,7 @@ import { stepHook } from '../testing/run-scenario.js';
 import { MAX_STEPS } from '../testing/scenario.js';
 import { planSuite, runInput } from '../testing/suite/plan.js';
 import { interruptible } from './lifetime.js';
+import { startCapture } from './test/start-capture.js';
 
 export interface CaptureFlags {
   url?: string;
@@ -60,9 +61,9 @@ async function ofScenario(runtime: Runtime, file: string, baseUrl: string | unde
   if (!planned || others.length)
     throw new TabwrightError('BAD_INPUT', `${file} holds several scenarios.`, 'A capsule is of one: name its file.');
   return async (session) => {
-    const capture = await Capture.start(session);
+    const { capture, steps } = await startCapture(runtime, session, planned.scenario);
     session.state(stepHook).after = (stepName) => takeStep(capture, stepName);
-    const run = (await runtime.run(session, 'test_scenario_run', runInput(planned))).data as ScenarioRun;
+    const run = (await runtime.run(session, 'test_scenario_run', { ...runInput(planned), steps })).data as ScenarioRun;
     const failures = run.steps.filter(({ status }) => status === 'fail').map(failureText);
     return { archive: await capture.finish(), failures };
   };

@@ -31,6 +31,13 @@ export const Scenario = z.strictObject({
   description: z.unknown().optional(),
   tags: z.array(z.string()).optional().describe('--grep finds each as @tag'),
   baseUrl: z.string().optional().describe('Goes before each url that starts with /'),
+  state: z
+    .string()
+    .trim()
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe('A saved sign-in to start from: its name, or a path from this file'),
   setup: z.array(z.string().min(1)).max(20).optional().describe('Scenario files whose steps run first'),
   steps: z.array(Step).min(1).max(MAX_STEPS),
 });

@@ -1,6 +1,6 @@
 /** `tabwright test` as a team runs it in CI. */
 import { copyFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { freePort } from '../../src/stack/probes.js';
 import { runNode } from '../support/exports.js';
@@ -109,13 +109,55 @@ test('shards merge on another machine into the report of the whole suite', SLOW,
   ]);
   const { capsule } = resultIn(merging).scenarios[1];
   expect(capsule.run).toBe('same');
-  expect((await tabwright(merging, 'replay', capsule.path)).output).toContain('2 of 2 steps matched');
+  expect(await tabwright(merging, 'replay', capsule.path)).toMatchObject({
+    code: 1,
+    output: expect.stringMatching(/as it did when it was captured.*Expected: Shop\s+Actual: +Basket/s),
+  });
 
   expect(await tabwright(merging, 'merge-reports', '2-of-2.shard')).toMatchObject({
     code: 2,
     output: expect.stringContaining('these are missing: 1'),
   });
   expect(existsSync(join(merging, '.browser-sessions/reports/junit.xml'))).toBe(false);
+});
+
+test("a failure's capsule fails with no server, and passes against a build that is mended", SLOW, async () => {
+  const cwd = testFolder();
+  const app = new Site();
+  await app.start();
+  const build = (at: Site, code: string) => {
+    at.file(code, { 'content-type': 'text/javascript' }, '/shop.js');
+    return at.page('<h1>Shop</h1><script src="/shop.js"></script>', '/shop');
+  };
+  const url = build(app, 'cart.open()');
+  save(cwd, 'a', [go(url), { action: 'assert', type: 'consoleNoErrors' }]);
+  save(cwd, 'b', [go(url), { action: 'click', selector: '#pay', timeout: 200 }]);
+  await tabwright(cwd, 'test');
+  await app.close();
+  const [thrown, missing] = resultIn(cwd).scenarios.map(({ capsule }) => capsule);
+  expect([thrown, missing]).toMatchObject(Array(2).fill({ run: 'same', warnings: [] }));
+  expect(await tabwright(cwd, 'replay', dirname(thrown.path))).toMatchObject({
+    code: 1,
+    output: expect.stringMatching(/^(?=.*cart is not defined)(?=.*captured: Nothing matches "#pay")/s),
+  });
+  build(site, 'window.cart?.open()');
+  expect(await tabwright(cwd, 'replay', thrown.path, '--against', site.origin)).toMatchObject({ code: 0 });
+});
+
+test('a scenario starts from a saved state, and so does its capsule', SLOW, async () => {
+  const cwd = testFolder();
+  const url = site.page(`<button onclick="localStorage.user = 'Ada'">Sign in</button><h1></h1>
+    <script>document.querySelector('h1').append(localStorage.user ?? 'Nobody')</script>`);
+  const origins = [{ origin: site.origin, localStorage: [{ name: 'user', value: 'Grace' }] }];
+  putFile(cwd, 'grace.json', JSON.stringify({ cookies: [], origins }));
+  save(cwd, 'a', [go(url), { action: 'click', selector: 'button' }, { action: 'state', save: 'ada' }]);
+  save(cwd, 'b', [go(url), heading('Ada')], { state: 'ada' });
+  save(cwd, 'c', [go(url), heading('Ada')], { state: './grace.json' });
+  const { output } = await tabwright(cwd, 'test');
+  expect(output).toMatch(/PASS a.*PASS b.*FAIL c.*Actual: "Grace"/s);
+  const { capsule } = resultIn(cwd).scenarios[2];
+  expect(capsule).toMatchObject({ run: 'same', warnings: [] });
+  expect((await tabwright(cwd, 'replay', capsule.path)).output).toMatch(/Actual: +Grace/);
 });
 
 test('a shard with nothing to run passes, and shards of different suites are refused', SLOW, async () => {

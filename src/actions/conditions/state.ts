@@ -18,7 +18,7 @@ import { refuseInPersonsBrowser } from './own-browser.js';
 import { readStateFile } from './state-file.js';
 
 const name = z.string().trim().min(1).max(1000).optional();
-const PATH = /[\\/]|\.json$/;
+export const PATH = /[\\/]|\.json$/;
 /** Where Playwright's guide has projects keep their states. */
 const AUTH_FOLDERS = ['.auth', 'playwright/.auth', 'tests/.auth', 'e2e/.auth'];
 

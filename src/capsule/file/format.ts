@@ -198,6 +198,10 @@ export const Manifest = z.object({
   networkTranscript: z.object({ orderingPolicy: z.literal('recorded'), entries: z.array(Exchange) }),
   log: z.array(Entry),
   steps: z.array(Step),
+  /** Where the captured scenario first failed. `assertion` is the input of `test_assert`, if that is what failed. */
+  failure: z
+    .object({ step: count, message: z.string(), assertion: z.record(z.string(), z.unknown()).optional() })
+    .optional(),
   /** What the capture saw and a replay cannot repeat. */
   warnings: z.array(z.string()),
   metrics: z.object({
@@ -259,6 +263,7 @@ export interface Divergence {
   step: number;
   type:
     | 'action_failed'
+    | 'scenario_failed'
     | 'dom_mismatch'
     | 'accessibility_mismatch'
     | 'network_digest_mismatch'

@@ -11,6 +11,7 @@ import { isReported, type Played } from './traffic-player.js';
 /** After these the flow did not happen as captured, so there is nothing to keep. */
 const UNACCEPTABLE = new Set<Divergence['type']>([
   'action_failed',
+  'scenario_failed',
   'cdp_session_lost',
   'recorded_code',
   'failed_request',

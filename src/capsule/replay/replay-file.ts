@@ -13,6 +13,7 @@ import { saveLastReplay } from './last-replay.js';
 import { parseLivePattern } from './live-patterns.js';
 import { ReplayBrowser, type ReplayHost } from './replay-browser.js';
 import { runReplay } from './run-replay.js';
+import { withScenarioFailure } from './scenario-failure.js';
 import { type Verdict, verdictLines, verdictOf } from './verdict.js';
 
 export interface ReplayFileOptions {
@@ -67,7 +68,8 @@ export async function replayFileIn(
   const { dataDir } = browser.host.config;
   const archive = await openCapsule(path);
   const origin = against === undefined ? undefined : parseOrigin(against);
-  const run = await runReplay(browser, archive, origin);
+  const replayed = await runReplay(browser, archive, origin);
+  const run = { ...replayed, steps: withScenarioFailure(replayed.steps, archive.manifest, replayed.asserted) };
   const verdict = verdictOf(path, run);
   if (accept && (!verdict.success || verdict.notes.length)) {
     await saveCapsule(path, await acceptRun(browser, archive, run));

@@ -1,4 +1,5 @@
 /** Replays a whole capsule, and where the verdict needs it, the recorded code as well for comparison. */
+import type { Verdict } from '../../actions/action.js';
 import type { Session } from '../../browser/session.js';
 import { TabwrightError } from '../../errors.js';
 import { type StepCompared, withDivergences, withPicture } from '../compare/compare-step.js';
@@ -10,6 +11,7 @@ import { newErrors, notePageError, type PageError } from './page-errors.js';
 import { untestedParts } from './recorded-code.js';
 import { Replay } from './replay.js';
 import type { ReplayBrowser } from './replay-browser.js';
+import { assertAgain } from './scenario-failure.js';
 import type { Played } from './traffic-player.js';
 
 export interface ReplayRun {
@@ -17,6 +19,8 @@ export interface ReplayRun {
   /** Whether code other than the recorded ran. */
   isNewBuild: boolean;
   pageErrors: PageError[];
+  /** What a failed scenario's assertion found this time. */
+  asserted: Verdict | undefined;
   warnings: string[];
   durationMs: number;
   /** What happened, for `acceptRun`. */
@@ -49,7 +53,11 @@ async function replayOn(
   session.journal.subscribe((entry) => {
     if (replay.steps.length < replay.totalSteps) notePageError(pageErrors, replay.steps.length, entry);
   });
-  while (!down && !frontEnd?.fault && replay.steps.length < replay.totalSteps) await replay.step();
+  let asserted: Verdict | undefined;
+  while (!down && !frontEnd?.fault && replay.steps.length < replay.totalSteps) {
+    const { index } = await replay.step();
+    asserted ??= await assertAgain(session, archive.manifest, index);
+  }
   await replay.finish();
   const fault = down ?? frontEnd?.fault;
   if (fault) throw fault;
@@ -60,6 +68,7 @@ async function replayOn(
     steps: replay.steps,
     isNewBuild: frontEnd !== undefined || live.length > 0,
     pageErrors,
+    asserted,
     warnings: [
       ...[...unused].map(({ source }) => `The live pattern ${JSON.stringify(source)} matched no request.`),
       ...(frontEnd ? untestedParts(archive, frontEnd.recordedOrigin) : []),

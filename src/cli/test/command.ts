@@ -52,7 +52,11 @@ async function captureFailures(run: Run, { scenarios }: SuiteResult): Promise<vo
     const path = join(attachmentsIn(run.folder), `${index + 1}-${readableStem(outcome.name)}.capsule`);
     outcome.capsule = run.signal.aborted
       ? { run: 'error', error: run.signal.reason.message }
-      : await captureFailure(run.runtime, planned, outcome, { path, firstMatch: run.options.firstMatch });
+      : await captureFailure(run.runtime, planned, outcome, {
+          path,
+          firstMatch: run.options.firstMatch,
+          signal: run.signal,
+        });
   });
 }
 

@@ -1,8 +1,10 @@
-/** Puts the steps of a scenario's set-up files before its own. */
+/** The steps that go before a scenario's own: its state, and those of its set-up files. */
 import { realpath } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
+import { PATH, state } from '../../actions/conditions/state.js';
 import type { ActionRegistry } from '../../actions/registry.js';
 import { messageOf, TabwrightError } from '../../errors.js';
+import { quote } from '../../protocol/text.js';
 import { stepTitle } from '../runner/step-title.js';
 import { addressField, callOf, MAX_STEPS, readScenarioFile, type Scenario, type Step } from '../scenario.js';
 
@@ -26,10 +28,16 @@ function borrowed(step: Step, from: Scenario, actions: ActionRegistry): Step {
   return 'name' in call.action.input.shape ? placed : { ...placed, name: `${from.name}: ${stepTitle(step, call)}` };
 }
 
+function loading(saved: string, file: string): Step {
+  const load = PATH.test(saved) ? resolve(dirname(file), saved.replaceAll('\\', '/')) : saved;
+  return { name: `Load the state ${quote(saved)}`, action: state.name, load };
+}
+
 /** A file that is reached in two ways runs once. One with no `baseUrl` takes that of the scenario. */
 export async function setupOf(file: string, scenario: Scenario, { actions, baseUrl }: Options): Promise<Setup> {
   const setup: Setup = { steps: [], files: new Set() };
-  const visit = async (path: string, { setup: names = [] }: Scenario, outer: string[]): Promise<void> => {
+  const visit = async (path: string, { state: saved, setup: names = [] }: Scenario, outer: string[]): Promise<void> => {
+    if (saved) setup.steps.push(loading(saved, path));
     for (const name of names) {
       const named = relative('.', resolve(dirname(path), name.replaceAll('\\', '/')));
       // A file that cannot be found is named when it is read.
