@@ -24,6 +24,8 @@ function allowedOrigins({ session }: Turn, addresses: string[]): string[] {
 
 /** Whether the tab's cookies and storage must still be empty. */
 function isUntouched({ session, tab }: Turn): boolean {
+  // An action can load a saved state without opening a page.
+  if (session.journal.since(0, 'action').length) return false;
   return tab.target.isolated === true && session.tabsOpened === 1 && tab.document === 0;
 }
 
