@@ -14,7 +14,7 @@ const ANNOUNCEMENT = /^ *- (alert|alertdialog|status)\b/;
 const REF = / \[ref=e(\d+)\]/;
 
 /** What a step that acted or waited reports. A step that read has none, and is never abridged. */
-export function reportOf({ data }: Done): Report | undefined {
+function reportOf({ data }: Done): Report | undefined {
   const isReport = typeof data === 'object' && data !== null && 'lines' in data && 'pending' in data;
   return isReport ? (data as Report) : undefined;
 }
