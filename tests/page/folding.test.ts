@@ -53,6 +53,12 @@ test('words with a tooltip get no ref, and navigation in main is folded', async 
   expect(await open(`${tabs}Two`)).toMatch(/- navigation \[ref=e\d+\] \(5 lines/);
 });
 
+test('a row that holds one field and nothing else has no line', async () => {
+  const reply = await open('<table><tr><td><label for="a">User</label><td><input id="a"></table>');
+  expect(reply).toMatch(/^- textbox "User"/m);
+  expect(reply).not.toContain('- row');
+});
+
 test('controls lists no prose, and a large canvas asks for a screenshot', async () => {
   expect(await open('<h1>Title</h1><p>Prose</p><button>Go</button><canvas></canvas>')).toMatch(/canvas.*screenshot/);
   const reply = await call('snapshot', { controls: true });

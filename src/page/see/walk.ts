@@ -407,6 +407,9 @@ export class Walk {
     const states = rowStates(self.element) + (look.isStruck ? STRUCK : '');
     const usable = this.#concealed;
     this.#concealed = false;
-    return [{ ...self, states, value, usable, children: controlsIn(items) }];
+    const children = controlsIn(items);
+    // A form that is laid out as a table has a row for each field, which says nothing.
+    const isBare = !value && !states && !usable && scope.row !== self.element && children.length === 1;
+    return isBare ? children : [{ ...self, states, value, usable, children }];
   }
 }
