@@ -26,7 +26,7 @@ describe('over MCP', () => {
     ['browser_click', 'x… is not known', { selector: 'a', [x(100_000)]: 1 }],
     ['browser_batch', 'holds 100000 values', { actions: many(100_000, 0) }],
     ['browser_batch', 'actions: .*100 items', { actions: many(101, { action: 'reload' }) }],
-    ['browser_batch', 'nest 4 deep', nested(4, inBatch, { actions: [{ action: 'tab_list' }] })],
+    ['browser_batch', 'nest 6 deep', nested(6, inBatch, { actions: [{ action: 'tab_list' }] })],
     ['browser_navigate', 'url: .*100000 characters', { url: x(100_001) }],
     ['browser_type', 'value: .*1000000 characters', { selector: 'a', value: x(1_000_001) }],
     ['browser_type', 'delay: .*10000', { selector: 'a', value: 'a', delay: 10_001 }],

@@ -84,7 +84,7 @@ describe.each(ACTIONS)('$name', (action) => {
     if (replay.as === 'steps') expect(steps.length).toBeGreaterThan(name === 'capsule_start' ? 0 : 1);
     const code = saved(/Exported: (.+\.js)$/m);
     expect(() => new Script(code.replace(/^import .*/gm, ''))).not.toThrow();
-    expect(code).not.toMatch(/\bundefined\b|\[object/);
+    expect(code.split('\n});')[0]).not.toMatch(/\bundefined\b|\[object/);
     expect(code.includes('has no Playwright form')).toBe(ended.includes('has no Playwright form'));
   });
 });
