@@ -116,7 +116,7 @@ export const click = defineAction({
       ...POINT,
       button: z.enum(['left', 'right', 'middle']).optional(),
       count: z.int().min(1).max(3).optional(),
-      modifiers: z.array(z.enum(['Alt', 'Control', 'Meta', 'Shift'])).optional(),
+      modifiers: z.array(z.enum(['Alt', 'Control', 'ControlOrMeta', 'Meta', 'Shift'])).optional(),
     })
     .refine(isElementOrPoint, ELEMENT_OR_POINT),
   effect: 'act',

@@ -5,7 +5,7 @@ import { macCommands } from './mac-commands.js';
 import type { Turn } from './turn.js';
 
 export const MODIFIERS = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
-export type Modifier = keyof typeof MODIFIERS;
+export type Modifier = keyof typeof MODIFIERS | 'ControlOrMeta';
 /** `ControlOrMeta` has a bit of its own until the keys are sent, when the browser's system decides. */
 const CONTROL_OR_META = 16;
 const HELD_BITS: Record<string, number> = { ...MODIFIERS, ControlOrMeta: CONTROL_OR_META };
@@ -173,6 +173,12 @@ export async function goToEnd(turn: Turn): Promise<KeyEvent[]> {
 async function isOnMac(turn: Turn): Promise<boolean> {
   const { platform } = await turn.call(turn.tab.frames.main, 'surroundings');
   return /^(Mac|iP)/.test(platform);
+}
+
+/** The bits of the keys that are held during a click. */
+export async function modifierBits(turn: Turn, names: Modifier[]): Promise<number> {
+  const primary = names.includes('ControlOrMeta') && (await isOnMac(turn)) ? 'Meta' : 'Control';
+  return names.reduce((bits, name) => bits | MODIFIERS[name === 'ControlOrMeta' ? primary : name], 0);
 }
 
 function forSystem(given: KeyEvent, isMac: boolean): KeyEvent {

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Point } from '../protocol/page.js';
 import { ignoreGone } from './cdp.js';
-import { MODIFIERS, type Modifier } from './keyboard.js';
+import { type Modifier, modifierBits } from './keyboard.js';
 import type { Turn } from './turn.js';
 import { pause } from './waiting.js';
 
@@ -34,7 +34,7 @@ export async function clickAt(
   point: Point,
   { button = 'left', count = 1, modifiers = [] }: Press,
 ): Promise<void> {
-  const base = { ...point, modifiers: modifiers.reduce((bits, name) => bits | MODIFIERS[name], 0) };
+  const base = { ...point, modifiers: await modifierBits(turn, modifiers) };
   const events: Protocol.Input.DispatchMouseEventRequest[] = [{ ...base, type: 'mouseMoved' }];
   for (let clickCount = 1; clickCount <= count; clickCount++) {
     events.push({ ...base, type: 'mousePressed', button, buttons: BUTTON_BITS[button], force: 0.5, clickCount });

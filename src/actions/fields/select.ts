@@ -40,6 +40,8 @@ const SELECT: Support = {
 async function selectDrawn(page, dropdown, wanted, isWhole, options) {
   const opener = await dropdown.evaluateHandle((part) => {
     const around = [part, part.parentElement, part.parentElement?.parentElement];
+    // The words of a tag lie deeper in their dropdown.
+    for (let outer = around[2]?.parentElement; outer && around.length < 5 && !outer.matches("body, form, :has(label)"); outer = outer.parentElement) around.push(outer);
     const isWidget = (each) => each?.querySelectorAll("input[role=combobox]").length === 1;
     return part.closest("[aria-expanded]") ?? (part.shadowRoot ? part : around.find(isWidget)) ?? part;
   }, undefined, options);
@@ -47,7 +49,7 @@ async function selectDrawn(page, dropdown, wanted, isWhole, options) {
   const listed = root.locator("[role=option], [role^=menuitem], [role=treeitem]").filter({ visible: true });
   const filter = root.locator("input:focus:not([readonly], [inputmode=none])");
   const expanded = () => opener.evaluate((each) => (each.closest("[aria-expanded]") ?? (each.shadowRoot ?? each).querySelector("[aria-expanded]"))?.ariaExpanded);
-  const isChosen = (option) => option.evaluate((each) => each.closest("[aria-checked=true], .checked, :is([aria-multiselectable=true], [multiple]) [aria-selected=true]") !== null);
+  const isChosen = (option) => option.evaluate((each) => each.closest("[aria-checked=true], .checked, :is([aria-multiselectable=true], [multiple]) [aria-selected=true], [aria-selected=true]:not([role])") !== null);
   const open = async () => {
     if ((await expanded()) === "true") return;
     const surface = await opener.evaluateHandle((each) => {
@@ -77,6 +79,12 @@ async function selectDrawn(page, dropdown, wanted, isWhole, options) {
         await filter.selectText();
         await page.keyboard.type(label);
       } else if (hasRoles && !isFiltered) await listed.last().evaluate((each) => each.scrollIntoView());
+      else if (!isFiltered) await opener.evaluate((each) => {
+        const id = (each.querySelector("[aria-controls]") ?? each).getAttribute("aria-controls");
+        const popup = document.getElementById(id)?.parentElement;
+        const pane = [...(popup?.querySelectorAll("*") ?? [])].find((part) => part.clientHeight && part.scrollHeight > part.clientHeight + 12);
+        if (pane) pane.scrollTop = pane.scrollTop + pane.clientHeight < pane.scrollHeight - 1 ? pane.scrollTop + pane.clientHeight : 0;
+      });
     }, { ...options, intervals: [50], message: \`the option \${label}\` }).toBe(true);
     if (!(await isChosen(option))) await option.click(options);
   }

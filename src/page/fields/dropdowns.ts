@@ -13,6 +13,7 @@ const FIELD = 'input:not([type=hidden], [aria-hidden=true]), select:not([aria-hi
 const CHECKED = '[aria-checked=true], .checked, label:has(input:checked)';
 const WIDGET_DEPTH = 3;
 const LEAST_WIDTH = 12;
+const LEAST_ROW_HEIGHT = 12;
 
 function isShown(element: Element): boolean {
   return element.checkVisibility({ opacityProperty: true }) && isDrawn(element);
@@ -34,13 +35,12 @@ function standInFor(select: Element): Element | undefined {
     .find((each) => each.matches(OPENER) && isDrawn(each));
 }
 
-/** A label that is tied to no field, and holds none, names what follows it. */
+/** A label that is tied to no field, and holds none, names the group that it is `for`, or else what follows it. */
 export function captionedBy(element: Element): Element | undefined {
   const label = element.closest('label');
-  return (
-    (label && !label.control && !label.querySelector(`${OPENER}, [contenteditable]`) && label.nextElementSibling) ||
-    undefined
-  );
+  if (!label || label.control || label.querySelector(`${OPENER}, [contenteditable]`)) return undefined;
+  const root = label.getRootNode() as Document | ShadowRoot;
+  return root.getElementById(label.htmlFor) ?? label.nextElementSibling ?? undefined;
 }
 
 /** The element with a dropdown's role that a label, a wrapper, a part or a hidden `<select>` stands for. */
@@ -145,8 +145,13 @@ export class DropdownChoice {
 
   scroll(to: 'start' | 'next'): boolean {
     const last = this.#options().at(-1);
-    const scrolls = (each: Element): boolean =>
-      each.scrollHeight > each.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(each).overflowY);
+    const scrolls = (each: Element): boolean => {
+      const { overflowY } = getComputedStyle(each);
+      // A list that draws its own scrollbar hides its overflow, and follows `scrollTop` all the same.
+      const isOwnPane = overflowY === 'hidden' && each !== last && !this.dom.contains(each, this.opener);
+      const beyond = each.scrollHeight - each.clientHeight;
+      return isOwnPane ? beyond > LEAST_ROW_HEIGHT : beyond > 1 && /auto|scroll/.test(overflowY);
+    };
     const pane = last && this.dom.lineage(last).find((each) => scrolls(each) && !each.matches('html, body'));
     if (!pane) return false;
     const before = pane.scrollTop;
@@ -190,7 +195,7 @@ export class DropdownChoice {
   /** Some lists say `aria-selected` of the option under the pointer, so it needs a second sign. */
   #isChosen(option: Element): boolean {
     if (option.matches(':has(input:checked)') || this.#rowOf(option).some((each) => each.matches(CHECKED))) return true;
-    if (option.ariaSelected !== 'true') return false;
+    if (!this.#rowOf(option).some((each) => each.ariaSelected === 'true')) return false;
     const isMultiple = this.dom.lineage(option).some((each) => each.ariaMultiSelectable === 'true');
     const label = this.#labelOf(option);
     const isOnlyTyped = this.opener instanceof HTMLInputElement && this.opener.value === label;
@@ -218,7 +223,14 @@ export class DropdownChoice {
     if (!opener.isConnected) return [];
     const root = opener.getRootNode() as Document | ShadowRoot;
     const ids = `${opener.getAttribute('aria-controls') ?? ''} ${opener.getAttribute('aria-owns') ?? ''}`.split(/\s+/);
-    return ids.flatMap((id) => root.getElementById(id) ?? []);
+    return ids.flatMap((id) => root.getElementById(id) ?? []).map((list) => this.#drawnList(list));
+  }
+
+  /** A list of no size is a copy for screen readers, and the one that is drawn lies beside it. */
+  #drawnList(list: Element): Element {
+    const popup = list.parentElement;
+    const isCopy = list.checkVisibility() && !list.clientWidth && !list.clientHeight;
+    return isCopy && popup && !this.dom.contains(popup, this.opener) ? popup : list;
   }
 
   #withRoles(options: Element[]): Element[] {
@@ -230,11 +242,10 @@ export class DropdownChoice {
 
   /** After a choice, new text is its effect. So only a search for an option takes new text for options. */
   #appeared(shown: Element[], isSearch: boolean): Element[] {
+    if (!isSearch) return shown.filter((each) => this.#everOffered.has(each));
     const lists = this.#lists();
-    const isListed = (each: Element): boolean =>
-      !this.#shownBefore.has(each) || lists.some((list) => list.contains(each));
-    const isOption = (each: Element): boolean =>
-      isSearch ? isListed(each) && ownText(each) !== '' : this.#everOffered.has(each);
-    return shown.filter(isOption);
+    const worded = shown.filter((each) => ownText(each) !== '');
+    const listed = worded.filter((each) => lists.some((list) => list.contains(each)));
+    return listed.length ? listed : worded.filter((each) => !this.#shownBefore.has(each));
   }
 }

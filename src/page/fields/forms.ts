@@ -20,6 +20,14 @@ export function isFormField(element: Element): boolean {
   return takesText(element) || element.matches(`input, select, ${TOGGLE_ROLES}, ${OPENER}`);
 }
 
+/** Whether a number was clamped or rounded, and not just written another way, as 1234 is as "1.234". */
+function isOtherNumber(typed: string, now: string): boolean {
+  const numberIn = (text: string): number => Number(text.replace(/,(?=\d{3}\b)/g, ''));
+  const digitsOf = (text: string): string => text.replace(/[^\d-]/g, '');
+  if (![typed, now].every((text) => /^-?[\d,.]+$/.test(text) && Number.isFinite(numberIn(text)))) return false;
+  return numberIn(typed) !== numberIn(now) && digitsOf(typed) !== digitsOf(now);
+}
+
 interface Filled {
   selector: string;
   state: string;
@@ -90,7 +98,8 @@ export class FormFill {
     const now = this.#stateOf(field);
     // Text that the page has only put in its own format is still there.
     const isTyped = takesText(field) && !field.matches(OPENER);
-    if (isTyped ? now !== '' || state === '' : now.includes(state)) return undefined;
+    const keepsText = (now !== '' || state === '') && !isOtherNumber(state, now);
+    if (isTyped ? keepsText : now.includes(state)) return undefined;
     return { selector, reason: `${this.finder.label(field)} was filled, but then became ${quote(now)}.` };
   }
 

@@ -44,8 +44,8 @@ export class Flow {
   }
 
   /** Takes a short line into this one. Letters that are boxed one by one still make a word. */
-  addPhrase({ node, value, children }: Item): void {
-    this.addText(node, /^\p{L}$/u.test(value) ? value : ` ${value} `);
+  addPhrase({ node, value, children }: Item, runsOn: boolean): void {
+    this.addText(node, runsOn || /^\p{L}$/u.test(value) ? value : ` ${value} `);
     for (const link of children) this.#links.push(link);
   }
 

@@ -13,6 +13,8 @@ const DIALOG = 'dialog, [role=dialog], [role=alertdialog]';
 const PART = 'main, [role=main], [role=tabpanel]';
 const NAVIGATION = 'nav, search, [role=navigation], [role=search], [role=tablist]';
 const BAR = 'header, footer, [role=banner], [role=contentinfo], [role=menubar], [role=toolbar]';
+/** A notebook's or a console's prompt. Its count, and the output after it, change each time that the same entry runs. */
+const PROMPT = /^(In ?)?\[[\d *]*\]:$/;
 const CARD_DEPTH = 4;
 const NEARBY_ROWS = 4;
 const LEADING_WORDS = 3;
@@ -96,12 +98,14 @@ export class Records {
     const known = this.#words.get(row);
     if (known) return known;
     const found: string[] = [];
+    let isPrompted = false;
     const collect = (within: Element): void => {
       for (const child of this.dom.childrenOf(within)) {
-        if (found.length === LEADING_WORDS) return;
+        if (isPrompted || found.length === LEADING_WORDS) return;
         if (child instanceof Element && (!child.matches(NOT_WORDS) || isTitleOf(row, child))) collect(child);
         const words = child instanceof Text ? tidy(child.data) : '';
-        if (/[\p{L}\p{N}]/u.test(words) && !isPosition(words, row)) found.push(words);
+        if (PROMPT.test(words)) isPrompted = true;
+        else if (/[\p{L}\p{N}]/u.test(words) && !isPosition(words, row)) found.push(words);
       }
     };
     collect(row);

@@ -8,6 +8,7 @@ import type { Look } from './paint/look.js';
 import { captionFirst, isBoard, underContainer } from './parts.js';
 import { CELLS, ITEMS, REGIONS } from './roles.js';
 import { CONTINUED } from './text/columns.js';
+import { isGap } from './text/generated.js';
 
 export const STRUCK = ' [struck]';
 
@@ -23,6 +24,7 @@ function cellText(items: Item[]): string | undefined {
     return undefined;
   const textOf = (item: Item): string => {
     if (item.role === 'text') return item.value.includes('\n') ? tidy(item.value) : item.value;
+    if (CELLS.has(item.role) && !item.name) return item.children.map(textOf).filter(Boolean).join(' ');
     return item.role === 'link' || item.role === 'img' || CELLS.has(item.role) ? item.name : '';
   };
   return items.map(textOf).filter(Boolean).join(' ');
@@ -117,6 +119,13 @@ export function phraseOf(items: Item[]): Item | undefined {
     !only.value.includes('\n')
     ? only
     : undefined;
+}
+
+/** Counters that roll give each digit a box, which is no wider than the digit and touches the next. */
+export function isDigitOfNumber(element: Element, { rect, style }: Look): boolean {
+  const isDigit = (node: Node | null): boolean => /^\d$/.test(node?.textContent ?? '');
+  if (!isDigit(element) || ![element.previousSibling, element.nextSibling].some(isDigit)) return false;
+  return rect.width < Number.parseFloat(style.fontSize) * 0.8 && !isGap(style.marginInline);
 }
 
 /** A label on a mere wrapper adds nothing to the one named control or region inside. */

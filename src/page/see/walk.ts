@@ -1,6 +1,6 @@
 /** One pass over the flat tree that turns what a person can perceive into items. */
 import { shorten, tidy } from '../../protocol/text.js';
-import { type Dom, isToggle, PseudoText, shadowsDom } from '../dom.js';
+import { type Dom, isToggle, type Pseudo, PseudoText, shadowsDom } from '../dom.js';
 import { addMarker, contained } from './containers.js';
 import { captionOf } from './controls/captions.js';
 import { areasOf, asDrawing, iconIn } from './controls/drawings.js';
@@ -17,11 +17,11 @@ import { Painted } from './paint/painted.js';
 import { isUnrevealed, MOST_UNREVEALED, UNREVEALED } from './paint/unrevealed.js';
 import { CELLS, CONTROLS, DRAWINGS, FIELDS, GROUPS, REGIONS, roleOf } from './roles.js';
 import { outermostScope, type Scope } from './scope.js';
-import { asClickable, asListener, controlsIn, phraseOf, rowText, STRUCK, struck } from './shapes.js';
+import { asClickable, asListener, controlsIn, isDigitOfNumber, phraseOf, rowText, STRUCK, struck } from './shapes.js';
 import { type Sign, signOfUse } from './signs.js';
 import { type Allowance, Spending } from './spending.js';
 import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './stand-ins.js';
-import { CONTINUED, Columns } from './text/columns.js';
+import { CONTINUED, Columns, groupsCells } from './text/columns.js';
 import { mathText } from './text/math.js';
 import { SCRIPT_END } from './text/scripts.js';
 import { optionsOf, type Values } from './values.js';
@@ -180,7 +180,7 @@ export class Walk {
     const items = this.#block(self, look, sign === 'look' ? { ...scope, claimed: true } : scope);
     const field = this.#wrapped.size ? this.#wrapped.get(element) : undefined;
     const phrase = plain && !field && /^(inline|ruby)/.test(display) && phraseOf(items);
-    if (phrase) flow.addPhrase(phrase);
+    if (phrase) flow.addPhrase(phrase, isDigitOfNumber(element, look));
     else flow.add(field ? this.#standIn(self, field, items) : sign ? this.#used(self, look, sign, items) : items);
   }
 
@@ -217,7 +217,7 @@ export class Walk {
   /** Lists a field in place of the wrapper that is drawn for it. The wrapper's words are its value, or a toggle's name. */
   #standIn(self: Item, field: Element, items: Item[]): Item[] {
     const isDrawing = ({ role, children }: Item): boolean => ['text', 'clickable'].includes(role) && !children.length;
-    const others = items.filter((item) => !isDrawing(item));
+    const others = items.filter((item) => !isDrawing(item) && item.element !== field);
     if (isToggle(field) && this.names.labelsOf(field).some(isDrawn))
       return items.filter((item) => item.name || item.value);
     const words = tidy(
@@ -383,26 +383,19 @@ export class Walk {
 
   #row(self: Item, look: Look, scope: Scope): Item[] {
     const cells = new Map<Element, Item[]>();
-    const items: Item[] = [];
     this.#concealed = false;
-    for (const cell of this.dom.childrenOf(self.element)) {
-      if (cell instanceof Text && !this.#seeking && /\S/.test(cell.data)) return this.#inside(self, look, scope);
-      if (!(cell instanceof Element) || (this.#seeking && !this.#seeking.has(cell))) continue;
-      if (cell === this.limits.from) this.#seeking = undefined;
-      const flow = this.#flow(cell, self.top);
-      this.#visit(cell, scope, flow, look);
-      const found = flow.end();
-      const icon = !found.length && cell.firstElementChild && iconIn(cell, this.#painted);
-      if (icon) found.push({ ...newItem(cell, cell, 'text', self.top), value: icon });
-      if (found.length || (CELLS.has(roleOf(cell)) && cell.checkVisibility())) cells.set(cell, found);
-      for (const item of found) items.push(item);
-    }
+    const isWords = (child: Node): boolean => child instanceof Text && /\S/.test(child.data);
+    if (!this.#seeking && [...this.dom.childrenOf(self.element)].some(isWords)) return this.#inside(self, look, scope);
+    const before = this.#seeking ? [] : this.#generatedCell(self, '::before', look, scope);
+    this.#collectCells(self, look, scope, cells);
+    const after = this.#generatedCell(self, '::after', look, scope);
+    const items = [...before, ...cells.values(), ...after].flat();
     if (!items.length || !look.isVisible) return items;
     const merged = this.#columns.of(self.element)?.map((slot) => {
       if (slot === 'continued') return CONTINUED;
       return slot.isFromAbove ? shorten(this.#painted.textIn(slot.cell), 60) : (cells.get(slot.cell) ?? []);
     });
-    const value = rowText(merged ?? [...cells.values()]);
+    const value = rowText([...before, ...(merged ?? cells.values()), ...after]);
     if (value === undefined) return items;
     const states = rowStates(self.element) + (look.isStruck ? STRUCK : '');
     const usable = this.#concealed;
@@ -411,5 +404,30 @@ export class Walk {
     // A form that is laid out as a table has a row for each field, which says nothing.
     const isBare = !value && !states && !usable && scope.row !== self.element && children.length === 1;
     return isBare ? children : [{ ...self, states, value, usable, children }];
+  }
+
+  /** Text that a style sheet adds to a row is drawn as one more cell. */
+  #generatedCell({ element, top }: Item, pseudo: Pseudo, look: Look, { clip }: Scope): Item[][] {
+    const value = look.generates ? tidy(this.#painted.pseudoWords(element, pseudo, look, clip)) : '';
+    return value ? [[{ ...newItem(element, element, 'text', top), value }]] : [];
+  }
+
+  #collectCells(self: Item, look: Look, scope: Scope, cells: Map<Element, Item[]>): void {
+    for (const cell of this.dom.childrenOf(self.element)) {
+      if (!(cell instanceof Element) || (this.#seeking && !this.#seeking.has(cell))) continue;
+      if (cell === this.limits.from) this.#seeking = undefined;
+      const flow = this.#flow(cell, self.top);
+      if (groupsCells(cell)) {
+        const groupLook = this.#looks.of(cell, cell.localName, undefined, scope.clip);
+        const inner = this.#scopeIn(cell, groupLook, scope, flow);
+        if (inner) this.#collectCells({ ...self, element: cell }, groupLook, inner, cells);
+        continue;
+      }
+      this.#visit(cell, scope, flow, look);
+      const found = flow.end();
+      const icon = !found.length && cell.firstElementChild && iconIn(cell, this.#painted);
+      if (icon) found.push({ ...newItem(cell, cell, 'text', self.top), value: icon });
+      if (found.length || (CELLS.has(roleOf(cell)) && cell.checkVisibility())) cells.set(cell, found);
+    }
   }
 }

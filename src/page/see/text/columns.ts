@@ -6,6 +6,7 @@ export type Slot = { cell: Element; isFromAbove: boolean } | 'continued';
 /** Printed for the further columns of a wide cell. */
 export const CONTINUED = '←';
 const MOST_COLUMNS = 60;
+const CELL = '[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
 
 function widthOf(cell: Element): number {
   const span = cell instanceof HTMLTableCellElement ? cell.colSpan : Number(cell.ariaColSpan) || 1;
@@ -14,6 +15,12 @@ function widthOf(cell: Element): number {
 
 function heightOf(cell: Element): number {
   return cell instanceof HTMLTableCellElement ? cell.rowSpan || Infinity : Number(cell.ariaRowSpan) || 1;
+}
+
+/** Whether a part of a row only groups cells, as the pinned and the scrolling part of a grid's row do. */
+export function groupsCells(part: Element): boolean {
+  if (part instanceof HTMLTableCellElement || !/^(presentation|none|)$/.test(part.role ?? '')) return false;
+  return part.querySelector(CELL) !== null && part.querySelector('[role=row]') === null;
 }
 
 /** Holds caches that are right only while the page stands still. */
