@@ -7,6 +7,8 @@ export interface ShakeFinding {
   step: number;
   request: string;
   summary: string;
+  /** Where the request was sent, as `path:line:column`. */
+  source: string | null;
   /** The path of the capsule that reproduces it. */
   capsule: string;
   /** The path of the capsule that was shaken. */
@@ -48,8 +50,9 @@ export function resultLines(result: ShakeResult, namesCapsules: boolean): string
   return [
     headline(result),
     ...(isEmpty ? ['No action depends on a fetch or XHR request, so there was nothing to change.'] : []),
-    ...findings.flatMap(({ kind, step, summary, capsule, from }) => [
+    ...findings.flatMap(({ kind, step, summary, source, capsule, from }) => [
       `${kind} at step ${step}${namesCapsules ? ` of ${from}` : ''}: ${summary}`,
+      ...(source ? [`  Sent from: ${source} as served`] : []),
       `  Reproduce: ${capsule}`,
     ]),
     ...skippedLines(skipped),

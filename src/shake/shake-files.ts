@@ -14,7 +14,9 @@ import { writeAtomically } from '../files.js';
 import type { ScenarioView } from '../protocol/report.js';
 import { reportPage } from '../testing/report-page.js';
 import { readAccepted } from './accepted.js';
+import { playedOf } from './judges.js';
 import { findingView } from './report.js';
+import { pathOf } from './requests.js';
 import { headline, type ShakeFinding, type ShakeResult } from './result.js';
 import { type Confirmed, Shaker } from './shaker.js';
 
@@ -36,6 +38,13 @@ interface Output {
 /** Marks the id of a capsule that reproduces a finding. */
 const FINDING_ID = 'finding-';
 
+/** The first place outside a library on the stack that sent the request, in the script as it was served. */
+function senderOf({ run, trial }: Confirmed): string | null {
+  const callers = playedOf(run, trial.request)?.request.callers ?? [];
+  const own = callers.find(({ url }) => url && !url.includes('/node_modules/'));
+  return own ? `${pathOf(own)}:${own.lineNumber + 1}:${own.columnNumber + 1}` : null;
+}
+
 async function saveFinding(from: string, confirmed: Confirmed, { folder, result }: Output): Promise<ShakeFinding> {
   const { kind, effect, trial, run } = confirmed;
   const { variant } = run;
@@ -45,7 +54,15 @@ async function saveFinding(from: string, confirmed: Confirmed, { folder, result 
   await mkdir(folder, { recursive: true });
   await saveCapsule(capsule, capsuleOfRun({ ...variant, manifest }, run));
   const { name, action } = trial.request;
-  return { kind, step: action.step, request: name, summary: `When ${trial.change}, ${effect}.`, capsule, from };
+  return {
+    kind,
+    step: action.step,
+    request: name,
+    summary: `When ${trial.change}, ${effect}.`,
+    source: senderOf(confirmed),
+    capsule,
+    from,
+  };
 }
 
 async function shakeFile(browser: ReplayBrowser, from: string, options: ShakeOptions, output: Output): Promise<void> {

@@ -25,7 +25,7 @@ test.each(cases)('%s, %s: the planted bug is found, and nothing in its mended tw
   const page = await APPS[app]();
   const planted = await shake(await captureShop(page, screen, false));
   const mended = await shake(await captureShop(page, screen, true));
-  const summaries = planted.findings.map(({ summary }) => summary);
+  const summaries = planted.findings.map(({ summary, source }) => `${summary} ${source}`);
   console.log(
     app,
     screen,

@@ -23,6 +23,8 @@ test('a finding comes with a capsule that replays, and a mended build has none',
   expect(found.exitCode).toBe(1);
   expect(findings).toMatchObject([{ kind: 'stuck', step: 1, request: 'GET /api/items?q=apples' }]);
   expect(findings[0].summary).toMatch(/"Loading…".*Red apples/);
+  const lines = readFileSync(new URL('../shake/plain-app.js', import.meta.url), 'utf8').split('\n');
+  expect(findings[0].source).toContain(`/shop.js:${lines.findIndex((line) => line.includes('await fetch(`')) + 1}:`);
   expect(readFileSync(report, 'utf8')).toContain('"actual":"data:image/png');
   expect((await tabwright('replay', findings[0].capsule)).stdout).toMatch(/^PASS/);
   await expect(shake(findings[0].capsule)).rejects.toThrow('no good run');

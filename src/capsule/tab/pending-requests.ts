@@ -14,6 +14,8 @@ export interface PageRequest {
   frameId?: string | undefined;
   loaderId?: string;
   tabId?: string;
+  /** The calls that sent it, innermost first. Lines and columns count from 0. */
+  callers?: { url: string; lineNumber: number; columnNumber: number }[] | undefined;
   /** Whether it waits for the capture or the replay to let it go on. */
   parked: boolean;
   ended: boolean;
@@ -43,10 +45,17 @@ export class PendingRequests {
       }
     };
     return [
-      cdp.on('Network.requestWillBeSent', ({ requestId, request, type = 'Other', frameId, loaderId }) => {
+      cdp.on('Network.requestWillBeSent', ({ requestId, request, type = 'Other', frameId, loaderId, initiator }) => {
         // A worker's own script has no loader, and its end is told to the worker.
         if (!request.url.startsWith('http') || !loaderId) return;
-        Object.assign(this.get(requestId), { type, frameId, loaderId, tabId, late: false });
+        Object.assign(this.get(requestId), {
+          type,
+          frameId,
+          loaderId,
+          tabId,
+          late: false,
+          callers: initiator?.stack?.callFrames,
+        });
         this.#changed();
       }),
       cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers }) => {
