@@ -36,7 +36,7 @@ export const check = defineAction({
     capsule: 'observed',
     playwright({ checked }, code) {
       code.needs(SET_CHECKED);
-      return `await setChecked(${args(code.one(), `${checked}`, code.options())});`;
+      return `await setChecked(${args(code.one(), `${checked}`, code.options({ force: code.force() }))});`;
     },
   },
   timing: 'open',

@@ -22,7 +22,7 @@ const DRAG_ALONG: Support = {
   const [start, ...rest] = path.map(([x, y]) => [corner.x + x, corner.y + y]);
   await page.mouse.move(...start);
   await page.mouse.down();
-  for (const point of rest) await page.mouse.move(...point, { steps: 5 });
+  for (const point of rest) await page.mouse.move(...point, { steps: 5, force: code.force('sourceSelector') });
   await page.mouse.up();
 }`,
 };

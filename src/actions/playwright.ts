@@ -22,6 +22,8 @@ export interface PlaywrightCode {
   countText(words: string): string;
   /** The `type` of the field that it found when it was recorded. */
   inputType(field?: string): string | undefined;
+  /** The option `force`, for an element that Playwright would call covered by a part of its own widget. */
+  force(field?: string): true | undefined;
   /** A string, in which each `{{secret:NAME}}` is read from the environment. */
   text(text: string): string;
   /** An object of the options that are defined, and the step's timeout; nothing if there are none. */

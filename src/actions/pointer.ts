@@ -126,7 +126,8 @@ export const click = defineAction({
     as: 'input',
     capsule: 'logged',
     playwright({ selector, x, y, button, count: clickCount, modifiers }, code) {
-      if (selector) return `await ${code.one()}.click(${code.options({ button, clickCount, modifiers })});`;
+      if (selector)
+        return `await ${code.one()}.click(${code.options({ button, clickCount, modifiers, force: code.force() })});`;
       const keys = (way: string): string[] =>
         (modifiers ?? []).map((key) => `await page.keyboard.${way}(${literal(key)});`);
       return [
@@ -162,7 +163,9 @@ export const hover = defineAction({
     as: 'input',
     capsule: 'logged',
     playwright: ({ selector, x, y }, code) =>
-      selector ? `await ${code.one()}.hover(${code.options()});` : `await page.mouse.move(${x}, ${y});`,
+      selector
+        ? `await ${code.one()}.hover(${code.options({ force: code.force() })});`
+        : `await page.mouse.move(${x}, ${y});`,
   },
   timing: 'waits',
   async run(context, { selector, x = 0, y = 0 }): Promise<Report> {

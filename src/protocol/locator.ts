@@ -25,6 +25,8 @@ export interface Locator {
   frames: string[];
   /** The `type` of an `input`. */
   inputType?: string | undefined;
+  /** Another part of its widget lay over its middle, such as the box that is drawn for a checkbox. */
+  overlaid?: true | undefined;
   /** The state that a checkbox, switch or radio button was in when it was found. */
   checked?: boolean | 'mixed' | undefined;
 }

@@ -31,6 +31,8 @@ const signIn = (
 const lateError = (error: string) =>
   `<button onclick="setTimeout(() => fetch('/').then(() => { out.textContent = '${error}'; }), 300)">Find</button>${OUT}`;
 const banner = (action: string) => `<div><button onclick="${action}">Dismiss</button></div>`;
+const DRAWN_BOX = `<label><input type="checkbox" style="position: absolute; opacity: 0">
+  <span style="position: absolute; width: 24px; height: 24px; border: solid"></span><span style="margin: 30px">Agree</span></label>`;
 const STARRED = `<style>label::after { content: "*" }</style><label for="a">Username</label><input id="a"
   onkeydown="if (event.key === 'Escape') out.textContent = 'Left ' + value; if (event.metaKey && event.key === 'k') out.append('!')">${OUT}`;
 const desk = (lowerHalf: string) => `<canvas width="200" height="50" onwheel="out.append('wheel '); return false"
@@ -129,6 +131,16 @@ export const EXPORT_CASES: ExportCase[] = [
       await check(agent, 'textEquals', '#out', 'true');
     },
     passesOn: [terms(''), terms('checked')],
+    failsOn: [],
+  },
+  {
+    name: 'a checkbox under its drawn box is still checked',
+    recordedOn: DRAWN_BOX,
+    async record(agent, view) {
+      await agent.call('browser_click', { selector: refOf(view, 'checkbox', 'Agree') });
+      await check(agent, 'isChecked', 'input');
+    },
+    passesOn: [DRAWN_BOX],
     failsOn: [],
   },
   {

@@ -93,6 +93,12 @@ function leadingTo(
   return use === 'click' && takesClicks ? steps : [...steps, upwards(dom.lineage(match).indexOf(element))];
 }
 
+function isOverlaid(dom: Dom, element: Element): boolean {
+  const { x, y, width, height } = element.getClientRects()[0] ?? new DOMRect();
+  const hit = dom.elementAt(x + width / 2, y + height / 2);
+  return hit !== undefined && !dom.contains(element, hit);
+}
+
 /** Each of these finds the element and nothing else in its document. The most durable comes first. */
 export function locate(dom: Dom, finder: Finder, given: Element, request: LocateRequest): Found[] {
   const isUndrawn = isToggle(given) && given.getBoundingClientRect().width <= 1;
@@ -105,7 +111,8 @@ export function locate(dom: Dom, finder: Finder, given: Element, request: Locate
     if (exact && found.push(exact) === (window === top ? 1 : LOCATORS_OFFERED)) break;
   }
   const checked = checkedStateOf(dom, given);
-  return found.map((steps) => ({ steps, inputType: inputTypeOf(element), checked }));
+  const overlaid = (isInput(request) && isOverlaid(dom, element)) || undefined;
+  return found.map((steps) => ({ steps, inputType: inputTypeOf(element), checked, overlaid }));
 }
 
 /** For a check that a ref's element has gone. The looser way comes first, since it is the harder to pass. */

@@ -130,6 +130,7 @@ class TestWriter {
       },
       countText: (words) => countWordsCode(words, code),
       inputType: (field = 'selector') => locators[field]?.inputType,
+      force: (field = 'selector') => locators[field]?.overlaid,
       text: (text) => textCode(text, code),
       options(given) {
         const options = literal({ ...given, timeout: timeoutOf(step) });

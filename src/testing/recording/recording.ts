@@ -35,6 +35,7 @@ const LocatorSchema: z.ZodType<Locator> = z.object({
   ),
   frames: z.array(z.string()),
   inputType: z.string().optional(),
+  overlaid: z.literal(true).optional(),
 });
 
 const RecordedAction = z.object({
