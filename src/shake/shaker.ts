@@ -91,7 +91,9 @@ export class Shaker {
     if (!isBug(first)) return this.#close(trial, first);
     const run = await runVariant(subject, trial.changed(true));
     const second = trial.judge(run, good);
-    if (!isBug(second) || second.kind !== first.kind)
+    // The second replay watches more closely, and may see a message that the first missed.
+    if (!isBug(second)) return this.#close(trial, second);
+    if (second.kind !== first.kind)
       return this.#skip(trial, `A second replay did not confirm a finding of kind ${first.kind}.`);
     this.#shaken.tried++;
     this.#shaken.confirmed.push({ ...second, trial, run, good });
