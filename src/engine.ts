@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Action, Reply, RunOptions } from './actions/action.js';
+import { extraActions } from './actions/extras/index.js';
 import { browserActions } from './actions/index.js';
 import { Runner } from './actions/run.js';
 import type { Browsers } from './browser/browsers.js';
@@ -37,6 +38,7 @@ export class Engine {
     browser: browserActions,
     testing: testingActions,
     capsules: [...capsuleActions(this), shakeAction(this)],
+    extras: extraActions,
   };
   readonly runner = new Runner([...Object.values(this.toolSets).flat(), ...stepActions]);
   /** Set by a face that can give a session a viewer. */

@@ -18,7 +18,11 @@ export function createProgram(): Command {
   program
     .command('mcp')
     .description('serve MCP on stdio')
-    .option('--tools <sets>', 'any of browser, testing, capsules, relay and spaces, with commas', 'browser,testing')
+    .option(
+      '--tools <sets>',
+      'any of browser, testing, capsules, extras, relay and spaces, with commas',
+      'browser,testing',
+    )
     .option('--cdp <url>', 'use a running browser: its CDP URL, its profile folder, or auto')
     .option('--profile <dir>', 'keep sign-ins in this profile folder')
     .option('--extension', "use the person's own Chrome, through the extension")

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
+import { pdf as printPdf } from '../../actions/extras/pdf.js';
 import { capture, preview } from '../../browser/screenshot.js';
 import { steadily } from '../../browser/see.js';
 import { readTitle, relayAction } from './dialect.js';
@@ -46,10 +47,9 @@ export const pdf = relayAction({
   input: z.object({}),
   effect: 'read',
   async run(context) {
-    const turn = await context.turn();
-    const { data } = await steadily(turn, () => turn.send('Page.printToPDF', { printBackground: true }));
+    const { data } = await context.run(printPdf, { inline: true });
     await readTitle(context);
-    return { pdf: data };
+    return { pdf: data.pdf };
   },
   render: ({ pdf, ...page }) =>
     String(pdf).length > PDF_CHARS_AS_TEXT

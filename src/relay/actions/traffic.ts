@@ -1,27 +1,8 @@
-import type { Protocol } from 'devtools-protocol';
 import * as z from 'zod';
+import { cookies as pageCookies } from '../../actions/extras/cookies.js';
 import { networkRequests } from '../../actions/logs.js';
-import { CdpError } from '../../browser/cdp.js';
 import { steadily } from '../../browser/see.js';
-import type { Turn } from '../../browser/turn.js';
-import { TabwrightError } from '../../errors.js';
-import { quote } from '../../protocol/text.js';
 import { readTitle, relayAction } from './dialect.js';
-
-async function cookiesOf(turn: Turn, wanted: string | undefined): Promise<Partial<Protocol.Network.Cookie>[]> {
-  const { cookies } = await turn.send('Network.getCookies', { urls: [turn.tab.url] });
-  return cookies
-    .filter(({ name }) => wanted === undefined || name === wanted)
-    .map(({ name, value, domain, path, expires, httpOnly, secure }) => ({
-      name,
-      value,
-      domain,
-      path,
-      expires,
-      httpOnly,
-      secure,
-    }));
-}
 
 export const cookie = relayAction({
   name: 'cookie',
@@ -44,27 +25,14 @@ export const cookie = relayAction({
       'set needs cookieValue',
     ),
   effect: 'act',
-  async run(context, { cookieAction, cookieName, cookieValue: value = '' }) {
+  async run(context, { cookieAction, cookieName, cookieValue }) {
     context.journalAs({ cookieAction, cookieName });
-    const turn = await context.turn();
-    const { url } = turn.tab;
-    if (!/^https?:/.test(url)) throw new TabwrightError('BAD_INPUT', `${url} has no cookies.`, 'Navigate first.');
-    const name = cookieName ?? '';
-    if (cookieAction === 'delete') await turn.send('Network.deleteCookies', { name, url });
-    if (cookieAction === 'set') {
-      await turn.send('Network.setCookie', { name, value, url }).catch((error) => {
-        // Chromium refuses some cookies aloud and drops others silently; reading back catches both.
-        if (!(error instanceof CdpError)) throw error;
-      });
-    }
-    const [cookies] = await Promise.all([cookiesOf(turn, cookieName), readTitle(context)]);
-    if (cookieAction === 'get') return { cookies, ...(cookieName && { value: cookies[0]?.value ?? null }) };
-    if (cookieAction === 'set' ? cookies.some((each) => each.value === value) : !cookies.length) return {};
-    throw new TabwrightError(
-      'VALUE_REJECTED',
-      `The browser did not ${cookieAction} the cookie ${quote(name)}.`,
-      'Check its name and value for semicolons and control characters.',
-    );
+    const change = { get: {}, set: { value: cookieValue }, delete: { clear: true } }[cookieAction];
+    const { data } = await context.run(pageCookies, { name: cookieName, reveal: true, ...change });
+    await readTitle(context);
+    if (cookieAction !== 'get') return {};
+    const cookies = data.cookies.map(({ sameSite: _, ...cookie }) => cookie);
+    return { cookies, ...(cookieName && { value: cookies[0]?.value ?? null }) };
   },
 });
 

@@ -1,0 +1,8 @@
+import type { Action } from '../action.js';
+import { cookies } from './cookies.js';
+import { heap } from './heap.js';
+import { pageTools } from './page-tools.js';
+import { pdf } from './pdf.js';
+import { trace } from './trace.js';
+
+export const extraActions: Action[] = [cookies, pdf, trace, heap, pageTools];

@@ -1,0 +1,66 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { browserPath } from '../support/browser.js';
+import { captured, testAgent, useAgent } from '../support/mcp.js';
+import { useSite } from '../support/site.js';
+
+const site = useSite();
+const getAgent = useAgent(() => ({ args: ['--tools', 'browser,extras'] }));
+const open = (html: string) => getAgent().call('browser_navigate', { url: site.page(html) });
+const saved = (reply: string) => readFileSync(captured(reply, /Saved: (.+)/));
+
+test('cookies are set, listed without their credentials, and cleared', async () => {
+  const agent = getAgent();
+  await open('<script>document.cookie = "sid=q1w2e3r4t5y6u7i8o9"</script>');
+  await agent.call('browser_cookies', { name: 'theme', value: 'dark', httpOnly: true });
+  expect(await agent.call('browser_cookies')).toMatch(/^(?=.*"sid"="••••").*"theme"="dark" 127.0.0.1\/ HttpOnly/s);
+  expect(await agent.fail('browser_cookies', { name: 'a;b', value: 'c' })).toContain('[VALUE_REJECTED]');
+  expect(await agent.call('browser_cookies', { clear: true })).toBe('Cookies (0)');
+});
+
+test('a PDF is saved', async () => {
+  await open('<h1>Invoice</h1>');
+  expect(String(saved(await getAgent().call('browser_pdf')))).toMatch(/^%PDF/);
+});
+
+test('a trace names the function of a long task', async () => {
+  const agent = getAgent();
+  const script = site.script(
+    '\nfunction sortRows() { for (const end = Date.now() + 400; Date.now() < end; ); }\nsort.onclick = sortRows;',
+  );
+  await open(`<button id="sort">Sort</button><script src="${script}"></script>`);
+  await agent.call('browser_trace');
+  await agent.call('browser_click', { selector: 'Sort' });
+  const reply = await agent.call('browser_trace', { stop: true });
+  expect(reply).toContain(`ms in sortRows (${script}:2)`);
+  expect(JSON.parse(String(saved(reply))).traceEvents.map(({ name }) => name)).toContain('TracingStartedInBrowser');
+});
+
+test('a heap comparison names what grew, and what holds it', async () => {
+  const agent = getAgent();
+  await open(`<button id="more">More</button><script>
+    class Order { row = document.createElement('tr'); }
+    window.shop = { cache: [] };
+    more.onclick = () => { for (let i = 0; i < 5000; i++) shop.cache.push(new Order()); };</script>`);
+  await agent.call('browser_heap');
+  await agent.call('browser_click', { selector: 'More' });
+  const reply = await agent.call('browser_heap');
+  expect(reply).toMatch(/"Order" \+500\d, .*held by ".*shop\.cache"/);
+  expect(reply).toMatch(/"Detached <tr>" \+5000/);
+});
+
+test("a page's WebMCP tool is listed and called", async () => {
+  await open('');
+  expect(await getAgent().call('browser_page_tools')).toMatch(/no WebMCP|Page tools \(0\)/);
+  const launcher = join(getAgent().cwd, 'chromium.sh');
+  const features = '--enable-features=WebMCP,WebMCPTesting,DevToolsWebMCPSupport';
+  writeFileSync(launcher, `#!/bin/sh\nexec "${await browserPath()}" "$@" ${features}\n`, { mode: 0o755 });
+  const agent = await testAgent({ args: ['--tools', 'browser,extras'], env: { BROWSER_EXECUTABLE: launcher } });
+  const url = site.page(`<p id="out"></p><script>(document.modelContext ?? navigator.modelContext).registerTool({
+    name: 'add', description: 'Add a task', inputSchema: { type: 'object', properties: { task: { type: 'string' } } },
+    execute: async ({ task }) => { out.textContent = 'Added ' + task; return 'Done'; } })</script>`);
+  await agent.call('browser_navigate', { url });
+  expect(await agent.call('browser_page_tools')).toContain('Add a task');
+  expect(await agent.call('browser_page_tools', { name: 'add', input: { task: 'milk' } })).toMatch(/Done.*Added milk/s);
+});
