@@ -14,6 +14,8 @@ const ROW_SCOPES = 6;
 const REGION_SCOPES = 4;
 const FIELD = 'input, textarea, select, [contenteditable]';
 
+const COMBOBOX = '[role=combobox]';
+
 type Worded = 'label' | 'placeholder' | 'text';
 
 export const upwards = (levels: number): LocatorStep => ({ by: 'xpath', value: Array(levels).fill('..').join('/') });
@@ -45,9 +47,18 @@ export class Describer {
       ...this.#worded('label', label, of),
       ...(testId ? [{ by: 'testid', value: testId } as const] : []),
       ...this.#worded('placeholder', of.getAttribute('placeholder'), of),
-      // The text of a whole page changes with all that is in it.
-      ...(withText && !of.matches(`${FIELD}, body, main`) ? this.#worded('text', of.textContent, of) : []),
+      // The text of a whole page changes with all that is in it, and a dropdown's with its choice.
+      ...(withText && !of.matches(`${FIELD}, body, main`) && !of.querySelector(COMBOBOX)
+        ? this.#worded('text', of.textContent, of)
+        : []),
     ];
+  }
+
+  /** For the box that is drawn around a dropdown's field: by that field's name. */
+  throughField(): LocatorStep[][] {
+    const [field, ...others] = this.element.querySelectorAll(COMBOBOX);
+    if (!field || others.length) return [];
+    return this.named(field, false).map((step) => [step, upwards(this.dom.lineage(field).indexOf(this.element))]);
   }
 
   /** By its role alone, as for a status line. Where a control has a name, that must be what finds it. */

@@ -52,7 +52,13 @@ function* ways(dom: Dom, finder: Finder, element: Element, request: LocateReques
     scopes.flatMap((scope) => steps.map((step) => [...scope.steps, step]));
   const inMarkup = (steps: LocatorStep[]): LocatorStep[][] =>
     markup.flatMap((scope) => steps.map((step) => [scope, step]));
-  const byName = [...alone(named), ...scoped(named), ...alone(idSteps(element, checks)), ...inMarkup(named)];
+  const byName = [
+    ...alone(named),
+    ...describer.throughField(),
+    ...scoped(named),
+    ...alone(idSteps(element, checks)),
+    ...inMarkup(named),
+  ];
   yield* byName.filter((steps) => !hasChangingText(steps));
   const attributes = attributeSteps(element, checks);
   const kinds = [...describer.unnamed(), ...classSteps(element, checks)];
