@@ -65,7 +65,7 @@ export function samples(url: string): Record<string, { before?: Step[]; input?: 
     capsule_start: { after: [finish] },
     capsule_step: { before: [capture], after: [finish] },
     capsule_finish: { before: [capture], input: { name: 'desk' } },
-    capsule_open: { before: [capture, finish], input: { name: 'desk' } },
+    capsule_open: { before: [capture, finish], input: { name: 'desk' }, after: [{ action: 'close' }] },
     capsule_shake: { before: [capture, finish], input: { name: 'desk' } },
     capsule_replay: { before: [capture, finish], input: { name: 'desk' } },
     sleep: { input: { ms: 1 } },

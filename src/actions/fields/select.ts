@@ -49,7 +49,7 @@ async function selectDrawn(page, dropdown, wanted, isWhole, options) {
   const listed = root.locator("[role=option], [role^=menuitem], [role=treeitem]").filter({ visible: true });
   const filter = root.locator("input:focus:not([readonly], [inputmode=none])");
   const expanded = () => opener.evaluate((each) => (each.closest("[aria-expanded]") ?? (each.shadowRoot ?? each).querySelector("[aria-expanded]"))?.ariaExpanded);
-  const isChosen = (option) => option.evaluate((each) => each.closest("[aria-checked=true], .checked, :is([aria-multiselectable=true], [multiple]) [aria-selected=true], [aria-selected=true]:not([role])") !== null);
+  const isChosen = (option) => option.evaluate((each) => each.closest("[aria-checked=true], .checked, :is([aria-multiselectable=true], [multiple]) [aria-selected=true], [aria-selected=true]:is(:not([role]), [class*=selected])") !== null);
   const open = async () => {
     if ((await expanded()) === "true") return;
     const surface = await opener.evaluateHandle((each) => {
