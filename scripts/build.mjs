@@ -191,6 +191,7 @@ const outputs = (
     browserCode('page', [
       'agent.ts',
       'tracker.ts',
+      'axe.ts',
       'clockwork.ts',
       'storage.ts',
       'input-recorder.ts',

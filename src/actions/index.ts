@@ -2,7 +2,9 @@ import type { Action } from './action.js';
 import { batch } from './batch.js';
 import { route } from './conditions/route.js';
 import { state } from './conditions/state.js';
+import { audit } from './debug/audit.js';
 import { evaluate } from './debug/evaluate.js';
+import { inspect } from './debug/inspect.js';
 import { dialog } from './dialog.js';
 import { drag } from './drag.js';
 import { emulate } from './emulate.js';
@@ -45,6 +47,8 @@ export const browserActions: Action[] = [
   close,
   consoleMessages,
   networkRequests,
+  inspect,
+  audit,
   emulate,
   route,
   state,

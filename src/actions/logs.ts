@@ -1,9 +1,16 @@
 import * as z from 'zod';
+import type { RequestFacts } from '../protocol/journal.js';
 import { estimateTokens, shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { defineAction, NOT_REPLAYED } from './action.js';
+import { consoleReport } from './debug/console-report.js';
+import { type RequestReport, renderRequest, reportRequest, requestLine } from './debug/request-report.js';
 
 /** Clearing a log moves a mark; the journal itself is never rewritten. */
-export const clearedUpTo = (): { console: number; network: number } => ({ console: 0, network: 0 });
+export const clearedUpTo = (): { console: number; network: number; socketsAt: number } => ({
+  console: 0,
+  network: 0,
+  socketsAt: 0,
+});
 
 /** The newest lines that fit, since those are what an agent is asking about. */
 function newest(title: string, lines: string[]): string {
@@ -29,33 +36,38 @@ export const consoleMessages = defineAction({
   quiet: true,
   async run({ session }, { type, clear }) {
     const cleared = session.state(clearedUpTo);
-    const messages = session.journal
-      .since(cleared.console, 'console', 'exception')
-      .map(({ at, ...entry }) =>
-        'level' in entry ? { at, type: entry.level, text: entry.text } : { at, type: 'error', text: entry.message },
-      );
+    const since = cleared.console;
     if (clear) cleared.console = session.journal.seq;
-    return { messages: messages.filter((message) => !type || message.type === type) };
+    return { messages: await consoleReport(session, since, type) };
   },
-  render: ({ messages }) =>
-    newest(
-      'Console Messages',
-      messages.map(({ at, type, text }) => {
-        const line = shorten(text, 500).replace(/\s*[\n\r\u2028\u2029]\s*/g, '\\n');
-        return `[${new Date(at).toISOString().slice(11, 23)}] [${type.toUpperCase()}] ${line}`;
-      }),
-    ),
+  render({ messages }) {
+    const lines = messages.map(({ at, type, text, stack = [], isExpanded }) => {
+      const line = shorten(text, isExpanded ? 1500 : 500).replace(/\s*[\n\r\u2028\u2029]\s*/g, '\\n');
+      const head = `[${new Date(at).toISOString().slice(11, 23)}] [${type.toUpperCase()}] ${line}`;
+      return [head, ...stack].join('\n  at ');
+    });
+    const caveat = messages.some(({ isExpanded }) => isExpanded) ? '\n(Nested values are as they are now.)' : '';
+    return newest('Console Messages', lines) + caveat;
+  },
 });
 
 export const networkRequests = defineAction({
   name: 'browser_network_requests',
-  description: 'Requests made. urlPattern is a substring.',
+  description: 'Requests made; id gives one in full.',
   manual: {
+    id: 'Such as `r12`: its headers, bodies, timing and the line that sent it',
+    cursor: 'With `id`: go on from an earlier reply',
     method: 'Only requests with this method',
     urlPattern: 'Only URLs that contain this',
     clear: 'Then empty the whole log',
   },
   input: z.strictObject({
+    id: z
+      .string()
+      .trim()
+      .regex(/^\[?r?\d{1,9}\]?$/, 'expected an id such as r12')
+      .optional(),
+    cursor: z.string().regex(/^\d+$/, 'expected the cursor of an earlier reply').optional().meta({ unlisted: true }),
     method: z.string().optional(),
     urlPattern: z.string().optional(),
     clear: z.boolean().optional(),
@@ -63,10 +75,19 @@ export const networkRequests = defineAction({
   effect: 'read',
   ...NOT_REPLAYED,
   quiet: true,
-  async run({ session }, { method, urlPattern = '', clear }) {
+  async run(
+    { session },
+    { id, cursor, method, urlPattern = '', clear },
+  ): Promise<{ requests: RequestFacts[]; request?: RequestReport }> {
+    if (id)
+      return { requests: [], request: await reportRequest(session, `r${id.replace(/\D/g, '')}`, Number(cursor ?? 0)) };
     const cleared = session.state(clearedUpTo);
     const open = session.tabs.flatMap((tab) => [...tab.network.open.values()]);
-    const requests = [...session.journal.since(cleared.network, 'response'), ...open]
+    const sockets = session.tabs
+      .flatMap((tab) => tab.network.details.sockets())
+      .filter(({ at }) => at > cleared.socketsAt)
+      .map(({ facts }) => session.redactor.stored(facts));
+    const requests = [...session.journal.since(cleared.network, 'response'), ...open, ...sockets]
       .filter((request) => request.url.includes(urlPattern) && (!method || request.method === method.toUpperCase()))
       .map(({ id, method, url, resourceType, status, statusText, failure, durationMs, isMocked }) => ({
         id,
@@ -79,15 +100,9 @@ export const networkRequests = defineAction({
         durationMs,
         isMocked,
       }));
-    if (clear) cleared.network = session.journal.seq;
+    if (clear) Object.assign(cleared, { network: session.journal.seq, socketsAt: Date.now() });
     return { requests };
   },
-  render: ({ requests }) =>
-    newest(
-      'Network Requests',
-      requests.map(({ id, method, url, status, statusText, failure, durationMs, resourceType, isMocked }) => {
-        const outcome = failure ? `FAILED ${failure}` : status ? `${status} ${statusText}`.trim() : 'pending';
-        return `${method} ${shorten(url, 300)} -> ${outcome}${isMocked ? ' (mocked)' : ''}${durationMs === undefined ? '' : ` ${durationMs}ms`} [${resourceType}] [${id}]`;
-      }),
-    ),
+  render: ({ requests, request }) =>
+    request ? renderRequest(request) : newest('Network Requests', requests.map(requestLine)),
 });

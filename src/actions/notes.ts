@@ -2,7 +2,9 @@
 
 import type { Session } from '../browser/session.js';
 import { isFailedRequest, type JournalEntry } from '../protocol/journal.js';
+import { withoutFrames } from '../protocol/stack.js';
 import { quote, shorten } from '../protocol/text.js';
+import { causesFound, findCauses } from './debug/causes.js';
 import { challengeAdvice } from './http-credentials.js';
 import { type ActionNames, adviceWith } from './registry.js';
 import { firstFew, localUrl } from './wording/receipt-lines.js';
@@ -14,6 +16,11 @@ const PROMPT_STATES = {
 };
 const toldUpTo = (): { seq: number } => ({ seq: 0 });
 
+/** Await this before `takeNotes`, for the notes to have their causes. */
+export function prepareNotes(session: Session): Promise<void> {
+  return findCauses(session, session.state(toldUpTo).seq);
+}
+
 /** @param told how far the reader has been told, for one that keeps its own place */
 export function takeNotes(session: Session, names?: ActionNames, told = session.state(toldUpTo)): string[] {
   const entries = session.journal.since(told.seq);
@@ -23,21 +30,29 @@ export function takeNotes(session: Session, names?: ActionNames, told = session.
     const note = noteFor(entry, session, (advice) => adviceWith(names, advice));
     if (!note) continue;
     // A request that fails again and again is told once, by its last id.
-    const line = entry.kind === 'response' ? `${note} [${entry.id}]` : note;
+    const line = withCause(note, entry, session.state(causesFound).get(entry));
     byKind.set(entry.kind, (byKind.get(entry.kind) ?? new Map()).set(note, line));
   }
   return [...byKind.values()].flatMap((notes) => firstFew([...notes.values()]));
 }
 
+function withCause(note: string, entry: JournalEntry, cause: string | undefined): string {
+  if (entry.kind === 'response') return `${note} [${entry.id}]${cause ? `: ${cause}` : ''}`;
+  if (entry.kind === 'slow') return `${note} in ${cause ?? quote(entry.name || entry.url)}`;
+  return cause ? `${note} (${cause})` : note;
+}
+
 function noteFor(entry: JournalEntry, session: Session, advise: (advice: string) => string): string | undefined {
   switch (entry.kind) {
     case 'console':
-      return entry.level === 'error' ? `Console error: ${quote(entry.text)}` : undefined;
+      return entry.level === 'error' ? `Console error: ${quote(withoutFrames(entry.text))}` : undefined;
     case 'exception':
       return `Console error: ${quote(entry.message)}`;
+    case 'slow':
+      return `Slow: ${entry.ms} ms`;
     case 'response': {
       if (!isFailedRequest(entry)) return undefined;
-      return `Failed request: ${entry.method} ${localUrl(entry.url, session.active?.frames.main.origin)} ${entry.failure ?? entry.status}${entry.isMocked ? ' (mocked)' : ''}`;
+      return `Failed request: ${entry.method} ${localUrl(entry.url, session.active?.frames.main.origin)} ${[entry.status, entry.failure].filter(Boolean).join(' with ')}${entry.isMocked ? ' (mocked)' : ''}`;
     }
     case 'routed': {
       const request = `${entry.method} ${localUrl(entry.url, session.active?.frames.main.origin)}`;

@@ -13,7 +13,7 @@ import { charsWithin, estimateTokens, FULL_VIEW_CHARS, shorten } from '../protoc
 import type { Action, ActionContext, Image, Reply, RunOptions, Verdict } from './action.js';
 import { errorText } from './error-text.js';
 import { parseInput } from './input.js';
-import { takeNotes } from './notes.js';
+import { prepareNotes, takeNotes } from './notes.js';
 import { noteRefused, noteRunning } from './person/call-log.js';
 import { personInControl, takeReturnNote } from './person/control-notes.js';
 import { ActionRegistry, adviceWith } from './registry.js';
@@ -192,6 +192,7 @@ export class Runner {
       const shot = await screenshotAfter(session, action);
       screenshotPath = shot.path ?? (action.replay.as === 'steps' ? undefined : images[0]?.path);
       verdict = action.verdict === 'none' ? undefined : session.redactor.data(action.verdict.of(data));
+      if (!action.quiet) await prepareNotes(session);
       const notes = action.quiet ? [] : takeNotes(session, actionNames);
       const body = session.redactor.text(action.render(data, notes));
       const text = [

@@ -1,8 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
 import { TabwrightError } from '../errors.js';
 import { shorten } from '../protocol/text.js';
-import { ignoreGone } from './cdp.js';
+import { type CdpSession, ignoreGone } from './cdp.js';
 import { describeException } from './console.js';
+import { PageObjects } from './debug/page-objects.js';
+import type { Frame } from './frames.js';
 import type { Turn } from './turn.js';
 
 /** Runs in the page, so it may use nothing from around it. A function is called and a promise awaited. */
@@ -27,40 +29,61 @@ async function toData(this: unknown): Promise<unknown> {
   return convert(await (typeof this === 'function' ? this() : this), []);
 }
 
+const objectGroup = 'evaluate';
+
+type Evaluated = Protocol.Runtime.EvaluateResponse;
+
+/** A script may await a timer or a response. */
+function awaited<Value>(turn: Turn, sent: Promise<Value>): Promise<Value> {
+  const settled = Promise.allSettled([sent]);
+  return turn.clock.whileClockRuns(() => settled).then(() => sent);
+}
+
+export function asOperand(script: string): string {
+  return `(${script.replace(/(?<![\s;])[\s;]+$/, '')}\n)`;
+}
+
 /** Runs an expression, statements (with `return`, or giving their last value) or a function in the page's own world. */
 export async function evaluate(turn: Turn, script: string): Promise<unknown> {
-  const objectGroup = 'evaluate';
-  const forms = [`(${script.replace(/(?<![\s;])[\s;]+$/, '')}\n)`, `{${script}\n}`, `(async () => {${script}\n})()`];
-  let response: Protocol.Runtime.EvaluateResponse | undefined;
-  // A script may await a timer or a response.
-  const awaited = <Value>(sent: Promise<Value>): Promise<Value> => {
-    const settled = Promise.allSettled([sent]);
-    return turn.clock.whileClockRuns(() => settled).then(() => sent);
-  };
+  const run = (expression: string): Promise<Evaluated> =>
+    awaited(turn, turn.send('Runtime.evaluate', { expression, objectGroup, replMode: true, userGesture: true }));
   // The extension refuses a script until it has heard of the page's context, which a tab's set-up asks for.
   await turn.guard(turn.tab.ready);
   turn.acted = true;
-  for (const expression of forms) {
-    response = await awaited(
-      turn.send('Runtime.evaluate', { expression, objectGroup, replMode: true, userGesture: true }),
+  let response = await run(asOperand(script));
+  for (const form of [`{${script}\n}`, `(async () => {${script}\n})()`])
+    if (isParseFailure(response)) response = await run(form);
+  return resultOf(turn, turn.tab.cdp, response);
+}
+
+/** Calls a function, in the page's own world, with the element that was picked last in a frame. */
+export async function evaluateOnTarget(turn: Turn, frame: Frame, script: string): Promise<unknown> {
+  const refusal = JSON.stringify('With a selector, the script must be a function, such as (element) => element.id');
+  const call = `(given, element) => { if (typeof given !== 'function') throw ${refusal}; return given(element); }`;
+  const functionDeclaration = `function () { return (${call})(${asOperand(script)}, this); }`;
+  const objects = new PageObjects(turn, frame);
+  try {
+    const params = { objectId: await objects.targetInPage(), functionDeclaration, objectGroup, userGesture: true };
+    turn.acted = true;
+    return await resultOf(
+      turn,
+      frame.cdp,
+      await awaited(turn, turn.sendTo(frame.cdp, 'Runtime.callFunctionOn', params)),
     );
-    if (!isParseFailure(response)) break;
+  } finally {
+    objects.release();
   }
-  const objectId = response?.result.objectId;
-  if (objectId && !response?.exceptionDetails) {
-    const functionDeclaration = String(toData);
-    response = await awaited(
-      turn.send('Runtime.callFunctionOn', {
-        objectId,
-        functionDeclaration,
-        awaitPromise: true,
-        returnByValue: true,
-        userGesture: true,
-      }),
-    );
+}
+
+async function resultOf(turn: Turn, cdp: CdpSession, evaluated: Evaluated): Promise<unknown> {
+  let response = evaluated;
+  const { objectId } = response.result;
+  if (objectId && !response.exceptionDetails) {
+    const params = { objectId, functionDeclaration: String(toData), awaitPromise: true, returnByValue: true };
+    response = await awaited(turn, turn.sendTo(cdp, 'Runtime.callFunctionOn', { ...params, userGesture: true }));
   }
-  if (objectId) turn.tab.cdp.send('Runtime.releaseObjectGroup', { objectGroup }).catch(ignoreGone);
-  if (!response?.exceptionDetails) return response?.result.unserializableValue ?? response?.result.value;
+  if (objectId) cdp.send('Runtime.releaseObjectGroup', { objectGroup }).catch(ignoreGone);
+  if (!response.exceptionDetails) return response.result.unserializableValue ?? response.result.value;
   const cause = describeException(response.exceptionDetails).split(/\n\s+at /)[0] ?? '';
   throw new TabwrightError('SCRIPT_ERROR', `The script threw ${JSON.stringify(shorten(cause, 500))}.`);
 }

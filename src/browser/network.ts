@@ -3,6 +3,7 @@ import type { PageEvent, RequestFacts } from '../protocol/journal.js';
 import { isAppLink } from '../protocol/prompts.js';
 import { shorten } from '../protocol/text.js';
 import { type CdpSession, ignoreGone } from './cdp.js';
+import { hasGraphqlErrors, RequestDetails } from './debug/request-details.js';
 
 export interface OpenRequest extends RequestFacts {
   id: string;
@@ -13,6 +14,8 @@ export interface OpenRequest extends RequestFacts {
   isFromWorker: boolean;
   /** Set once an action is known to have caused it. */
   isCaused?: boolean;
+  /** Set while its answer is being read to learn whether it failed. */
+  isBeingRead?: boolean;
 }
 
 /** A request that a script made, with what it takes to ask for its body. */
@@ -35,6 +38,15 @@ export class Network {
   readonly exchanges = new Map<string, Exchange>();
   /** The latest writes and workers' requests, ended or not, oldest first. */
   readonly recent: OpenRequest[] = [];
+  /** The browser's ids of our own fetches, which a redirect keeps. */
+  readonly #ownIds = new Set<string>();
+  readonly details = new RequestDetails(() => this.nextId());
+  /** The addresses that we are fetching through the tab, which are none of the page's doing. */
+  readonly ownFetches = new Set<string>();
+  /** The addresses of the current document's scripts. */
+  readonly scriptUrls = new Set<string>();
+  /** When the current document came, in epoch milliseconds. */
+  documentAt = 0;
   /** The HTTP status of the tab's document. */
   documentStatus: number | undefined;
   #statusLoaderId: string | undefined;
@@ -81,10 +93,16 @@ export class Network {
     const { requestId, loaderId, request, type = 'Other', redirectResponse, wallTime } = event;
     if (redirectResponse) this.#end(requestId, statusOf(redirectResponse));
     if (!request.url.startsWith('http') || this.open.has(requestId)) return;
+    if (this.#ownIds.has(requestId) || (type === 'Fetch' && this.ownFetches.has(request.url))) {
+      this.#ownIds.add(requestId);
+      return;
+    }
+    if (type === 'Script' && this.scriptUrls.size < OPEN_KEPT) this.scriptUrls.add(shorten(request.url, 500));
     const { method } = request;
     const facts = { id: this.nextId(), method, url: shorten(request.url, 2000), resourceType: type.toLowerCase() };
     const open = { ...facts, loaderId, isFromWorker, startedAt: performance.now(), sentAt: wallTime * 1000 };
     this.open.set(requestId, open);
+    this.details.add(cdp, open, event);
     if (this.open.size > OPEN_KEPT) this.open.delete(this.open.keys().next().value ?? '');
     if (type === 'XHR' || type === 'Fetch') this.exchanges.set(requestId, { ...facts, requestId, cdp, bytes: 0 });
     if (this.exchanges.size > EXCHANGES_KEPT) this.exchanges.delete(this.exchanges.keys().next().value ?? '');
@@ -94,6 +112,7 @@ export class Network {
   }
 
   #watchAnswers(cdp: CdpSession): void {
+    this.details.watch(cdp);
     cdp.on('Page.frameNavigated', ({ frame }) => {
       if (frame.id === this.mainFrameId) this.unshownAt = 0;
       if (frame.id === this.mainFrameId && frame.url === 'about:blank') this.appLink = undefined;
@@ -111,15 +130,28 @@ export class Network {
     });
     cdp.on('Network.loadingFinished', ({ requestId, encodedDataLength }) => {
       Object.assign(this.exchanges.get(requestId) ?? {}, { bytes: encodedDataLength });
-      this.#end(requestId, {});
+      void this.#finish(requestId);
     });
     cdp.on('Network.loadingFailed', ({ requestId, errorText }) => {
       this.#end(requestId, this.open.get(requestId)?.status ? {} : { failure: errorText });
     });
   }
 
+  async #finish(requestId: string): Promise<void> {
+    const request = this.open.get(requestId);
+    const detail = this.details.of(requestId);
+    if (request && detail?.isGraphql) {
+      request.isBeingRead = true;
+      if (await hasGraphqlErrors(detail)) request.failure = 'GraphQL errors';
+    }
+    this.#end(requestId, {});
+  }
+
   /** Requests of a document that has been replaced never report their end. */
   keepOnly(loaderId: string): void {
+    this.documentAt = Date.now();
+    this.scriptUrls.clear();
+    this.#ownIds.clear();
     // The response of a document that arrived while Chrome had detached was not seen.
     if (loaderId !== this.#statusLoaderId) this.documentStatus = undefined;
     for (const [id, request] of this.open) if (request.loaderId !== loaderId) this.open.delete(id);
@@ -130,6 +162,7 @@ export class Network {
   forget(): void {
     this.open.clear();
     this.exchanges.clear();
+    this.details.clear();
   }
 
   #end(requestId: string, outcome: Partial<RequestFacts>): void {
@@ -139,6 +172,7 @@ export class Network {
     if (request.resourceType === 'script') this.scriptAt = performance.now();
     const { id, method, url, resourceType, status, statusText, failure, startedAt } = Object.assign(request, outcome);
     const durationMs = Math.round(performance.now() - startedAt);
+    request.durationMs = durationMs;
     const answer = { ...(status !== undefined && { status, statusText }), ...(failure && { failure }) };
     if (this.#mocked.delete(requestId)) request.isMocked = true;
     const mark = request.isMocked && { isMocked: true };

@@ -186,6 +186,7 @@ class TabSettler {
     const request = { ...this.#request(), readBack: options.readBack };
     const [main, view] = await turn.call(frame, 'settleAndShow', request, show, ownBudget(turn, frame, VIEW_BUDGET));
     this.#needsFrame = false;
+    this.#noteSlow(frame, main);
     options.onLanding?.(frame, main.landing);
     const round: Round = { show, main, view, children: children.filter((each) => each !== undefined) };
     for (const { download, writes } of [main, ...round.children]) {
@@ -199,8 +200,13 @@ class TabSettler {
     await this.turn.arrived(child, this.#left());
     if (child.navigation) return undefined;
     const settled = await fromChild(this.turn.call(child, 'settle', this.#request()), this.#left() + 100);
+    if (settled) this.#noteSlow(child, settled);
     if (settled) this.options.onLanding?.(child, settled.landing);
     return settled;
+  }
+
+  #noteSlow({ id: frameId }: Frame, { slow }: Settled): void {
+    for (const run of slow) this.turn.session.journal.add({ kind: 'slow', ...run, frameId, tab: this.#tab.id });
   }
 
   #request(): SettleRequest {

@@ -2,7 +2,7 @@ import type { PageEvent } from '../protocol/journal.js';
 import { AGENT_WORLD } from '../protocol/page.js';
 import { shorten } from '../protocol/text.js';
 import { type CdpSession, ignoreGone } from './cdp.js';
-import { watchConsole } from './console.js';
+import { ConsoleLog } from './console.js';
 import { type Emulation, emulate } from './emulation.js';
 import { Frames } from './frames.js';
 import { Network } from './network.js';
@@ -38,6 +38,7 @@ export class Tab {
   readonly cdp: CdpSession;
   readonly frames: Frames;
   readonly network: Network;
+  readonly console: ConsoleLog;
   readonly posted: PostedPages;
   /** The tab's own session, and those of its out-of-process frames. */
   readonly processes = new Set<CdpSession>();
@@ -73,6 +74,7 @@ export class Tab {
     this.cdp = cdp;
     this.frames = new Frames(target.id, cdp, () => host.onChange());
     this.network = new Network(target.id, this.#emit, host.nextRequestId);
+    this.console = new ConsoleLog(this.#emit);
     this.posted = new PostedPages(cdp, target.id);
     this.#instrument = host.instrumentFor(this);
     // A renderer that is killed during the set-up answers none of it.
@@ -151,7 +153,7 @@ export class Tab {
   /** A worker's requests pass its page's gate, so only its script and its console are left to follow. */
   #setUpWorker(cdp: CdpSession): void {
     this.network.watchScriptOf(cdp);
-    watchConsole(cdp, this.#emit);
+    this.console.watch(cdp);
     Promise.all([cdp.send('Runtime.enable'), cdp.send('Runtime.runIfWaitingForDebugger')]).catch(ignoreGone);
   }
 
@@ -163,7 +165,7 @@ export class Tab {
     cdp.onClose(() => this.processes.delete(cdp));
     this.frames.watch(cdp);
     this.network.watch(cdp);
-    watchConsole(cdp, this.#emit);
+    this.console.watch(cdp);
     cdp.on('Page.windowOpen', () => this.openings++);
     cdp.on('Page.frameRequestedNavigation', ({ disposition }) => disposition !== 'currentTab' && this.openings++);
     cdp.on('Page.fileChooserOpened', ({ backendNodeId, frameId }) => {

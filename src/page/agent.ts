@@ -27,7 +27,8 @@ function install(): void {
 
   const invoke = ({ method, args }: Pick<PageCall, 'method' | 'args'>): unknown => {
     const owner =
-      [agent.person, agent.files, agent.forms].find((part) => !(method in agent) && method in part) ?? agent;
+      [agent.person, agent.files, agent.forms, agent.debug].find((part) => !(method in agent) && method in part) ??
+      agent;
     return Reflect.apply(Reflect.get(owner, method), owner, args);
   };
   const call = async (request: PageCall): Promise<PageAnswer> => {

@@ -1,3 +1,4 @@
+import type { DebugApi } from '../protocol/debug.js';
 import type { FieldsApi, FilesApi } from '../protocol/fields.js';
 import type { Choices, LocateRequest, Locator } from '../protocol/locator.js';
 import type * as Api from '../protocol/page.js';
@@ -15,6 +16,7 @@ import { KeyBlock } from './aim/key-block.js';
 import { EMBEDDER, Pointing } from './aim/pointing.js';
 import { scrollPane, watchPanes } from './aim/scroll.js';
 import { checkedStateOf } from './aim/toggles.js';
+import { DebugAgent } from './debug/debug-agent.js';
 import { Dom, isRendered } from './dom.js';
 import { FieldsAgent } from './fields/fields-agent.js';
 import { Files } from './fields/files.js';
@@ -43,7 +45,9 @@ import { boxAround, elementsIn, Stillness } from './stillness.js';
 import { surroundings } from './surroundings.js';
 
 /** Everything that Node can ask of one document. It wires see, aim and settle together, and holds the action's target. */
-export class PageAgent implements Omit<Api.PageApi, keyof PersonApi | keyof FieldsApi | keyof FilesApi> {
+export class PageAgent
+  implements Omit<Api.PageApi, keyof DebugApi | keyof PersonApi | keyof FieldsApi | keyof FilesApi>
+{
   readonly dom = new Dom();
   readonly sight = new Sight(this.dom);
   readonly told = new Told(this.dom, this.sight);
@@ -57,6 +61,7 @@ export class PageAgent implements Omit<Api.PageApi, keyof PersonApi | keyof Fiel
   readonly files = new Files(this.dom, () => this.target());
   readonly forms = new FieldsAgent(this.dom, this.sight, this.#finder, this.#fields, () => this.target());
   readonly person = new PersonAgent(this.dom, () => this.files.fileInput());
+  readonly debug = new DebugAgent(this.dom, this.sight, this.#finder, () => this.target());
   readonly #mutations = new Mutations(this.dom);
   readonly #receipts = new Receipts(this.dom, this.sight.values);
   readonly #settler = new Settler(new Motion(this.dom), this.#mutations, new InputFrame(this.dom), this.#receipts);

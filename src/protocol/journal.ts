@@ -1,4 +1,5 @@
 /** What a session's journal holds. */
+import type { ScriptRun } from './debug.js';
 import type { ErrorCode } from './error-codes.js';
 import type { Locator } from './locator.js';
 import type { Prompt } from './prompts.js';
@@ -51,7 +52,9 @@ export interface ActionFacts extends CallRecord {
 }
 
 export type PageEvent =
-  | { kind: 'console'; level: string; text: string }
+  /** `objects` is the number by which its tab can read the message's nested values. */
+  | { kind: 'console'; level: string; text: string; stack?: string; objects?: number }
+  | ({ kind: 'slow'; frameId: string } & ScriptRun)
   | { kind: 'exception'; message: string; stack: string }
   | ({ kind: 'request' | 'response' } & RequestFacts)
   | { kind: 'blocked'; url: string; reason: string }

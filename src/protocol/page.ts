@@ -1,4 +1,5 @@
 /** What Node and the scripts inside a page say to each other. */
+import type { DebugApi } from './debug.js';
 import type { ErrorCode } from './error-codes.js';
 import type { FieldsApi, FilesApi } from './fields.js';
 import type { Choices, LocateRequest, Locator } from './locator.js';
@@ -232,7 +233,7 @@ export interface ScrollRequest {
   pixels: number;
 }
 
-export interface PageApi extends FieldsApi, FilesApi, PersonApi {
+export interface PageApi extends DebugApi, FieldsApi, FilesApi, PersonApi {
   view(request: ViewRequest): View;
   /** What the agent has not yet been told. */
   changes(budget: number): Changes;

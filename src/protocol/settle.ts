@@ -1,4 +1,5 @@
 /** What Node and a document say to each other about waiting for an action's work. */
+import type { ScriptRun } from './debug.js';
 import type { Write } from './tracker.js';
 
 export interface SettleRequest {
@@ -17,6 +18,8 @@ export interface Quiet {
   tracked: boolean;
   /** The latest writes of the page's scripts, of this action and before. */
   writes: Write[];
+  /** The scripts that have held the page up since the action began. */
+  slow: ScriptRun[];
   /** How long ago the document's own scripts had all run; 0 if they have yet to. */
   startedMs: number;
 }

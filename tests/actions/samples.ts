@@ -41,6 +41,8 @@ export function samples(url: string): Record<string, { before?: Step[]; input?: 
     browser_close: { before: [{ action: 'tab_new' }] },
     browser_console_messages: {},
     browser_network_requests: {},
+    browser_inspect: { input: { selector: 'Ring', styles: ['color'] } },
+    browser_audit: { input: { checks: ['layout'] } },
     browser_emulate: { input: { colorScheme: 'light' } },
     browser_route: { input: { url: '/api/none', json: [] }, after: [{ action: 'route', clear: true }] },
     browser_cookies: { input: { name: 'desk', value: 'oak' }, after: [{ action: 'cookies', clear: true }] },

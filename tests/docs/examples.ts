@@ -9,6 +9,7 @@ import { readDevConfig } from '../../src/stack/config-file.js';
 import { launchOptions } from '../support/browser.js';
 import { putFile } from '../support/folders.js';
 import { testAgent } from '../support/mcp.js';
+import { Site } from '../support/site.js';
 import type { Desk } from './desk.js';
 import type { Example } from './example.js';
 import { blockOf } from './manual.js';
@@ -63,6 +64,28 @@ async function buildsExtension(_: string, desk: Desk): Promise<void> {
 }
 
 export const EXAMPLES: Example[] = [
+  {
+    page: 'docs/debugging.md',
+    has: 'no such column',
+    slow: true,
+    async run(text) {
+      const site = new Site();
+      await site.start();
+      onTestFinished(() => site.close());
+      site.route((_, response) => response.writeHead(500).end('no such column: titel'), '/api/tasks');
+      site.file(
+        "const save = () => fetch('/api/tasks', { method: 'POST' }).then(() =>\n  setTimeout(() => null.name));",
+        {},
+        '/cart.js',
+      );
+      const agent = await testAgent();
+      await agent.call('browser_navigate', {
+        url: site.page('<script src="/cart.js"></script><button onclick="save()">Save</button>'),
+      });
+      const reply = await agent.call('browser_click', { selector: 'Save' });
+      expect(reply.replace(/\[r\d+\]/, '[r2]')).toBe(text.trim());
+    },
+  },
   {
     page: 'docs/tools.md',
     has: 'Trip plan',

@@ -112,3 +112,19 @@ test('Stop ends the call under way and refuses all others, until Resume', async 
   await relay.arrival(count + 1);
   expect(await relay.agent().run('snapshot')).toContain('Half done');
 });
+
+test('an error is placed, and inspect, audit and a request say what the extension leaves out', async () => {
+  const map = { version: 3, sources: ['src/cart.ts'], names: [], mappings: 'AAIA' };
+  const script = site.script(`function go() { null.x }\n//# sourceMappingURL=${site.file(JSON.stringify(map), {})}`);
+  const agent = relay.agent();
+  const url = site.page(`<script src="${script}"></script><button id="go" onclick="fetch('/gone'); go()">Go</button>`);
+  await agent.run('navigate', { url });
+  const reply = await agent.run('click', { selector: 'Go' });
+  expect(reply).toContain('(src/cart.ts:5)');
+  expect(reply).toContain('No such page');
+  const id = /\[(r\d+)\]/.exec(reply)?.[1];
+  expect(await agent.run('network_requests', { id })).toMatch(/does not pass on headers.*No such page/s);
+  expect(await agent.run('inspect', { selector: 'Go', styles: ['color'] })).toMatch(/color: rgb.*does not pass on/s);
+  expect(await agent.run('evaluate', { selector: 'Go', script: '(element) => element.id' })).toContain('"go"');
+  expect(await agent.run('audit')).toContain('html-has-lang');
+});

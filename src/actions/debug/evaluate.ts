@@ -1,7 +1,9 @@
 import * as z from 'zod';
-import { evaluate as evaluateScript } from '../../browser/evaluate.js';
+import { pick } from '../../browser/aim.js';
+import { asOperand, evaluateOnTarget, evaluate as evaluateScript } from '../../browser/evaluate.js';
 import { isInterruption } from '../../browser/settle.js';
 import { defineAction } from '../action.js';
+import { selector } from '../input.js';
 import { literal } from '../playwright.js';
 import { SAVE_MANUAL, type SavedText, savedTextLines, saveText } from '../wording/saved-text.js';
 
@@ -13,28 +15,39 @@ function asExpression(script: string): string {
 
 export const evaluate = defineAction({
   name: 'browser_evaluate',
-  description: 'Run JavaScript in the page; returns JSON.',
+  description: 'Run JavaScript; returns JSON. With selector: el=>…',
   manual: {
     about: 'It does not wait for what the script starts.',
     script: 'An expression, statements or a function',
+    selector: 'An element: the script is then a function, and is called with it',
     save: SAVE_MANUAL,
   },
-  input: z.strictObject({ script: z.string().min(1), save: z.boolean().optional() }),
+  input: z.strictObject({ script: z.string().min(1), selector: selector.optional(), save: z.boolean().optional() }),
   effect: 'act',
   verdict: 'none',
-  selectors: [],
+  selectors: ['selector'],
   replay: {
     as: 'input',
     capsule: 'logged',
     title: () => 'Run a script',
-    playwright: ({ script }) => `await page.evaluate(${literal(asExpression(script))});`,
+    playwright: ({ script, selector }, code) =>
+      selector
+        ? `await ${code.one()}.evaluate((element, source) => (0, eval)(source)(element), ${literal(asOperand(script))});`
+        : `await page.evaluate(${literal(asExpression(script))});`,
   },
   needs: 'scripts',
-  async run(context, { script, save }): Promise<{ result?: unknown; saved?: SavedText; interrupted?: true }> {
+  async run(context, { script, selector, save }): Promise<{ result?: unknown; saved?: SavedText; interrupted?: true }> {
     const turn = await context.turn();
     await turn.guard(turn.arrived(turn.tab.frames.main));
+    const found =
+      selector &&
+      (await pick(
+        turn,
+        { selector, first: context.first },
+        Math.min(context.waitMs, (turn.endsAt - performance.now()) / 2),
+      ));
     try {
-      const result = await evaluateScript(turn, script);
+      const result = await (found ? evaluateOnTarget(turn, found.frame, script) : evaluateScript(turn, script));
       if (!save) return { result };
       const json = JSON.stringify(context.session.redactor.data(result) ?? null);
       return { saved: await saveText(context.session, 'result', json, '.json') };

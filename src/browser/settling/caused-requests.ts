@@ -12,6 +12,7 @@ const REQUESTS = [...LOADS, 'fetch', 'xhr'];
 export function untrackedRequests({ tab, session, startedAt }: Turn, hasTracker: boolean): OpenRequest[] {
   return [...tab.network.open.values()].filter((request) => {
     if (request.startedAt < startedAt) return false;
+    if (request.isBeingRead) return true;
     // A worker's stream may stay open for good, so its request is followed only until it is answered.
     if (request.isFromWorker) return !request.status && !isHabit(request, tab.network.recent, startedAt);
     return (hasTracker ? LOADS : REQUESTS).includes(request.resourceType) || session.policy.refusal(request.url);

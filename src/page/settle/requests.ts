@@ -1,4 +1,5 @@
 import type { Write } from '../../protocol/tracker.js';
+import { drainIfFailed } from '../debug/failed-bodies.js';
 import type { Causes, Work } from './causes.js';
 import { listen, onConstruct, wrapMethod } from './patch.js';
 import { finishWith } from './promises.js';
@@ -46,7 +47,10 @@ export function followRequests(causes: Causes): Write[] {
     const request = args[0] instanceof NativeRequest ? args[0] : undefined;
     const address = addressOf(init?.method ?? request?.method, request?.url ?? args[0]);
     const work = begin(address, init?.body);
-    return finishWith<object>(causes, call(), work, (response) => requests.set(response, address.label));
+    return finishWith<object>(causes, call(), work, (response) => {
+      void drainIfFailed(response);
+      requests.set(response, address.label);
+    });
   });
   wrapMethod(Navigator.prototype, 'sendBeacon', (call, args) => {
     // The page never hears the answer, so there is nothing to wait for.

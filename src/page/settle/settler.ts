@@ -1,6 +1,7 @@
 /** Waits, in the isolated world, until the work that an action caused has ended. */
 import type { Quiet, SettleRequest } from '../../protocol/settle.js';
 import { TRACKER_EVENTS, type TrackerStatus } from '../../protocol/tracker.js';
+import { SlowScripts } from '../debug/slow-scripts.js';
 import type { Receipts } from '../receipts/receipts.js';
 import { askStatus, askWrites } from './ask.js';
 import type { InputFrame } from './input-frame.js';
@@ -25,6 +26,7 @@ interface Wait extends SettleRequest {
 
 export class Settler {
   readonly #loading = new Loading();
+  readonly #slow = new SlowScripts();
   #download = false;
   #isStartingUp = true;
   #hadGrace = false;
@@ -65,6 +67,7 @@ export class Settler {
     askStatus('arm');
     this.#loading.arm();
     this.motion.arm();
+    this.#slow.arm();
     this.mutations.start();
     this.inputFrame.arm();
     this.receipts.arm(elements);
@@ -88,6 +91,7 @@ export class Settler {
       tracked: status !== undefined,
       writes: askWrites(),
       startedMs: this.#loading.startedMs,
+      slow: await this.#slow.take(),
     };
   }
 
