@@ -194,6 +194,7 @@ const outputs = (
       'axe.ts',
       'clockwork.ts',
       'storage.ts',
+      'video.ts',
       'input-recorder.ts',
       'input-recorder-bridge.ts',
     ]),

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { browserPath } from '../support/browser.js';
-import { captured, testAgent, useAgent } from '../support/mcp.js';
+import { captured, tabIds, testAgent, useAgent } from '../support/mcp.js';
 import { useSite } from '../support/site.js';
 
 const site = useSite();
@@ -22,6 +22,28 @@ test('cookies are set, listed without their credentials, and cleared', async () 
 test('a PDF is saved', async () => {
   await open('<h1>Invoice</h1>');
   expect(String(saved(await getAgent().call('browser_pdf')))).toMatch(/^%PDF/);
+});
+
+test('a video plays, and shows the page from start to end', async () => {
+  const agent = getAgent();
+  await open(`<body bgcolor="red"><button onclick="document.bgColor = 'blue'">Turn</button>`);
+  await agent.call('browser_video');
+  await agent.call('browser_screenshot');
+  await agent.call('browser_click', { selector: 'Turn' });
+  const webm = saved(await agent.call('browser_video', { stop: true }));
+  expect(tabIds(await agent.call('browser_tab_list'))).toHaveLength(1);
+  await open(`<video id="clip" src="data:video/webm;base64,${webm.toString('base64')}"></video>`);
+  const colours = await agent.evaluate(`async () => {
+    const pen = new OffscreenCanvas(1, 1).getContext('2d');
+    const colourAt = async (time) => {
+      await new Promise((seeked, failed) => Object.assign(clip, { onseeked: seeked, onerror: failed, currentTime: time }));
+      pen.drawImage(clip, 0, 0, 1, 1);
+      const [red, , blue] = pen.getImageData(0, 0, 1, 1).data;
+      return red > 200 ? 'red' : blue > 200 ? 'blue' : 'neither';
+    };
+    return [await colourAt(0.001), await colourAt(clip.duration - 0.1)];
+  }`);
+  expect(colours).toEqual(['red', 'blue']);
 });
 
 test('a trace names the function of a long task', async () => {

@@ -4,5 +4,6 @@ import { heap } from './heap.js';
 import { pageTools } from './page-tools.js';
 import { pdf } from './pdf.js';
 import { trace } from './trace.js';
+import { video } from './video.js';
 
-export const extraActions: Action[] = [cookies, pdf, trace, heap, pageTools];
+export const extraActions: Action[] = [cookies, pdf, video, trace, heap, pageTools];
