@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import type { Session } from '../browser/session.js';
 import type { Tab } from '../browser/tab.js';
-import type { Turn } from '../browser/turn.js';
+import type { TabCall } from '../browser/tab-call.js';
 import type { Checked } from '../protocol/locator.js';
 import type { PlaywrightCode, PlaywrightForm } from './playwright.js';
 import type { ActionNames, ActionRegistry } from './registry.js';
@@ -51,7 +51,7 @@ export interface ActionContext {
   timeoutMs: number | undefined;
   first: boolean | undefined;
   /** Begins using a tab; by default, the current one. */
-  turn(tab?: Tab): Promise<Turn>;
+  turn(tab?: Tab): Promise<TabCall>;
   /** Runs another action under the same policy and journal, without queueing. */
   run<Data>(action: Action<z.ZodObject, Data> | string, input: object, options?: RunOptions): Promise<Reply<Data>>;
   actions: ActionRegistry;

@@ -5,8 +5,8 @@ import { shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
 import { type Condition, checkedPlaces, isMet, stateOf } from './batch/condition.js';
 import { type Done, transcript } from './batch/transcript.js';
-import { errorText } from './error-text.js';
 import { parseInput, selector } from './input.js';
+import { errorText } from './wording/error-text.js';
 
 const DEFAULT_ROUNDS = 20;
 const MAX_STEPS_RUN = 1000;

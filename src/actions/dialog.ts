@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { CdpError } from '../browser/cdp.js';
-import { settle } from '../browser/settle.js';
+import { settle } from '../browser/settling/settle.js';
 import { TabwrightError } from '../errors.js';
 import { defineAction } from './action.js';
+import { promptAnswer } from './fields/secrets.js';
 import { args, type Support } from './playwright.js';
-import { type Report, renderEffect } from './report.js';
-import { promptAnswer } from './secrets.js';
+import { type Report, renderEffect } from './wording/report.js';
 
 function noDialog(): TabwrightError {
   return new TabwrightError('NO_DIALOG', 'No dialog is open.', 'For a dialog drawn by the page, click its button.');

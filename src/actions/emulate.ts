@@ -2,16 +2,16 @@ import * as z from 'zod';
 import { emulate as apply, type Emulation, NETWORKS, type Permissions } from '../browser/emulation.js';
 import { playwrightData } from '../browser/playwright-data.js';
 import type { Session } from '../browser/session.js';
-import { arm, settle } from '../browser/settle.js';
+import { beginTracking, settle } from '../browser/settling/settle.js';
 import type { Tab } from '../browser/tab.js';
 import { TabwrightError } from '../errors.js';
 import { defineAction } from './action.js';
 import { ExtraHeaders, headersByOrigin, headersCode, keptHeaders, sentHeaders } from './conditions/headers.js';
 import { settingsInForce } from './conditions/in-force.js';
 import { refuseInPersonsBrowser } from './conditions/own-browser.js';
-import { credentialsFor, HttpCredentials, keptCredentials } from './http-credentials.js';
+import { credentialsFor, HttpCredentials, keptCredentials } from './navigating/http-credentials.js';
 import { literal } from './playwright.js';
-import { type Report, renderEffect } from './report.js';
+import { type Report, renderEffect } from './wording/report.js';
 
 const side = z.int().min(100).max(10_000).optional();
 
@@ -197,7 +197,7 @@ export const emulate = defineAction({
     const turn = await context.turn(session.active ?? (await session.openTab()));
     if (permissions || input.geolocation)
       emulation.permissions = permissionsOf(session, turn.tab, permissions, input.geolocation !== undefined);
-    arm(turn);
+    beginTracking(turn);
     await turn.guard(
       Promise.all(
         session.tabs.flatMap((tab) => [...tab.processes].map((cdp) => apply(cdp, emulation, cdp === tab.cdp))),

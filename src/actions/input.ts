@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { TabwrightError } from '../errors.js';
 import { shorten } from '../protocol/text.js';
 import type { Action } from './action.js';
-import { checkExtent } from './extent.js';
+import { checkExtent } from './input-limits.js';
 
 const ECHOED_CHARS = 200;
 

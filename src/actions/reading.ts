@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { readMarkdown, snapshot as takeSnapshot } from '../browser/see.js';
+import { readMarkdown, snapshot as takeSnapshot } from '../browser/reading/snapshots.js';
 import { TabwrightError } from '../errors.js';
 import { charsWithin, quote, shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
-import { titleLine, viewLines } from './report.js';
+import { titleLine, viewLines } from './wording/report.js';
 import { SAVE_MANUAL, type SavedText, savedTextLines, saveText } from './wording/saved-text.js';
 
 export const snapshot = defineAction({

@@ -2,23 +2,23 @@
 
 import { setMaxListeners } from 'node:events';
 import { type ActionClock, REAL_TIME } from '../browser/clock-driver.js';
-import { noteRefs } from '../browser/locate.js';
+import { noteRefs } from '../browser/reading/locate.js';
 import type { Session } from '../browser/session.js';
-import { SETTLE_CAP_MS } from '../browser/settle.js';
-import { Turn, unstick } from '../browser/turn.js';
+import { SETTLE_CAP_MS } from '../browser/settling/settle.js';
+import { recoverHungTab, TabCall } from '../browser/tab-call.js';
 import { abortable } from '../browser/waiting.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import type { ActionFacts, CallRecord } from '../protocol/journal.js';
 import { charsWithin, estimateTokens, FULL_VIEW_CHARS, shorten } from '../protocol/text.js';
 import type { Action, ActionContext, Image, Reply, RunOptions, Verdict } from './action.js';
-import { errorText } from './error-text.js';
+import { screenshotAfter } from './action-screenshots.js';
 import { parseInput } from './input.js';
-import { prepareNotes, takeNotes } from './notes.js';
 import { noteRefused, noteRunning } from './person/call-log.js';
 import { personInControl, takeReturnNote } from './person/control-notes.js';
 import { ActionRegistry, adviceWith } from './registry.js';
 import { selectorsIn } from './selector-fields.js';
-import { screenshotAfter } from './trail.js';
+import { errorText } from './wording/error-text.js';
+import { prepareNotes, takeNotes } from './wording/notes.js';
 import { tabLine } from './wording/tab-line.js';
 
 const ELEMENT_WAIT_MS = 10_000;
@@ -32,7 +32,7 @@ interface Call extends RunOptions {
   input: Record<string, unknown>;
   timeoutMs: number | undefined;
   depth: number;
-  turns: Turn[];
+  turns: TabCall[];
 }
 
 export class Runner {
@@ -75,7 +75,7 @@ export class Runner {
 
     const stop = new AbortController();
     const taken = action.handsOver ? new AbortController().signal : session.control.taken;
-    let turns: Turn[] | undefined;
+    let turns: TabCall[] | undefined;
     setMaxListeners(0, stop.signal, taken);
     const outer = [options.signal, session.closed, taken].filter((signal) => signal !== undefined);
     const cancel = (): void => {
@@ -126,7 +126,7 @@ export class Runner {
       signal: stop.signal,
       first: call.firstMatch,
       turn: async (tab) => {
-        const turn = new Turn(session, tab ?? (await session.currentTab()), stop.signal, clock);
+        const turn = new TabCall(session, tab ?? (await session.currentTab()), stop.signal, clock);
         if (action.timing !== 'open') timer ??= setTimeout(() => stop.abort(timedOut(allowedMs, turns)), allowedMs);
         if ('checks' in action.replay) turn.checks = action.replay.checks?.(call.input);
         if (timer) turn.endsAt = (turns[0] ?? turn).startedAt + allowedMs;
@@ -214,7 +214,7 @@ export class Runner {
       );
       const tab = turns.at(-1)?.tab;
       const isStuck = stop.signal.aborted && (code === 'TIMEOUT' || tab?.frames.main.navigation);
-      if (tab && isStuck && session.control.isAgents) await unstick(tab);
+      if (tab && isStuck && session.control.isAgents) await recoverHungTab(tab);
       record(errorText(action.name, error), error);
       throw error;
     } finally {
@@ -228,11 +228,11 @@ function whyLeftOut({ replay }: Action): string | undefined {
   return replay.as === 'input' && typeof replay.capsule === 'object' ? replay.capsule.none : undefined;
 }
 
-function targetOf(turns: Turn[], { selector, url }: Record<string, unknown>): string | undefined {
+function targetOf(turns: TabCall[], { selector, url }: Record<string, unknown>): string | undefined {
   return [turns[0]?.target, selector, url].find((each) => typeof each === 'string');
 }
 
-function timedOut(ms: number, turns: Turn[]): TabwrightError {
+function timedOut(ms: number, turns: TabCall[]): TabwrightError {
   const turn = turns.at(-1);
   const cause = turn?.tab.frames.main.navigation ? 'The page did not load' : 'The page did not answer';
   const hint = turn?.acted

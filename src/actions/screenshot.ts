@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { boxOf, pick } from '../browser/aim.js';
-import { capture, type Preview, pngSize, preview, type Shot } from '../browser/screenshot.js';
-import { steadily } from '../browser/see.js';
-import type { Turn } from '../browser/turn.js';
+import { boxOf, pick } from '../browser/input/aim.js';
+import { capture, type Preview, pngSize, preview, type Shot } from '../browser/reading/screenshot.js';
+import { retryOnNavigation } from '../browser/reading/snapshots.js';
+import type { TabCall } from '../browser/tab-call.js';
 import { savedLines, saveFile } from '../files/data-directory.js';
 import { fileName, generatedStem } from '../files/names.js';
 import { type ActionContext, defineAction } from './action.js';
@@ -18,7 +18,7 @@ function mappingLines({ origin, zoom }: Pick<Preview, 'origin' | 'zoom'>): strin
 
 export async function areaOf(
   context: Pick<ActionContext, 'first' | 'waitMs'>,
-  turn: Turn,
+  turn: TabCall,
   input: { selector?: string; fullPage?: boolean },
 ): Promise<Shot['area']> {
   if (!input.selector) return input.fullPage ? 'page' : 'viewport';
@@ -49,9 +49,11 @@ export const screenshot = defineAction({
   async run(context, input) {
     const turn = await context.turn();
     const area = await areaOf(context, turn, input);
-    const png = await steadily(turn, () => capture(turn, { area }));
+    const png = await retryOnNavigation(turn, () => capture(turn, { area }));
     const { width, height } = pngSize(png);
-    const { data, mimeType, scale, origin, zoom, cutAt } = await steadily(turn, () => preview(turn, { area }, png));
+    const { data, mimeType, scale, origin, zoom, cutAt } = await retryOnNavigation(turn, () =>
+      preview(turn, { area }, png),
+    );
     const name = input.savePath ? fileName(input.savePath, '.png') : `${generatedStem('screenshot')}.png`;
     const { path, replaced } = await saveFile(context.session.config.dataDir, 'screenshots', name, png);
     context.attach({ data, mimeType, path });

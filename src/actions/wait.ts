@@ -1,17 +1,17 @@
 import * as z from 'zod';
-import { type Count, findText, findVisible, isAbsent } from '../browser/inspect.js';
-import { arm, settle } from '../browser/settle.js';
-import type { Turn } from '../browser/turn.js';
+import { type Count, findText, findVisible, isAbsent } from '../browser/reading/inspect.js';
+import { beginTracking, settle } from '../browser/settling/settle.js';
+import type { TabCall } from '../browser/tab-call.js';
 import { poll } from '../browser/waiting.js';
 import { TabwrightError } from '../errors.js';
 import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import { glob } from '../policy/url-pattern.js';
 import { quote } from '../protocol/text.js';
 import { defineAction } from './action.js';
+import { expectedWithSecrets } from './fields/secrets.js';
 import { selector } from './input.js';
 import { args, literal, type PlaywrightCode } from './playwright.js';
-import { outcomeLines, type Report, renderEffect } from './report.js';
-import { expectedWithSecrets } from './secrets.js';
+import { outcomeLines, type Report, renderEffect } from './wording/report.js';
 
 /** A token in a recorded pattern has become a placeholder, and is another in each run. */
 function withoutSecrets(pattern: string): string {
@@ -35,9 +35,9 @@ function waitCode(count: string, gone: boolean | undefined, code: PlaywrightCode
   return `await expect.poll(${args(`() => ${count}`, code.options())}).${gone ? 'toBe' : 'toBeGreaterThan'}(0);`;
 }
 
-async function whatCameInstead(turn: Turn): Promise<string> {
+async function whatCameInstead(turn: TabCall): Promise<string> {
   if (turn.tab.frames.main.navigation) return ' A page is still loading.';
-  arm(turn);
+  beginTracking(turn);
   const lines = outcomeLines(await settle(turn));
   return lines.length ? `\nMeanwhile:\n${lines.join('\n')}` : ' Nothing in view changed meanwhile.';
 }
@@ -96,7 +96,7 @@ export const wait = defineAction({
       const news = await whatCameInstead(turn);
       throw new TabwrightError('TIMEOUT', reason + news, url ? `The URL is ${turn.tab.url}.` : undefined);
     }
-    arm(turn);
+    beginTracking(turn);
     return { ...(await settle(turn)), summary: `The ${subject} is ${gone ? 'gone' : 'there'}` };
   },
   render: renderEffect,

@@ -5,7 +5,7 @@ import { type CdpSession, ignoreGone } from './cdp.js';
 import { describeException } from './console.js';
 import { PageObjects } from './debug/page-objects.js';
 import type { Frame } from './frames.js';
-import type { Turn } from './turn.js';
+import type { TabCall } from './tab-call.js';
 
 /** Runs in the page, so it may use nothing from around it. A function is called and a promise awaited. */
 async function toData(this: unknown): Promise<unknown> {
@@ -34,7 +34,7 @@ const objectGroup = 'evaluate';
 type Evaluated = Protocol.Runtime.EvaluateResponse;
 
 /** A script may await a timer or a response. */
-function awaited<Value>(turn: Turn, sent: Promise<Value>): Promise<Value> {
+function awaited<Value>(turn: TabCall, sent: Promise<Value>): Promise<Value> {
   const settled = Promise.allSettled([sent]);
   return turn.clock.whileClockRuns(() => settled).then(() => sent);
 }
@@ -44,7 +44,7 @@ export function asOperand(script: string): string {
 }
 
 /** Runs an expression, statements (with `return`, or giving their last value) or a function in the page's own world. */
-export async function evaluate(turn: Turn, script: string): Promise<unknown> {
+export async function evaluate(turn: TabCall, script: string): Promise<unknown> {
   const run = (expression: string): Promise<Evaluated> =>
     awaited(turn, turn.send('Runtime.evaluate', { expression, objectGroup, replMode: true, userGesture: true }));
   // The extension refuses a script until it has heard of the page's context, which a tab's set-up asks for.
@@ -57,7 +57,7 @@ export async function evaluate(turn: Turn, script: string): Promise<unknown> {
 }
 
 /** Calls a function, in the page's own world, with the element that was picked last in a frame. */
-export async function evaluateOnTarget(turn: Turn, frame: Frame, script: string): Promise<unknown> {
+export async function evaluateOnTarget(turn: TabCall, frame: Frame, script: string): Promise<unknown> {
   const refusal = JSON.stringify('With a selector, the script must be a function, such as (element) => element.id');
   const call = `(given, element) => { if (typeof given !== 'function') throw ${refusal}; return given(element); }`;
   const functionDeclaration = `function () { return (${call})(${asOperand(script)}, this); }`;
@@ -75,7 +75,7 @@ export async function evaluateOnTarget(turn: Turn, frame: Frame, script: string)
   }
 }
 
-async function resultOf(turn: Turn, cdp: CdpSession, evaluated: Evaluated): Promise<unknown> {
+async function resultOf(turn: TabCall, cdp: CdpSession, evaluated: Evaluated): Promise<unknown> {
   let response = evaluated;
   const { objectId } = response.result;
   if (objectId && !response.exceptionDetails) {

@@ -5,10 +5,10 @@ import { type CdpSession, ignoreGone } from './cdp.js';
 import { ConsoleLog } from './console.js';
 import { type Emulation, emulate } from './emulation.js';
 import { Frames } from './frames.js';
-import { Network } from './network.js';
+import { Network } from './network/network.js';
+import { PostedPages } from './network/posted-pages.js';
+import type { RequestGate } from './network/request-gate.js';
 import type { PageScripts } from './page-scripts.js';
-import { PostedPages } from './posted-pages.js';
-import type { RequestGate } from './request-gate.js';
 import type { TabTarget } from './source.js';
 
 /** Sets up one of a tab's processes. A script that it adds runs ahead of the tracker. */
@@ -33,7 +33,7 @@ export interface Dialog {
 
 const JOURNALED_URL_CHARS = 8000;
 
-/** Keeps the state of one tab in step with the browser's events. Calls act on it through a `Turn`. */
+/** Keeps the state of one tab in step with the browser's events. Calls act on it through a `TabCall`. */
 export class Tab {
   readonly cdp: CdpSession;
   readonly frames: Frames;

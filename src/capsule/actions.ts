@@ -3,8 +3,8 @@
 import * as z from 'zod';
 import { type Action, defineAction, NOT_REPLAYED } from '../actions/action.js';
 import { selector } from '../actions/input.js';
+import { tabList } from '../actions/navigating/tabs.js';
 import { snapshot } from '../actions/reading.js';
-import { tabList } from '../actions/tabs.js';
 import { TabwrightError } from '../errors.js';
 import { REPLACED } from '../files/data-directory.js';
 import { printable, quote } from '../protocol/text.js';

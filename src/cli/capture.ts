@@ -12,7 +12,7 @@ import { TabwrightError } from '../errors.js';
 import { dataFolder } from '../files/data-directory.js';
 import { datedStem } from '../files/names.js';
 import { checkWritable } from '../files.js';
-import type { ScenarioRun, StepResult } from '../protocol/scenario-result.js';
+import type { ScenarioRun, StepResult } from '../protocol/saved-work/scenario-result.js';
 import { printable } from '../protocol/text.js';
 import { createRuntime, type Runtime } from '../runtime.js';
 import { stepHook } from '../testing/run-scenario.js';

@@ -11,7 +11,7 @@ import { TabwrightError } from '../errors.js';
 import { dataFolder } from '../files/data-directory.js';
 import { checkWritable } from '../files.js';
 import { Policy } from '../policy/policy.js';
-import { durationText } from '../protocol/report.js';
+import { durationText } from '../protocol/saved-work/report.js';
 import { printable } from '../protocol/text.js';
 import { tally } from '../testing/suite/wording.js';
 import { interruptible } from './lifetime.js';

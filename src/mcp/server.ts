@@ -1,6 +1,6 @@
 import { type CallToolResult, type InputRequiredResult, Server, type Tool } from '@modelcontextprotocol/server';
 import type { Reply, RunOptions } from '../actions/action.js';
-import { errorText } from '../actions/error-text.js';
+import { errorText } from '../actions/wording/error-text.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import { version } from '../package.js';
 import { quote } from '../protocol/text.js';

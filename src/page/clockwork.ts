@@ -1,5 +1,5 @@
 /** The entry of the script that holds a document's time, randomness and sockets. It runs ahead of the tracker. */
-import { CLOCKWORK_BINDING, CLOCKWORK_KEY, type Clockwork, type Notice } from '../protocol/clockwork.js';
+import { CLOCKWORK_BINDING, CLOCKWORK_KEY, type Clockwork, type Notice } from '../protocol/capsule/clockwork.js';
 import { Animations } from './clockwork/animations.js';
 import { Clock } from './clockwork/clock.js';
 import { watchLimits } from './clockwork/limits.js';

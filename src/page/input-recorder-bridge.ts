@@ -1,5 +1,5 @@
 /** The entry of the script that tells the input recorder, from the page's own world, the page's time and its use of history. */
-import { RECORDER_EVENTS } from '../protocol/input-recorder.js';
+import { RECORDER_EVENTS } from '../protocol/capsule/input-recorder.js';
 import { wrapMethod } from './settle/patch.js';
 
 const tell = (type: string, detail?: number): boolean => performance.dispatchEvent(new CustomEvent(type, { detail }));

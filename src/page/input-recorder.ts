@@ -5,13 +5,13 @@ import {
   RECORDER_EVENTS,
   type RecordedInput,
   type RecorderMessage,
-} from '../protocol/input-recorder.js';
+} from '../protocol/capsule/input-recorder.js';
 import { selectorOf } from '../protocol/locator.js';
 import { takesText } from './aim/fields.js';
 import { Finder } from './aim/finder.js';
 import { Dom, isTextControl } from './dom.js';
 import { locate } from './locators/locate.js';
-import { Sight } from './see/sight.js';
+import { Snapshotter } from './see/snapshotter.js';
 
 const BUTTONS = ['left', 'middle', 'right'];
 const MODIFIERS = ['Alt', 'Control', 'Meta', 'Shift'];
@@ -24,7 +24,7 @@ const CENTRE_PIXELS = 2;
 
 class InputRecorder {
   readonly #dom = new Dom();
-  readonly #sight = new Sight(this.#dom);
+  readonly #sight = new Snapshotter(this.#dom);
   readonly #finder = new Finder(this.#dom, this.#sight);
   #last: { recorded: RecordedInput; element: Element } | undefined;
   /** The element is named as the press begins, since the press may change it. */

@@ -32,10 +32,10 @@ import { Receipts } from './receipts/receipts.js';
 import { Refusal, unlessRefused } from './refusal.js';
 import { inspection, queryRows } from './see/facts.js';
 import { list } from './see/listing.js';
-import { Markdown } from './see/markdown.js';
-import { isInViewport, refBoxes } from './see/ref-boxes.js';
-import { Sight } from './see/sight.js';
-import { Told } from './see/told.js';
+import { isInViewport, refBoxes } from './see/refs/ref-boxes.js';
+import { SnapshotBaseline } from './see/snapshot-baseline.js';
+import { Snapshotter } from './see/snapshotter.js';
+import { Markdown } from './see/text/markdown.js';
 import { InputFrame } from './settle/input-frame.js';
 import { Motion } from './settle/motion.js';
 import { Mutations } from './settle/mutations.js';
@@ -49,8 +49,8 @@ export class PageAgent
   implements Omit<Api.PageApi, keyof DebugApi | keyof PersonApi | keyof FieldsApi | keyof FilesApi>
 {
   readonly dom = new Dom();
-  readonly sight = new Sight(this.dom);
-  readonly told = new Told(this.dom, this.sight);
+  readonly sight = new Snapshotter(this.dom);
+  readonly told = new SnapshotBaseline(this.dom, this.sight);
   readonly #finder = new Finder(this.dom, this.sight);
   readonly #aim = new Aim(this.dom, this.#finder);
   readonly #keyBlock = new KeyBlock();

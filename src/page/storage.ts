@@ -1,4 +1,4 @@
-import { STORAGE_GLOBAL, type StorageApi, type StorageEntry } from '../protocol/storage.js';
+import { STORAGE_GLOBAL, type StorageApi, type StorageEntry } from '../protocol/capsule/storage.js';
 import { readDatabases, writeDatabases } from './storage/databases.js';
 
 function entriesOf(storage: Storage): StorageEntry[] {

@@ -6,7 +6,7 @@ import { extensionSource } from '../browser/sources/extension.js';
 import { type ErrorCode, toTabwrightError } from '../errors.js';
 import { quote } from '../protocol/text.js';
 import { relayActions } from './actions/index.js';
-import type { Address, Browsers } from './browsers.js';
+import type { Address, ConnectedBrowsers } from './connected-browsers.js';
 import type { Connection } from './connection.js';
 
 export interface Command extends Address {
@@ -51,7 +51,7 @@ export class LocalDispatcher implements Dispatcher {
 
   constructor(
     private readonly engine: Engine,
-    private readonly browsers: Browsers,
+    private readonly browsers: ConnectedBrowsers,
     private readonly idleMs: number,
   ) {}
 

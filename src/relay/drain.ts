@@ -1,5 +1,5 @@
 /** Empties a node without cutting a command short. */
-import type { Browsers } from './browsers.js';
+import type { ConnectedBrowsers } from './connected-browsers.js';
 import type { Connection } from './connection.js';
 import type { Dispatcher, Outcome } from './dispatch.js';
 
@@ -13,7 +13,7 @@ export class Drain {
   readonly #callers = new Set<() => void>();
   #onEmpty: (() => void) | undefined;
 
-  constructor(private readonly browsers: Browsers) {}
+  constructor(private readonly browsers: ConnectedBrowsers) {}
 
   /** Guards the commands of this node's own callers, wherever they run. */
   ofCallers(inner: Dispatcher): Dispatcher {

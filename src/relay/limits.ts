@@ -1,5 +1,5 @@
 /** Keeps one user from taking a node's time. Every command for a user's browser passes here, whichever node took it. */
-import type { Browsers } from './browsers.js';
+import type { ConnectedBrowsers } from './connected-browsers.js';
 import type { Connection } from './connection.js';
 import type { Command, Dispatcher, Outcome } from './dispatch.js';
 import type { UserLimits } from './settings.js';
@@ -19,7 +19,7 @@ export class LimitedDispatcher implements Dispatcher {
 
   constructor(
     private readonly inner: Dispatcher,
-    private readonly browsers: Browsers,
+    private readonly browsers: ConnectedBrowsers,
     private readonly limits: UserLimits,
   ) {}
 

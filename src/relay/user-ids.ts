@@ -4,8 +4,8 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { dataFolder } from '../files/data-directory.js';
 import { CLOSE_CODES } from '../protocol/relay.js';
-import type { Browsers } from './browsers.js';
 import type { Presence } from './cluster/presence.js';
+import type { ConnectedBrowsers } from './connected-browsers.js';
 
 /** The profile of a client that names none. Anyone can guess it, so it proves nothing. */
 export const UNNAMED_PROFILE = 'default';
@@ -14,7 +14,7 @@ export interface UserIdParts {
   dataDir: string;
   /** Signs user tokens. The holders of the shared token do not know it. */
   secret(): Promise<string>;
-  browsers: Browsers;
+  browsers: ConnectedBrowsers;
   presence: Presence | undefined;
 }
 

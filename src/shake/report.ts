@@ -1,7 +1,7 @@
 /** What the HTML report draws of a finding. */
 import { storedStep } from '../capsule/compare/compare-step.js';
 import { pictureDifference } from '../capsule/compare/picture-difference.js';
-import type { ScenarioView } from '../protocol/report.js';
+import type { ScenarioView } from '../protocol/saved-work/report.js';
 import type { ShakeFinding } from './result.js';
 import { pageAt } from './run-variant.js';
 import type { Confirmed } from './shaker.js';

@@ -1,5 +1,5 @@
 /** A shake's outcome, as data and in words. */
-import { durationText } from '../protocol/report.js';
+import { durationText } from '../protocol/saved-work/report.js';
 import type { Kind } from './judges.js';
 
 export interface ShakeFinding {

@@ -11,7 +11,7 @@ import { hasCode, messageOf, TabwrightError } from '../errors.js';
 import { dataFolder } from '../files/data-directory.js';
 import { generatedStem } from '../files/names.js';
 import { writeAtomically } from '../files.js';
-import type { ScenarioView } from '../protocol/report.js';
+import type { ScenarioView } from '../protocol/saved-work/report.js';
 import { reportPage } from '../testing/report-page.js';
 import { readAccepted } from './accepted.js';
 import { playedOf } from './judges.js';

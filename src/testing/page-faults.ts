@@ -1,6 +1,6 @@
 /** What has gone wrong in a session's pages, for assertions and for the evidence of a failure. */
 import type { ActionContext } from '../actions/action.js';
-import { capture } from '../browser/screenshot.js';
+import { capture } from '../browser/reading/screenshot.js';
 import type { Session } from '../browser/session.js';
 import { within } from '../browser/waiting.js';
 import type { RequestFacts } from '../protocol/journal.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { packageFile } from '../package.js';
-import { REPORT_DATA_ID, type ReportData } from '../protocol/report.js';
+import { REPORT_DATA_ID, type ReportData } from '../protocol/saved-work/report.js';
 
 const viewerFile = (name: string): Promise<string> => readFile(packageFile('dist', 'viewer', name), 'utf8');
 const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;

@@ -5,7 +5,7 @@ import { TabwrightError } from '../errors.js';
 import { dataFolder } from '../files/data-directory.js';
 import { uniqueId } from '../files/names.js';
 import { writeAtomically } from '../files.js';
-import type { ScenarioResult, ScenarioRun, StepResult } from '../protocol/scenario-result.js';
+import type { ScenarioResult, ScenarioRun, StepResult } from '../protocol/saved-work/scenario-result.js';
 import { estimateTokens, quote, shorten, tidy, VIEW_BUDGET } from '../protocol/text.js';
 import { actualLine } from './assert.js';
 import { pictureOf } from './page-faults.js';

@@ -3,7 +3,7 @@
 import { readFile } from 'node:fs/promises';
 import type { ActionContext } from '../actions/action.js';
 import { toTabwrightError } from '../errors.js';
-import type { StepResult } from '../protocol/scenario-result.js';
+import type { StepResult } from '../protocol/saved-work/scenario-result.js';
 import { answersDialog, DIALOGS_A_STEP, dismissDialogs } from './runner/dialogs.js';
 import { ambiguityText, withoutAdvice, withoutRefs } from './runner/failure-text.js';
 import type { StepCall } from './scenario.js';

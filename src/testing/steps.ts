@@ -2,10 +2,10 @@
 
 import * as z from 'zod';
 import { type Action, defineAction, TRANSLATION } from '../actions/action.js';
-import { check } from '../actions/check.js';
+import { check } from '../actions/fields/check.js';
 import { selector } from '../actions/input.js';
 import { args, literal, type Support } from '../actions/playwright.js';
-import { arm, settle } from '../browser/settle.js';
+import { beginTracking, settle } from '../browser/settling/settle.js';
 import { pause, poll } from '../browser/waiting.js';
 import { TabwrightError } from '../errors.js';
 import { shorten } from '../protocol/text.js';
@@ -64,7 +64,7 @@ export const waitForNavigation = defineAction({
     const hasMoved = (): boolean => session.journal.since(seq, 'navigation').some(({ tab }) => tab === turn.tab.id);
     if (!(await turn.until(hasMoved, waitMs)))
       throw new TabwrightError('TIMEOUT', `No navigation came within ${waitMs} ms.`, `The URL is ${turn.tab.url}.`);
-    arm(turn);
+    beginTracking(turn);
     return (await settle(turn)).url;
   },
   render: (url) => `Navigated to: ${url}`,

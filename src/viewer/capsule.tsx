@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { type CapsuleReport, durationText } from '../protocol/report.js';
+import { type CapsuleReport, durationText } from '../protocol/saved-work/report.js';
 import { Mark, Totals, when } from './controls.js';
 import { StepList } from './steps.js';
 

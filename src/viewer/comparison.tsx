@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ComparedImages } from '../protocol/report.js';
+import type { ComparedImages } from '../protocol/saved-work/report.js';
 import { Choice } from './controls.js';
 
 const MODES = ['Side by side', 'Slider', 'Diff'] as const;

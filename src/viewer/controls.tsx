@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Verdict } from '../protocol/report.js';
+import type { Verdict } from '../protocol/saved-work/report.js';
 
 const MARKS: Record<Verdict | 'flaky', { label: string; path: string }> = {
   pass: { label: 'Passed', path: 'M6 10.5l3 3 5-6.5' },

@@ -1,5 +1,5 @@
 import { type JSX, render } from 'preact';
-import { REPORT_DATA_ID, type ReportData } from '../protocol/report.js';
+import { REPORT_DATA_ID, type ReportData } from '../protocol/saved-work/report.js';
 import { Capsule } from './capsule.js';
 import { Shell } from './shell.js';
 import { Suite } from './suite.js';

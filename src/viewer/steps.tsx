@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { durationText, type FindingView, type StepView } from '../protocol/report.js';
+import { durationText, type FindingView, type StepView } from '../protocol/saved-work/report.js';
 import { Comparison, Picture } from './comparison.js';
 import { Mark } from './controls.js';
 

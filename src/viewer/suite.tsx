@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { durationText, type ScenarioView, type SuiteReport } from '../protocol/report.js';
+import { durationText, type ScenarioView, type SuiteReport } from '../protocol/saved-work/report.js';
 import { Choice, Mark, Totals, when } from './controls.js';
 import { StepList } from './steps.js';
 

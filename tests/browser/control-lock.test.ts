@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { ControlLock } from '../../src/browser/control-lock.js';
+import { ControlLock } from '../../src/browser/person/control-lock.js';
 
 test("control left with no screen open counts as abandoned, but is not the agent's again", () => {
   vi.useFakeTimers();

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { screencastOf } from '../../src/browser/screencast.js';
+import { screencastOf } from '../../src/browser/person/screencast.js';
 import { createRuntime } from '../../src/runtime.js';
 import { testFolder } from '../support/folders.js';
 import { serverEnv } from '../support/mcp.js';

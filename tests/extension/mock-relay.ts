@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { onTestFinished, vi } from 'vitest';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { errorText } from '../../src/actions/error-text.js';
+import { errorText } from '../../src/actions/wording/error-text.js';
 import type { Transport } from '../../src/browser/cdp.js';
 import { extensionSource } from '../../src/browser/sources/extension.js';
 import { type CdpMessage, type RelayFrame, TOKEN_PROTOCOL_PREFIX } from '../../src/protocol/relay.js';

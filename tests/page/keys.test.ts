@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { macCommands } from '../../src/browser/mac-commands.js';
+import { macCommands } from '../../src/browser/input/mac-commands.js';
 import { refOf, useAgent } from '../support/mcp.js';
 import { BRIEFLY, useStage } from '../support/stage.js';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import type { ScenarioResult } from '../../src/protocol/scenario-result.js';
+import type { ScenarioResult } from '../../src/protocol/saved-work/scenario-result.js';
 import { type Agent, captured, testAgent, useAgent } from '../support/mcp.js';
 import { useSite } from '../support/site.js';
 

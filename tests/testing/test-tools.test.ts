@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startDemoApp } from '../../demo/app.mjs';
-import type { ScenarioResult } from '../../src/protocol/scenario-result.js';
+import type { ScenarioResult } from '../../src/protocol/saved-work/scenario-result.js';
 import { captured, type Input, useAgent } from '../support/mcp.js';
 import { useStage } from '../support/stage.js';
 

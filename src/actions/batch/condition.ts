@@ -1,6 +1,6 @@
 /** Decides whether a batch that repeats goes on. */
-import { findText, findVisible, inspect } from '../../browser/inspect.js';
-import type { Turn } from '../../browser/turn.js';
+import { findText, findVisible, inspect } from '../../browser/reading/inspect.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { within } from '../../browser/waiting.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import { isText } from '../../protocol/selector-kind.js';
@@ -14,13 +14,13 @@ export interface Condition {
 
 const MATCHES_CHECKED = 20;
 
-async function isShown(turn: Turn, selector: string): Promise<boolean> {
+async function isShown(turn: TabCall, selector: string): Promise<boolean> {
   if ((await findVisible(turn, selector, 'there')).count > 0) return true;
   const isWords = refNumber(selector) === undefined && isText(selector);
   return isWords && (await findText(turn, selector)).count > 0;
 }
 
-async function goesOn(turn: Turn, { kind, selector }: Condition): Promise<boolean> {
+async function goesOn(turn: TabCall, { kind, selector }: Condition): Promise<boolean> {
   if (kind === 'until') return !(await isShown(turn, selector));
   const { elements } = await inspect(turn, selector, MATCHES_CHECKED);
   return elements.some(({ painted, enabled }) => painted && enabled);

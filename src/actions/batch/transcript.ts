@@ -2,7 +2,7 @@
 import type { Session } from '../../browser/session.js';
 import { charsWithin, estimateTokens, shorten } from '../../protocol/text.js';
 import type { Reply } from '../action.js';
-import { type Report, viewLines } from '../report.js';
+import { type Report, viewLines } from '../wording/report.js';
 import { saveText } from '../wording/saved-text.js';
 
 export type Done = Pick<Reply, 'text' | 'data'>;

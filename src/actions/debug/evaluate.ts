@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { pick } from '../../browser/aim.js';
 import { asOperand, evaluateOnTarget, evaluate as evaluateScript } from '../../browser/evaluate.js';
-import { isInterruption } from '../../browser/settle.js';
+import { pick } from '../../browser/input/aim.js';
+import { isInterruption } from '../../browser/settling/settle.js';
 import { defineAction } from '../action.js';
 import { selector } from '../input.js';
 import { literal } from '../playwright.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { pick } from '../../browser/aim.js';
 import { type ElementReport, explain } from '../../browser/debug/explain.js';
 import type { StyleOrigin, StyleRule } from '../../browser/debug/style-rules.js';
+import { pick } from '../../browser/input/aim.js';
 import { printable, quote, shorten } from '../../protocol/text.js';
 import { defineAction } from '../action.js';
 import { selector } from '../input.js';

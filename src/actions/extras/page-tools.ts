@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { callPageTool, listPageTools } from '../../browser/extras/page-tools.js';
-import { arm, settle } from '../../browser/settle.js';
+import { beginTracking, settle } from '../../browser/settling/settle.js';
 import { TabwrightError } from '../../errors.js';
 import { quote, shorten } from '../../protocol/text.js';
 import { defineAction } from '../action.js';
 import { refuseInPersonsBrowser } from '../conditions/own-browser.js';
-import { renderEffect } from '../report.js';
+import { renderEffect } from '../wording/report.js';
 
 const UNAVAILABLE = 'The browser gives this page no WebMCP, so its tools cannot be listed.';
 
@@ -33,7 +33,7 @@ export const pageTools = defineAction({
     }
     const tool = found?.find((each) => each.name === name);
     if (!tool) throw new TabwrightError('NOT_FOUND', found ? `The page has no tool ${quote(name)}.` : UNAVAILABLE);
-    await arm(turn);
+    await beginTracking(turn);
     const output = await callPageTool(turn, tool, input);
     const summary = `${quote(name)} returned ${shorten(JSON.stringify(output ?? null), 6000)}`;
     return { output, text: renderEffect({ ...(await settle(turn)), summary }) };

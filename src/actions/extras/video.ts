@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { LONGEST_STILL_MS, VideoRecording } from '../../browser/extras/video.js';
 import { webmOf } from '../../browser/extras/webm.js';
-import { look, stillOf } from '../../browser/onlooker.js';
+import { look, stillOf } from '../../browser/person/observer.js';
 import { TabwrightError } from '../../errors.js';
 import { savedLines } from '../../files/data-directory.js';
 import { defineAction, NOT_REPLAYED } from '../action.js';

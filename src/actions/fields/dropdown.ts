@@ -1,10 +1,11 @@
 /** Chooses in a dropdown that the page draws, as a person does: open it, filter or scroll, pick, and look. */
-import { aimOnce, patiently } from '../../browser/aim.js';
+
 import type { Frame } from '../../browser/frames.js';
-import { chord, keystrokes, sendKeys } from '../../browser/keyboard.js';
-import { clickAt } from '../../browser/mouse.js';
-import { SETTLE_CAP_MS } from '../../browser/settle.js';
-import type { Turn } from '../../browser/turn.js';
+import { aimOnce, retryUntilActionable } from '../../browser/input/aim.js';
+import { chord, keystrokes, sendKeys } from '../../browser/input/keyboard.js';
+import { clickAt } from '../../browser/input/mouse.js';
+import { SETTLE_CAP_MS } from '../../browser/settling/settle.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import type { DrawnDropdown, DrawnOption, DropdownState } from '../../protocol/fields.js';
 import type { Settled } from '../../protocol/page.js';
@@ -22,7 +23,7 @@ export class DrawnChoice {
   #isOpen: boolean;
 
   constructor(
-    private readonly turn: Turn,
+    private readonly turn: TabCall,
     private readonly frame: Frame,
     dropdown: DrawnDropdown,
     private readonly label: string,
@@ -166,7 +167,7 @@ export class DrawnChoice {
   /** A press that the page's guard stopped reached nothing, so it is sent again. */
   #press(selector: string, isInput = false, waitMs = this.waitMs): Promise<void> {
     const { turn } = this;
-    return patiently(turn, selector, waitMs, async (careful) => {
+    return retryUntilActionable(turn, selector, waitMs, async (careful) => {
       const { point, label } = await aimOnce(turn, { selector, purpose: isInput ? 'type' : 'click', careful });
       await clickAt(turn, point, {});
       const { landing } = await this.#settle();

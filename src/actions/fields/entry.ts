@@ -1,7 +1,7 @@
 /** Puts text into the field that has the focus, in the way that its kind needs. */
 import type { Frame } from '../../browser/frames.js';
-import { chord, goToEnd, keystrokes, selectAll, sendKeys } from '../../browser/keyboard.js';
-import type { Turn } from '../../browser/turn.js';
+import { chord, goToEnd, keystrokes, selectAll, sendKeys } from '../../browser/input/keyboard.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { pause } from '../../browser/waiting.js';
 import type { Field, Place } from '../../protocol/page.js';
 
@@ -25,7 +25,7 @@ function mayBeMasked(text: string): boolean {
 }
 
 /** Waits out a step in the middle of an action, and leaves its changes for the action's reply. */
-export function settleFrame(turn: Turn, frame: Frame, capMs: number, atLeastMs = 0): Promise<unknown> {
+export function settleFrame(turn: TabCall, frame: Frame, capMs: number, atLeastMs = 0): Promise<unknown> {
   const { whileClockRuns, waitBudget } = turn.clock;
   const { isDrawn } = turn.tab;
   return whileClockRuns(() =>
@@ -36,7 +36,7 @@ export function settleFrame(turn: Turn, frame: Frame, capMs: number, atLeastMs =
   );
 }
 
-async function oneByOne(turn: Turn, { frame, field, delay }: Entry, text: string): Promise<void> {
+async function oneByOne(turn: TabCall, { frame, field, delay }: Entry, text: string): Promise<void> {
   for (const char of text) {
     await sendKeys(turn, keystrokes(char));
     await settleFrame(turn, frame, field.narrow ? KEY_SETTLE_MS : MASK_SETTLE_MS, delay);
@@ -44,7 +44,7 @@ async function oneByOne(turn: Turn, { frame, field, delay }: Entry, text: string
 }
 
 /** Where there is no value to replace, each key counts as it is, and a line break is Enter. */
-async function stream(turn: Turn, entry: Entry): Promise<void> {
+async function stream(turn: TabCall, entry: Entry): Promise<void> {
   for (const piece of entry.text.split(/(\r\n|[\r\n\t])/).filter(Boolean)) {
     const isInserted = entry.field.entry === 'terminal' && (piece.length > MOST_KEYS || /[^ -~]/.test(piece));
     if (/^[\r\n\t]/.test(piece)) await sendKeys(turn, chord(piece === '\t' ? 'Tab' : 'Enter'));
@@ -54,13 +54,17 @@ async function stream(turn: Turn, entry: Entry): Promise<void> {
   }
 }
 
-async function clearingKeys(turn: Turn, { field, place }: Entry, deletes: boolean): Promise<ReturnType<typeof chord>> {
+async function clearingKeys(
+  turn: TabCall,
+  { field, place }: Entry,
+  deletes: boolean,
+): Promise<ReturnType<typeof chord>> {
   if (field.empty || place === 'caret') return [];
   if (place === 'end') return field.editor && field.multiline ? goToEnd(turn) : [];
   return [...(field.multiline ? selectAll() : []), ...(deletes ? chord('Backspace') : [])];
 }
 
-export async function enter(turn: Turn, entry: Entry): Promise<void> {
+export async function enter(turn: TabCall, entry: Entry): Promise<void> {
   const { frame, field, text, place, delay, paste } = entry;
   turn.acted = true;
   if (field.entry === 'picker') return turn.call(frame, 'setValue', text);

@@ -1,16 +1,16 @@
 /** Fills one field of any kind, by the action that the kind needs. */
 import * as z from 'zod';
-import { patiently } from '../../browser/aim.js';
 import type { Frame } from '../../browser/frames.js';
-import { inFrameOf } from '../../browser/see.js';
-import type { Turn } from '../../browser/turn.js';
+import { retryUntilActionable } from '../../browser/input/aim.js';
+import { inFrameOf } from '../../browser/reading/snapshots.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import { SECRET_PLACEHOLDER } from '../../policy/redactor.js';
 import { type FieldPlan, YES_WORDS } from '../../protocol/fields.js';
 import { quote } from '../../protocol/text.js';
 import type { ActionContext } from '../action.js';
 import { selector } from '../input.js';
-import { renderEffect } from '../report.js';
+import { renderEffect } from '../wording/report.js';
 import type { FieldReport } from './read-back.js';
 
 const LAST_TRY_MS = 250;
@@ -56,7 +56,7 @@ export async function fillField(context: ActionContext, field: Field, options: F
   let { timeout } = options;
   const turn = await context.turn();
   const request = { selector, first: context.first, values: values ?? [value], isList: values !== undefined };
-  const [frame, plan] = await patiently(turn, selector, timeout, () =>
+  const [frame, plan] = await retryUntilActionable(turn, selector, timeout, () =>
     inFrameOf(turn, selector, (each) => turn.call(each, 'planField', request)),
   ).catch((error): [Frame, FieldPlan] => {
     if (!hasCode(error, 'NOT_FOUND')) throw error;
@@ -106,7 +106,7 @@ function planUnseen({ type, value = '', values }: Field): FieldPlan {
 }
 
 /** Whether the field that has just been typed into offers its text as an option. */
-async function offers(turn: Turn, frame: Frame, text: string): Promise<boolean> {
+async function offers(turn: TabCall, frame: Frame, text: string): Promise<boolean> {
   const dropdown = await turn.call(frame, 'drawnDropdown');
   return Boolean(dropdown?.isOpen && (await turn.call(frame, 'findOption', text)));
 }

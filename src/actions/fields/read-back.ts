@@ -2,7 +2,7 @@
 import { TabwrightError } from '../../errors.js';
 import type { Field, Place, Typed } from '../../protocol/page.js';
 import { quote, tidy } from '../../protocol/text.js';
-import type { Report } from '../report.js';
+import type { Report } from '../wording/report.js';
 
 export interface FieldReport extends Report {
   /** Whether the field was read back, and holds just what was given. */

@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import { aim, patiently, pick } from '../../browser/aim.js';
-import { isInterruption, settle } from '../../browser/settle.js';
-import { DocumentGone, type Turn } from '../../browser/turn.js';
+import { aim, pick, retryUntilActionable } from '../../browser/input/aim.js';
+import { isInterruption, settle } from '../../browser/settling/settle.js';
+import { DocumentGone, type TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import type { TargetRequest } from '../../protocol/page.js';
 import { quote } from '../../protocol/text.js';
 import { defineAction } from '../action.js';
 import { selector } from '../input.js';
 import { args, literal, type Support } from '../playwright.js';
-import { act } from '../pointer.js';
-import { renderEffect } from '../report.js';
+import { act } from '../pointing/pointer.js';
+import { renderEffect } from '../wording/report.js';
 import { DrawnChoice } from './dropdown.js';
 import type { FieldReport } from './read-back.js';
 
@@ -109,13 +109,13 @@ interface Choice extends TargetRequest {
   waitMs: number;
 }
 
-async function chooseNative(turn: Turn, { selector, first, wanted, isWhole, waitMs }: Choice): Promise<FieldReport> {
+async function chooseNative(turn: TabCall, { selector, first, wanted, isWhole, waitMs }: Choice): Promise<FieldReport> {
   const { frame, label } = await aim(turn, { selector, first, purpose: 'select' }, waitMs);
   const { world } = frame;
   let labels = wanted;
   const choose = async (): Promise<void> => {
     turn.acted = true;
-    labels = await patiently(turn, selector, Math.min(waitMs, OPTION_MS), () =>
+    labels = await retryUntilActionable(turn, selector, Math.min(waitMs, OPTION_MS), () =>
       turn.call(frame, 'choose', wanted, isWhole),
     );
   };
@@ -132,7 +132,7 @@ async function chooseNative(turn: Turn, { selector, first, wanted, isWhole, wait
   return { ...outcome, summary: `Selected ${listed(labels)} in ${label}`, isExact: true };
 }
 
-async function choose(turn: Turn, choice: Choice): Promise<FieldReport> {
+async function choose(turn: TabCall, choice: Choice): Promise<FieldReport> {
   const { selector, first, wanted, isWhole, waitMs } = choice;
   const { frame, label } = await pick(turn, { selector, first, isField: true }, waitMs);
   const dropdown = await turn.call(frame, 'drawnDropdown');

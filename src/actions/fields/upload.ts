@@ -1,12 +1,12 @@
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { aim, pick } from '../../browser/aim.js';
 import type { Frame } from '../../browser/frames.js';
+import { aim, pick } from '../../browser/input/aim.js';
 import { dropByPath, giveByContent, giveByPath, interceptingChoosers, takeChooser } from '../../browser/input/files.js';
-import { look } from '../../browser/onlooker.js';
-import { arm, type Outcome } from '../../browser/settle.js';
-import type { Turn } from '../../browser/turn.js';
+import { look } from '../../browser/person/observer.js';
+import { beginTracking, type Outcome } from '../../browser/settling/settle.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import { readableFileOrFolder } from '../../files/roots.js';
 import type { FileRequest } from '../../protocol/fields.js';
@@ -14,8 +14,8 @@ import { quote } from '../../protocol/text.js';
 import { type ActionContext, defineAction } from '../action.js';
 import { selector } from '../input.js';
 import { args, literal, type Support } from '../playwright.js';
-import { act, clickOn } from '../pointer.js';
-import { renderEffect, renderReport } from '../report.js';
+import { act, clickOn } from '../pointing/pointer.js';
+import { renderEffect, renderReport } from '../wording/report.js';
 import type { FieldReport } from './read-back.js';
 
 const CHOOSER_MS = 1000;
@@ -68,7 +68,7 @@ interface Receiver {
 }
 
 /** An element that is no file input shows by a click how it takes files. If it opens nothing, it may take a drop. */
-async function receiverOf(context: ActionContext, turn: Turn, selector: string | undefined): Promise<Receiver> {
+async function receiverOf(context: ActionContext, turn: TabCall, selector: string | undefined): Promise<Receiver> {
   const { first, waitMs } = context;
   if (!selector) {
     const open = await takeChooser(turn);
@@ -114,7 +114,7 @@ function checkFits(given: Given[], { label, request }: Receiver): void {
 
 async function give(
   context: ActionContext,
-  turn: Turn,
+  turn: TabCall,
   given: Given[],
   receiver: Receiver,
   selector = '',
@@ -134,7 +134,7 @@ async function give(
   return dropByPath(turn, frame, paths, point);
 }
 
-async function checkReceived(turn: Turn, given: Given[], { frame, label, request }: Receiver): Promise<void> {
+async function checkReceived(turn: TabCall, given: Given[], { frame, label, request }: Receiver): Promise<void> {
   const got = await turn.call(frame, 'gotFiles');
   if (!got.length && request.by === 'drop') {
     const reason = `${label} was clicked, but opened no file chooser, and it takes no dropped files.`;
@@ -197,7 +197,7 @@ export const upload = defineAction({
     };
     try {
       checkFits(given, receiver);
-      await arm(turn);
+      await beginTracking(turn);
       const outcome = await act(turn, () => give(context, turn, given, receiver, selector), { check });
       const names = given.map(({ path }) => quote(basename(path))).join(', ');
       const done = request.by === 'drop' ? `Dropped ${names} on ${label}` : `Uploaded ${names} to ${label}`;

@@ -3,7 +3,7 @@ import { hasWindow, showHelpWindow } from '../../browser/person/help-window.js';
 import { showWaitingTab } from '../../browser/person/waiting-tab.js';
 import { poll } from '../../browser/waiting.js';
 import { TabwrightError, toTabwrightError } from '../../errors.js';
-import { durationText } from '../../protocol/report.js';
+import { durationText } from '../../protocol/saved-work/report.js';
 import { MAX_HELP_CHARS } from '../../protocol/viewer.js';
 import { type ActionContext, defineAction } from '../action.js';
 import { literal } from '../playwright.js';

@@ -1,12 +1,12 @@
 /** What an agent is told of a person's use of its session. */
 import type { Session } from '../../browser/session.js';
-import type { Turn } from '../../browser/turn.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import { shorten } from '../../protocol/text.js';
 import type { Action } from '../action.js';
 
 /** @param turns the call's uses of tabs, if it had begun */
-export function personInControl(action?: Action, turns?: Turn[]): TabwrightError {
+export function personInControl(action?: Action, turns?: TabCall[]): TabwrightError {
   const outcome =
     action && turns && mayHaveActed(action, turns)
       ? 'This call was cut short and its outcome is uncertain: take a snapshot before repeating it.'
@@ -20,7 +20,7 @@ export function personInControl(action?: Action, turns?: Turn[]): TabwrightError
 }
 
 /** An action that waits for an element has done nothing until it has found one. */
-function mayHaveActed({ effect, timing }: Action, turns: Turn[]): boolean {
+function mayHaveActed({ effect, timing }: Action, turns: TabCall[]): boolean {
   return effect === 'act' && (timing !== 'waits' || turns.some(({ acted, target }) => acted || target));
 }
 

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
 
 export function appliesTo(origins: string[], { domain }: { domain: string }): boolean {
   const hosts = origins.flatMap((origin) => URL.parse(origin)?.hostname ?? []);
@@ -7,13 +7,13 @@ export function appliesTo(origins: string[], { domain }: { domain: string }): bo
 }
 
 /** Of a profile, which holds a person's other sign-ins too, only the cookies of these origins. */
-export async function cookiesOf(turn: Turn, origins: string[]): Promise<Protocol.Network.Cookie[]> {
+export async function cookiesOf(turn: TabCall, origins: string[]): Promise<Protocol.Network.Cookie[]> {
   // Unlike `Network.getCookies`, this keeps the order that `document.cookie` has.
   const { cookies } = await turn.send('Network.getAllCookies');
   return cookies.filter((cookie) => turn.tab.target.isolated || appliesTo(origins, cookie));
 }
 
-export async function deleteCookies(turn: Turn, cookies: Protocol.Network.Cookie[]): Promise<void> {
+export async function deleteCookies(turn: TabCall, cookies: Protocol.Network.Cookie[]): Promise<void> {
   await Promise.all(
     cookies.map(({ name, domain, path, partitionKey }) =>
       turn.send('Network.deleteCookies', { name, domain, path, partitionKey }),

@@ -1,11 +1,11 @@
 /** Reads and replaces what keeps a session signed in: its cookies, and the storage of the sites that it has opened. */
 import { TabwrightError } from '../../errors.js';
+import { type OriginStorage, STORAGE_GLOBAL, type StorageEntry } from '../../protocol/capsule/storage.js';
 import { AGENT_WORLD } from '../../protocol/page.js';
-import { type OriginStorage, STORAGE_GLOBAL, type StorageEntry } from '../../protocol/storage.js';
 import { CdpError, ignoreGone } from '../cdp.js';
 import { loadPageScript } from '../page-scripts.js';
 import type { Session } from '../session.js';
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
 import { cookiesOf, deleteCookies } from './cookies.js';
 import { onScratchPage } from './scratch-page.js';
 
@@ -49,7 +49,7 @@ function visitedOrigins({ journal, tabs, policy }: Session): string[] {
 }
 
 /** It belongs to a tab, so only the open page's can be read. */
-async function sessionStorageOf(turn: Turn, origin: string): Promise<StorageEntry[]> {
+async function sessionStorageOf(turn: TabCall, origin: string): Promise<StorageEntry[]> {
   if (turn.tab.frames.main.origin !== origin) return [];
   const storageId = { securityOrigin: origin, isLocalStorage: false };
   const { entries } = await turn.send('DOMStorage.getDOMStorageItems', { storageId });
@@ -57,7 +57,7 @@ async function sessionStorageOf(turn: Turn, origin: string): Promise<StorageEntr
 }
 
 /** `lacks` names what could not be kept. */
-export async function readSignIn(turn: Turn): Promise<{ state: SignInState; lacks: string[] }> {
+export async function readSignIn(turn: TabCall): Promise<{ state: SignInState; lacks: string[] }> {
   const visited = visitedOrigins(turn.session);
   const origins: OriginState[] = [];
   const lacks: string[] = [];
@@ -86,7 +86,7 @@ export async function readSignIn(turn: Turn): Promise<{ state: SignInState; lack
   return { state: { cookies, origins }, lacks };
 }
 
-async function setCookie(turn: Turn, { partitionKey, expires, ...cookie }: StateCookie): Promise<boolean> {
+async function setCookie(turn: TabCall, { partitionKey, expires, ...cookie }: StateCookie): Promise<boolean> {
   const partition = partitionKey && { partitionKey: { topLevelSite: partitionKey, hasCrossSiteAncestor: true } };
   try {
     return (await turn.send('Network.setCookie', { ...cookie, ...(expires > 0 && { expires }), ...partition })).success;
@@ -97,7 +97,7 @@ async function setCookie(turn: Turn, { partitionKey, expires, ...cookie }: State
 }
 
 /** Replaces the tab's `sessionStorage` for an origin as its next page there starts. */
-async function fillSessionStorage(turn: Turn, origin: string, entries: StorageEntry[]): Promise<void> {
+async function fillSessionStorage(turn: TabCall, origin: string, entries: StorageEntry[]): Promise<void> {
   const { cdp } = turn.tab;
   const source = `if (self === top && origin === ${JSON.stringify(origin)}) {
     sessionStorage.clear();
@@ -115,7 +115,7 @@ async function fillSessionStorage(turn: Turn, origin: string, entries: StorageEn
 }
 
 /** Call it on a blank page. Resolves to the cookies that the browser would not take. */
-export async function writeSignIn(turn: Turn, state: SignInState): Promise<StateCookie[]> {
+export async function writeSignIn(turn: TabCall, state: SignInState): Promise<StateCookie[]> {
   const { session } = turn;
   for (const { origin } of state.origins) session.journal.noteOrigin(origin);
   const origins = visitedOrigins(session);
@@ -131,7 +131,7 @@ export async function writeSignIn(turn: Turn, state: SignInState): Promise<State
   return refused;
 }
 
-function writeStorage({ session, signal }: Turn, origins: OriginState[]): Promise<void> {
+function writeStorage({ session, signal }: TabCall, origins: OriginState[]): Promise<void> {
   const script = loadPageScript('storage');
   return onScratchPage(session, signal, async (page) => {
     for (const { origin, localStorage, databases } of origins) {

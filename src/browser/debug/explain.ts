@@ -1,7 +1,7 @@
 /** Why an element looks and acts as it does. */
 import type { Explanation } from '../../protocol/debug.js';
 import type { Frame } from '../frames.js';
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
 import { type Component, componentOf } from './frameworks.js';
 import { type Listener, listenersOf } from './listeners.js';
 import { PageObjects } from './page-objects.js';
@@ -17,7 +17,7 @@ export interface ElementReport extends Pick<Explanation, 'element' | 'box'> {
 }
 
 /** Of the element that was picked last in the frame. */
-export async function explain(turn: Turn, frame: Frame, styles: string[]): Promise<ElementReport> {
+export async function explain(turn: TabCall, frame: Frame, styles: string[]): Promise<ElementReport> {
   const explanation = await turn.call(frame, 'explain', styles);
   const objects = new PageObjects(turn, frame);
   const sources = sourcesOf(turn.session, turn.tab);

@@ -3,13 +3,13 @@ import type { Protocol } from 'devtools-protocol';
 import { AGENT_GLOBAL } from '../../protocol/page.js';
 import { ignoreGone } from '../cdp.js';
 import type { Frame } from '../frames.js';
-import { DocumentGone, type Turn } from '../turn.js';
+import { DocumentGone, type TabCall } from '../tab-call.js';
 
 const objectGroup = 'debug';
 
 export class PageObjects {
   constructor(
-    readonly turn: Turn,
+    readonly turn: TabCall,
     readonly frame: Frame,
   ) {}
 

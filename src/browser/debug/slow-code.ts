@@ -1,7 +1,7 @@
 /** Names the code behind a script that held the page up. */
 import type { ScriptRun } from '../../protocol/debug.js';
 import type { Frame } from '../frames.js';
-import { look } from '../onlooker.js';
+import { look } from '../person/observer.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';
 import { listenersOf } from './listeners.js';

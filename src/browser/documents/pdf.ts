@@ -5,7 +5,7 @@ import { messageOf } from '../../errors.js';
 import { packageFile } from '../../package.js';
 import { describeException } from '../console.js';
 import type { Frame } from '../frames.js';
-import { DocumentGone, type Turn } from '../turn.js';
+import { DocumentGone, type TabCall } from '../tab-call.js';
 import type { PdfText } from './pdf-worker.js';
 
 export interface Pdf {
@@ -34,7 +34,7 @@ const FETCH_SCRIPT = `async () => {
 const knownPdfs = (): WeakMap<object, Pdf> => new WeakMap();
 
 /** Resolves to the file, or to why it cannot be had. */
-async function fetchPdf(turn: Turn, frame: Frame, uniqueContextId: string): Promise<Buffer | string> {
+async function fetchPdf(turn: TabCall, frame: Frame, uniqueContextId: string): Promise<Buffer | string> {
   if (frame.isPosted) return 'it is the answer to a form, which asking again would submit twice';
   const { result, exceptionDetails } = await turn.sendTo(frame.cdp, 'Runtime.callFunctionOn', {
     functionDeclaration: FETCH_SCRIPT,
@@ -70,11 +70,11 @@ async function readText(bytes: Buffer): Promise<Pdf['text']> {
   }
 }
 
-export function knownPdfIn({ session }: Turn, { world }: Frame): Pdf | undefined {
+export function knownPdfIn({ session }: TabCall, { world }: Frame): Pdf | undefined {
   return world && session.state(knownPdfs).get(world);
 }
 
-export async function pdfIn(turn: Turn, frame: Frame): Promise<Pdf> {
+export async function pdfIn(turn: TabCall, frame: Frame): Promise<Pdf> {
   const { world } = frame;
   if (!world) throw new DocumentGone();
   const earlier = knownPdfIn(turn, frame);

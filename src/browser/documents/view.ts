@@ -3,9 +3,9 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { TabwrightError } from '../../errors.js';
 import type { View, ViewRequest } from '../../protocol/page.js';
 import { charsWithin, estimateTokens, quote, shorten } from '../../protocol/text.js';
-import { saveDownload } from '../downloads.js';
 import type { Frame } from '../frames.js';
-import type { Turn } from '../turn.js';
+import { saveDownload } from '../network/downloads.js';
+import type { TabCall } from '../tab-call.js';
 import { knownPdfIn, type Pdf, pdfIn } from './pdf.js';
 
 type Lines = Pick<View, 'lines' | 'above' | 'cursor'>;
@@ -26,7 +26,7 @@ export function showsPdf(frame: Frame): boolean {
   return frame.mimeType === PDF;
 }
 
-export function showsNewPdf(turn: Turn, frame: Frame): boolean {
+export function showsNewPdf(turn: TabCall, frame: Frame): boolean {
   return showsPdf(frame) && !knownPdfIn(turn, frame);
 }
 
@@ -84,7 +84,7 @@ function startOf(cursor: string | undefined, count: number): number {
   throw new TabwrightError('BAD_INPUT', `${quote(cursor)} is no cursor of this PDF.`, 'Take a snapshot without it.');
 }
 
-async function pdfView(turn: Turn, frame: Frame, { budget, extent, find, cursor }: ViewRequest): Promise<Lines> {
+async function pdfView(turn: TabCall, frame: Frame, { budget, extent, find, cursor }: ViewRequest): Promise<Lines> {
   const pdf = await pdfIn(turn, frame);
   const all = pdfLines(pdf, find);
   const start = startOf(cursor, all.length);
@@ -102,7 +102,7 @@ async function pdfView(turn: Turn, frame: Frame, { budget, extent, find, cursor 
 
 /** The view of a frame's document, given the view of its DOM. */
 export async function documentView<Shown extends View>(
-  turn: Turn,
+  turn: TabCall,
   frame: Frame,
   request: ViewRequest,
   view: Shown,
@@ -115,7 +115,7 @@ export async function documentView<Shown extends View>(
 }
 
 /** The text of a frame's document, given that of its DOM. */
-export async function documentText(turn: Turn, frame: Frame, markdown: string): Promise<string> {
+export async function documentText(turn: TabCall, frame: Frame, markdown: string): Promise<string> {
   if (!showsPdf(frame))
     return frame.mimeType.startsWith('image/') ? [...kindLines(frame), markdown].join('\n') : markdown;
   const pdf = await pdfIn(turn, frame);
@@ -124,7 +124,7 @@ export async function documentText(turn: Turn, frame: Frame, markdown: string): 
 }
 
 /** Whether a PDF has some words. Undefined if it does not as far as it was read, but part of it could not be. */
-export async function pdfHas(turn: Turn, frame: Frame, words: string): Promise<boolean | undefined> {
+export async function pdfHas(turn: TabCall, frame: Frame, words: string): Promise<boolean | undefined> {
   const pdf = await pdfIn(turn, frame);
   const pages = pagesOf(pdf);
   if (linesWith(pages.flat(), words).length) return true;
@@ -133,7 +133,7 @@ export async function pdfHas(turn: Turn, frame: Frame, words: string): Promise<b
 }
 
 /** The view of a document that a tab has just opened. A PDF is saved, and reported as a download is. */
-export async function arrivalView<Shown extends View>(turn: Turn, budget: number, view: Shown): Promise<Shown> {
+export async function arrivalView<Shown extends View>(turn: TabCall, budget: number, view: Shown): Promise<Shown> {
   const { session, tab } = turn;
   const { main } = tab.frames;
   const pdf = showsPdf(main) ? await pdfIn(turn, main) : undefined;

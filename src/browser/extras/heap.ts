@@ -1,7 +1,7 @@
 /** Counts a tab's live objects by class, and finds what holds the new ones. */
 import { TabwrightError } from '../../errors.js';
 import { shorten } from '../../protocol/text.js';
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
 
 interface Snapshot {
   snapshot: { meta: { node_fields: string[]; node_types: [string[]]; edge_fields: string[]; edge_types: [string[]] } };
@@ -135,7 +135,7 @@ export class Heap {
 }
 
 /** Garbage is collected first. The snapshot holds the page's strings, so it is never saved. */
-export async function takeHeap(turn: Turn): Promise<Heap> {
+export async function takeHeap(turn: TabCall): Promise<Heap> {
   let text = '';
   const stop = turn.tab.cdp.on('HeapProfiler.addHeapSnapshotChunk', ({ chunk }) => {
     if (text.length <= MAX_CHARACTERS) text += chunk;

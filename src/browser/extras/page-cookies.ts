@@ -1,6 +1,6 @@
 /** The cookies of the open page. Only what is given is sent, since the extension allows no attributes. */
 import { CdpError } from '../cdp.js';
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
 
 export interface PageCookie {
   name: string;
@@ -14,7 +14,7 @@ export interface PageCookie {
 }
 
 /** @param path in place of the page's own */
-export async function pageCookies(turn: Turn, path?: string): Promise<PageCookie[]> {
+export async function pageCookies(turn: TabCall, path?: string): Promise<PageCookie[]> {
   const url = new URL(turn.tab.url);
   if (path) url.pathname = path;
   const { cookies } = await turn.send('Network.getCookies', { urls: [url.href] });
@@ -24,14 +24,14 @@ export async function pageCookies(turn: Turn, path?: string): Promise<PageCookie
 }
 
 /** Chromium refuses some cookies aloud and drops others silently, so the caller reads it back. */
-export async function setPageCookie(turn: Turn, cookie: PageCookie): Promise<void> {
+export async function setPageCookie(turn: TabCall, cookie: PageCookie): Promise<void> {
   const place = turn.session.source.isPersonal ? {} : { path: '/' };
   await turn.send('Network.setCookie', { ...place, ...cookie, url: turn.tab.url }).catch((error) => {
     if (!(error instanceof CdpError)) throw error;
   });
 }
 
-export async function deletePageCookie(turn: Turn, { name, domain, path }: PageCookie): Promise<void> {
+export async function deletePageCookie(turn: TabCall, { name, domain, path }: PageCookie): Promise<void> {
   const place = turn.session.source.isPersonal ? { url: turn.tab.url } : { domain, path };
   await turn.send('Network.deleteCookies', { name, ...place });
 }

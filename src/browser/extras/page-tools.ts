@@ -3,12 +3,12 @@ import type { Protocol } from 'devtools-protocol';
 import { TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import { CdpError, ignoreGone } from '../cdp.js';
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
 
 export type PageTool = Protocol.WebMCP.Tool;
 
 /** Undefined if the browser gives this page no WebMCP. */
-export async function listPageTools(turn: Turn): Promise<PageTool[] | undefined> {
+export async function listPageTools(turn: TabCall): Promise<PageTool[] | undefined> {
   const expression = '"modelContext" in document || "modelContext" in navigator';
   if (!(await turn.send('Runtime.evaluate', { expression })).result.value) return undefined;
   const found: PageTool[] = [];
@@ -26,7 +26,7 @@ export async function listPageTools(turn: Turn): Promise<PageTool[] | undefined>
   }
 }
 
-export async function callPageTool(turn: Turn, { name, frameId }: PageTool, input: object): Promise<unknown> {
+export async function callPageTool(turn: TabCall, { name, frameId }: PageTool, input: object): Promise<unknown> {
   const answers = new Map<string, Protocol.WebMCP.ToolRespondedEvent>();
   let wake = (): void => undefined;
   const stop = turn.tab.cdp.on('WebMCP.toolResponded', (answer) => {

@@ -1,7 +1,7 @@
-import { steadily } from '../see.js';
-import type { Turn } from '../turn.js';
+import { retryOnNavigation } from '../reading/snapshots.js';
+import type { TabCall } from '../tab-call.js';
 
 /** In base64. */
-export async function printPdf(turn: Turn, landscape: boolean | undefined): Promise<string> {
-  return (await steadily(turn, () => turn.send('Page.printToPDF', { printBackground: true, landscape }))).data;
+export async function printPdf(turn: TabCall, landscape: boolean | undefined): Promise<string> {
+  return (await retryOnNavigation(turn, () => turn.send('Page.printToPDF', { printBackground: true, landscape }))).data;
 }

@@ -1,7 +1,7 @@
 /** Records a tab's performance trace, as DevTools' Performance panel does. */
 import { TabwrightError } from '../../errors.js';
 import { CdpError } from '../cdp.js';
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
 
 export interface TraceEvent {
   name: string;
@@ -32,7 +32,7 @@ const CATEGORIES = [
 ];
 const BUFFER_KB = 50_000;
 
-export async function startTrace(turn: Turn): Promise<void> {
+export async function startTrace(turn: TabCall): Promise<void> {
   const traceConfig = { includedCategories: CATEGORIES, excludedCategories: ['*'], traceBufferSizeInKb: BUFFER_KB };
   await turn.send('Tracing.start', { traceConfig }).catch((error) => {
     if (!(error instanceof CdpError)) throw error;
@@ -40,7 +40,7 @@ export async function startTrace(turn: Turn): Promise<void> {
   });
 }
 
-export async function stopTrace(turn: Turn): Promise<{ events: TraceEvent[]; isCut: boolean }> {
+export async function stopTrace(turn: TabCall): Promise<{ events: TraceEvent[]; isCut: boolean }> {
   const { cdp } = turn.tab;
   const batches: unknown[][] = [];
   const listeners = [cdp.on('Tracing.dataCollected', ({ value }) => batches.push(value))];

@@ -2,7 +2,7 @@
 import { VIDEO_GLOBAL, type VideoApi } from '../../protocol/video.js';
 import { onScratchPage } from '../conditions/scratch-page.js';
 import { loadPageScript } from '../page-scripts.js';
-import { screencastOf } from '../screencast.js';
+import { screencastOf } from '../person/screencast.js';
 import type { Session } from '../session.js';
 import type { Clip } from './webm.js';
 

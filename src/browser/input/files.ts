@@ -5,13 +5,13 @@ import type { FileRequest } from '../../protocol/fields.js';
 import { AGENT_GLOBAL, type Point } from '../../protocol/page.js';
 import { ignoreGone } from '../cdp.js';
 import type { Frame } from '../frames.js';
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
 
 const PIECE_BYTES = 3 * 2 ** 20;
 const COPY = 1;
 
 /** While `work` runs, a file chooser is announced in place of being shown. */
-export async function interceptingChoosers<Value>(turn: Turn, work: () => Promise<Value>): Promise<Value> {
+export async function interceptingChoosers<Value>(turn: TabCall, work: () => Promise<Value>): Promise<Value> {
   const { tab } = turn;
   const intercept = (enabled: boolean): Promise<unknown> =>
     Promise.all(
@@ -27,7 +27,7 @@ export async function interceptingChoosers<Value>(turn: Turn, work: () => Promis
 }
 
 /** Makes the input of the open chooser the one that gets the files. It need not be in the page. */
-export async function takeChooser(turn: Turn): Promise<{ frame: Frame; request: FileRequest } | undefined> {
+export async function takeChooser(turn: TabCall): Promise<{ frame: Frame; request: FileRequest } | undefined> {
   const { chooser, frames } = turn.tab;
   turn.tab.chooser = undefined;
   const frame = chooser && frames.get(chooser.frameId);
@@ -44,14 +44,19 @@ export async function takeChooser(turn: Turn): Promise<{ frame: Frame; request: 
   return { frame, request: result.value };
 }
 
-export async function giveByPath(turn: Turn, frame: Frame, files: string[], by: FileRequest['by']): Promise<void> {
+export async function giveByPath(turn: TabCall, frame: Frame, files: string[], by: FileRequest['by']): Promise<void> {
   const objectId = await turn.handle(frame, 'fileInput');
   const { node } = await turn.sendTo(frame.cdp, 'DOM.describeNode', { objectId });
   await turn.sendTo(frame.cdp, 'DOM.setFileInputFiles', { files, backendNodeId: node.backendNodeId });
   if (by !== 'input') await turn.call(frame, 'giveFiles', by);
 }
 
-export async function giveByContent(turn: Turn, frame: Frame, files: string[], by: FileRequest['by']): Promise<void> {
+export async function giveByContent(
+  turn: TabCall,
+  frame: Frame,
+  files: string[],
+  by: FileRequest['by'],
+): Promise<void> {
   const { default: mime } = await import('mime-types');
   for (const [index, file] of files.entries()) {
     const add = (base64: string): Promise<void> =>
@@ -64,7 +69,7 @@ export async function giveByContent(turn: Turn, frame: Frame, files: string[], b
 }
 
 /** A real drag from outside the browser, which lets go only over something that accepts it. */
-export async function dropByPath(turn: Turn, frame: Frame, files: string[], point: Point): Promise<void> {
+export async function dropByPath(turn: TabCall, frame: Frame, files: string[], point: Point): Promise<void> {
   const drag = { ...point, data: { items: [], files, dragOperationsMask: COPY } };
   await turn.send('Input.dispatchDragEvent', { type: 'dragEnter', ...drag });
   // The first may only reach a zone that the page has just laid over itself.

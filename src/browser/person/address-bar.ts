@@ -2,10 +2,10 @@
 import { TabwrightError } from '../../errors.js';
 import type { HistoryMove } from '../../protocol/viewer.js';
 import { ignoreGone } from '../cdp.js';
-import { shownTab } from '../onlooker.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';
 import type { Choosers } from './choosers.js';
+import { shownTab } from './observer.js';
 
 const STEPS = { back: -1, forward: 1, reload: 0 };
 

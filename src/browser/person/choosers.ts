@@ -3,11 +3,11 @@ import { type Chooser, type ChooserInput, MAX_PERSON_FILE_BYTES, type PersonNews
 import { ignoreGone } from '../cdp.js';
 import type { Frame } from '../frames.js';
 import { takeChooser } from '../input/files.js';
-import { chord, sendKeys } from '../keyboard.js';
-import { look, openDropdown, shownTab } from '../onlooker.js';
+import { chord, sendKeys } from '../input/keyboard.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
+import { look, openDropdown, shownTab } from './observer.js';
 
 /** The first Escape may only undo a choice that was begun in the browser's picker. */
 const ESCAPES = 3;
@@ -72,7 +72,7 @@ export class Choosers {
     return ends;
   }
 
-  async answer(turn: Turn, input: ChooserInput): Promise<void> {
+  async answer(turn: TabCall, input: ChooserInput): Promise<void> {
     const open = this.#open;
     if (input.type === 'cancel') return this.cancel();
     const { chooser, frame, by, confirm } = open ?? {};
@@ -148,7 +148,7 @@ export class Choosers {
     await Promise.all(tab.frames.all().map(read));
   }
 
-  async #hear(turn: Turn, frame: Frame, { copied, picker, filePicker }: PersonNews): Promise<void> {
+  async #hear(turn: TabCall, frame: Frame, { copied, picker, filePicker }: PersonNews): Promise<void> {
     const place = { tab: turn.tab, frame, world: frame.world };
     if (copied) this.listener.onCopied(copied);
     if (filePicker) {
@@ -166,7 +166,7 @@ export class Choosers {
     this.#set({ ...place, chooser: picker });
   }
 
-  async #openFileInput(turn: Turn): Promise<void> {
+  async #openFileInput(turn: TabCall): Promise<void> {
     const backendNodeId = turn.tab.chooser?.backendNodeId;
     const taken = await takeChooser(turn);
     if (!taken) return;

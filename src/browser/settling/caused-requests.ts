@@ -1,15 +1,15 @@
 /** Tells the requests that an action caused from those that a page makes by itself. */
 import type { SentReceipt } from '../../protocol/receipts.js';
 import type { Write } from '../../protocol/tracker.js';
-import type { OpenRequest } from '../network.js';
-import type { Turn } from '../turn.js';
+import type { OpenRequest } from '../network/network.js';
+import type { TabCall } from '../tab-call.js';
 
 /** The tracker cannot see a page load code; without a tracker, it sees no request at all. */
 const LOADS = ['script', 'stylesheet'];
 const REQUESTS = [...LOADS, 'fetch', 'xhr'];
 
 /** The open requests of this call that no document's tracker waits for. */
-export function untrackedRequests({ tab, session, startedAt }: Turn, hasTracker: boolean): OpenRequest[] {
+export function untrackedRequests({ tab, session, startedAt }: TabCall, hasTracker: boolean): OpenRequest[] {
   return [...tab.network.open.values()].filter((request) => {
     if (request.startedAt < startedAt) return false;
     if (request.isBeingRead) return true;
@@ -23,7 +23,7 @@ export function untrackedRequests({ tab, session, startedAt }: Turn, hasTracker:
  * The writes of this call. A tracker's word decides where there is one. A form, a worker and a document that has gone
  * leave none, and then a request is the action's unless the page has a habit of making it.
  */
-export function takeSent({ tab, startedAt }: Turn, writes: Write[]): SentReceipt[] {
+export function takeSent({ tab, startedAt }: TabCall, writes: Write[]): SentReceipt[] {
   const { recent } = tab.network;
   const caused = recent.filter((request) => {
     if (request.startedAt < startedAt || request.method === 'GET' || request.isCaused) return false;

@@ -1,4 +1,4 @@
-import type { Turn } from '../turn.js';
+import type { TabCall } from '../tab-call.js';
 
 const OPENING_MS = 500;
 
@@ -7,7 +7,7 @@ const OPENING_MS = 500;
  * has yet to start.
  */
 export async function awaitOpenings(
-  turn: Turn,
+  turn: TabCall,
   download: 'sure' | 'maybe' | 'no',
   left: () => number,
 ): Promise<boolean> {

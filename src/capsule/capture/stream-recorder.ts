@@ -1,5 +1,5 @@
 /** Gathers the bodies of streamed responses as the page reports them, and hands them back to it piece by piece. */
-import type { Notice, StreamPart } from '../../protocol/clockwork.js';
+import type { Notice, StreamPart } from '../../protocol/capsule/clockwork.js';
 import type { Recorded, RecordedResponse } from '../file/draft.js';
 import type { ControlledTab } from '../tab/controlled-tab.js';
 import type { Hop } from '../tab/response-queue.js';

@@ -1,7 +1,7 @@
 /** Records each request of a capture, and holds back the answers that scripts wait for. */
 import type { Protocol } from 'devtools-protocol';
 import { type CdpSession, ignoreGone } from '../../browser/cdp.js';
-import type { Tap } from '../../browser/request-gate.js';
+import type { Tap } from '../../browser/network/request-gate.js';
 import { shorten } from '../../protocol/text.js';
 import type { Recorded } from '../file/draft.js';
 import { DIGESTED_TYPES } from '../file/format.js';

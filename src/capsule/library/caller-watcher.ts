@@ -7,7 +7,7 @@ import {
   RECORDER_WORLD,
   type RecordedInput,
   type RecorderMessage,
-} from '../../protocol/input-recorder.js';
+} from '../../protocol/capsule/input-recorder.js';
 import type { ActEntry } from '../file/format.js';
 
 export type CallerAct = Omit<RecordedInput, 'action'> & { action: ActEntry['action']; at?: number | undefined };

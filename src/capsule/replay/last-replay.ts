@@ -2,7 +2,7 @@
 import { join, resolve } from 'node:path';
 import { dataFolder } from '../../files/data-directory.js';
 import { writeAtomically } from '../../files.js';
-import type { CapsuleReport } from '../../protocol/report.js';
+import type { CapsuleReport } from '../../protocol/saved-work/report.js';
 import { type CapsuleArchive, sha256 } from '../file/format.js';
 
 /** By content, so that a capsule that was moved keeps its result, and one captured again does not. */

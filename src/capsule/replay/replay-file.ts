@@ -4,7 +4,7 @@ import { messageOf, TabwrightError } from '../../errors.js';
 import { dataFolder } from '../../files/data-directory.js';
 import { generatedStem } from '../../files/names.js';
 import { writeAtomically } from '../../files.js';
-import type { CapsuleReport } from '../../protocol/report.js';
+import type { CapsuleReport } from '../../protocol/saved-work/report.js';
 import { reportPage } from '../../testing/report-page.js';
 import { openCapsule, saveCapsule } from '../file/archive.js';
 import { acceptRun } from './accept.js';

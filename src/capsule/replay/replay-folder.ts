@@ -3,7 +3,7 @@ import { mkdir, readdir, rm } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
 import { hasCode, messageOf, TabwrightError } from '../../errors.js';
 import { writeAtomically } from '../../files.js';
-import type { ScenarioView } from '../../protocol/report.js';
+import type { ScenarioView } from '../../protocol/saved-work/report.js';
 import { reportPage } from '../../testing/report-page.js';
 import { junitReport } from '../../testing/suite/junit.js';
 import { type Outcome, type SuiteResult, suiteResult } from '../../testing/suite/run.js';

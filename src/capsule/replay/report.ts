@@ -1,5 +1,5 @@
 /** What a report draws of a capsule, alone or with its replay. */
-import type { CapsuleReport, StepView } from '../../protocol/report.js';
+import type { CapsuleReport, StepView } from '../../protocol/saved-work/report.js';
 import { type StepCompared, storedStep } from '../compare/compare-step.js';
 import { pictureDifference } from '../compare/picture-difference.js';
 import type { CapsuleArchive } from '../file/format.js';

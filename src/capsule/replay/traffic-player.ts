@@ -1,7 +1,7 @@
 /** Answers each request of a replay: from the capsule, from a new build, or by letting it out to a live server. */
 import type { Protocol } from 'devtools-protocol';
-import type { Tap } from '../../browser/request-gate.js';
-import type { StreamPart } from '../../protocol/clockwork.js';
+import type { Tap } from '../../browser/network/request-gate.js';
+import type { StreamPart } from '../../protocol/capsule/clockwork.js';
 import type { RecordedResponse } from '../file/draft.js';
 import type { CapsuleArchive, Exchange } from '../file/format.js';
 import { isScripted, requestHash, requestIn, type SentRequest } from '../file/request-key.js';

@@ -1,5 +1,5 @@
 /** A replay's outcome, as data and in words. */
-import { durationText } from '../../protocol/report.js';
+import { durationText } from '../../protocol/saved-work/report.js';
 import type { CapsuleArchive, Divergence } from '../file/format.js';
 import { errorsLeadingTo, firstOfEachStep, type PageError } from './page-errors.js';
 import type { ReplayRun } from './run-replay.js';

@@ -1,14 +1,14 @@
 /** The cookies of a starting state. */
 import { CdpError } from '../../browser/cdp.js';
 import { appliesTo, cookiesOf, deleteCookies } from '../../browser/conditions/cookies.js';
-import type { Turn } from '../../browser/turn.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import type { InitialState } from '../file/format.js';
 
 type Cookie = InitialState['cookies'][number];
 
-export async function readCookies(turn: Turn, origins: string[]): Promise<{ cookies: Cookie[]; lacks: string[] }> {
+export async function readCookies(turn: TabCall, origins: string[]): Promise<{ cookies: Cookie[]; lacks: string[] }> {
   const all = await cookiesOf(turn, origins);
   const cookies = all
     .filter(({ partitionKey }) => !partitionKey)
@@ -22,7 +22,7 @@ export async function readCookies(turn: Turn, origins: string[]): Promise<{ cook
   return { cookies, lacks: [...new Set(lacks)] };
 }
 
-export async function restoreCookies(turn: Turn, origins: string[], cookies: Cookie[]): Promise<void> {
+export async function restoreCookies(turn: TabCall, origins: string[], cookies: Cookie[]): Promise<void> {
   await deleteCookies(turn, await cookiesOf(turn, origins));
   const isAllowed = (cookie: Cookie): boolean =>
     appliesTo(origins, cookie) ||

@@ -1,5 +1,5 @@
 /** The cookies and storage that a run starts from. Both calls may leave the tab on an empty page of another origin. */
-import type { Turn } from '../../browser/turn.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import type { InitialState } from '../file/format.js';
@@ -17,19 +17,19 @@ function webOrigin(address: string): string | undefined {
   return url && /^https?:$/.test(url.protocol) ? url.origin : undefined;
 }
 
-function allowedOrigins({ session }: Turn, addresses: string[]): string[] {
+function allowedOrigins({ session }: TabCall, addresses: string[]): string[] {
   const origins = addresses.flatMap((address) => webOrigin(address) ?? []);
   return [...new Set(origins)].filter((origin) => !session.policy.refusal(origin));
 }
 
 /** Whether the tab's cookies and storage must still be empty. */
-function isUntouched({ session, tab }: Turn): boolean {
+function isUntouched({ session, tab }: TabCall): boolean {
   // An action can load a saved state without opening a page.
   if (session.journal.since(0, 'action').length) return false;
   return tab.target.isolated === true && session.tabsOpened === 1 && tab.document === 0;
 }
 
-export async function readState(turn: Turn, url: string): Promise<InitialState> {
+export async function readState(turn: TabCall, url: string): Promise<InitialState> {
   const state: InitialState = {
     url,
     cookies: [],
@@ -73,7 +73,7 @@ export async function readState(turn: Turn, url: string): Promise<InitialState> 
 }
 
 /** Origins that the URL rules refuse are passed over, since no page of theirs can load. */
-export async function restoreState(turn: Turn, state: InitialState): Promise<void> {
+export async function restoreState(turn: TabCall, state: InitialState): Promise<void> {
   const named = [...state.localStorage, ...state.sessionStorage, ...state.indexedDB].map(({ origin }) => origin);
   const stray = named.find((origin) => webOrigin(origin) !== origin);
   if (stray !== undefined)

@@ -5,12 +5,12 @@
 import { ignoreGone } from '../../browser/cdp.js';
 import { describeException } from '../../browser/console.js';
 import type { Frame } from '../../browser/frames.js';
+import type { Tap } from '../../browser/network/request-gate.js';
 import { loadPageScript } from '../../browser/page-scripts.js';
-import type { Tap } from '../../browser/request-gate.js';
-import type { Turn } from '../../browser/turn.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { within } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
-import { STORAGE_GLOBAL, type StorageApi } from '../../protocol/storage.js';
+import { STORAGE_GLOBAL, type StorageApi } from '../../protocol/capsule/storage.js';
 import { shorten } from '../../protocol/text.js';
 
 const PATH = '/.tabwright-state';
@@ -29,7 +29,7 @@ export type CallStorage = <Method extends keyof StorageApi>(
 ) => Promise<Awaited<ReturnType<StorageApi[Method]>>>;
 
 export async function onStubPage(
-  turn: Turn,
+  turn: TabCall,
   origins: string[],
   work: (call: CallStorage) => Promise<void>,
 ): Promise<void> {

@@ -4,7 +4,7 @@ import type { Frame } from '../../browser/frames.js';
 import { loadPageScript } from '../../browser/page-scripts.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
-import { Turn } from '../../browser/turn.js';
+import { TabCall } from '../../browser/tab-call.js';
 import { within } from '../../browser/waiting.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import {
@@ -14,7 +14,7 @@ import {
   type ClockworkStart,
   type Notice,
   type SocketEvent,
-} from '../../protocol/clockwork.js';
+} from '../../protocol/capsule/clockwork.js';
 import { PendingRequests } from './pending-requests.js';
 
 const QUIET_MS = 15_000;
@@ -38,7 +38,7 @@ export function pathOf(tab: Tab, frame: Frame): number[] {
 
 export class ControlledTab {
   readonly requests = new PendingRequests();
-  readonly turn: Turn;
+  readonly turn: TabCall;
   onNotice: ((notice: Notice, frame: Frame) => void) | undefined;
   onPopup: ((popup: Tab) => void) | undefined;
   readonly #start: ClockworkStart;
@@ -50,7 +50,7 @@ export class ControlledTab {
   /** Work in Node that the page is waiting for, however long it takes. */
   readonly #awaited = new Set<Promise<unknown>>();
   /** The tab's own, then its popups' in the order of opening. Closed ones keep their place. */
-  readonly #turns: Turn[];
+  readonly #turns: TabCall[];
   #followsPopups = false;
   #windowsAsked = 0;
   #documentsMade = 0;
@@ -62,7 +62,7 @@ export class ControlledTab {
   ) {
     this.#start = { ...start, visit: 0 };
     this.#firstDocument = tab.document;
-    this.turn = new Turn(session, tab, session.closed);
+    this.turn = new TabCall(session, tab, session.closed);
     this.#turns = [this.turn];
   }
 
@@ -82,13 +82,13 @@ export class ControlledTab {
   }
 
   /** Undefined if that popup is not open. */
-  turnAt(place = 0): Turn | undefined {
+  turnAt(place = 0): TabCall | undefined {
     const turn = this.#turns[place];
     return turn && this.tabs.includes(turn.tab) ? turn : undefined;
   }
 
   /** Makes a tab the one that actions apply to, and that is drawn. */
-  async select(place = 0): Promise<Turn | undefined> {
+  async select(place = 0): Promise<TabCall | undefined> {
     const turn = this.turnAt(place);
     if (turn && this.#turns.length > 1) await this.session.select(turn.tab).catch(ignoreGone);
     return turn;
@@ -233,7 +233,7 @@ export class ControlledTab {
     return this.tabs.flatMap((tab) => tab.frames.all());
   }
 
-  #turnOf(frame: Frame): Turn {
+  #turnOf(frame: Frame): TabCall {
     return this.#turns.find(({ tab }) => tab.frames.get(frame.id)) ?? this.turn;
   }
 
@@ -249,7 +249,7 @@ export class ControlledTab {
   #adopt(popup: Tab): ((cdp: CdpSession) => Promise<unknown>) | undefined {
     const { openerId } = popup.target;
     if (openerId && !this.tabs.some(({ target }) => target.id === openerId)) return undefined;
-    this.#turns.push(new Turn(this.session, popup, this.session.closed));
+    this.#turns.push(new TabCall(this.session, popup, this.session.closed));
     popup.cdp.onClose(() => this.requests.endAllOf(popup.id));
     this.onPopup?.(popup);
     return (cdp) => this.#setUp(popup, cdp);

@@ -1,6 +1,6 @@
 /** What a page can tell of the browser around it. */
 import { type Emulation, emulate } from '../../browser/emulation.js';
-import type { Turn } from '../../browser/turn.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { type Environment, sha256 } from '../file/format.js';
 
 /** Draws sample text in the families that most pages fall back on. */
@@ -16,7 +16,7 @@ const FONT_SAMPLE = `(() => {
 })()`;
 
 /** Call it on a blank page. */
-export async function readEnvironment(turn: Turn): Promise<Environment> {
+export async function readEnvironment(turn: TabCall): Promise<Environment> {
   const [{ product }, { platform, screen, ...seen }, sample] = await Promise.all([
     turn.send('Browser.getVersion'),
     turn.call(turn.tab.frames.main, 'surroundings'),
@@ -35,7 +35,7 @@ export async function readEnvironment(turn: Turn): Promise<Environment> {
 }
 
 /** Sets only what differs, since an override also changes what goes with it, such as client hints. Returns what it found. */
-export async function restoreEnvironment(turn: Turn, wanted: Environment): Promise<Environment> {
+export async function restoreEnvironment(turn: TabCall, wanted: Environment): Promise<Environment> {
   const { session, tab } = turn;
   const found = await readEnvironment(turn);
   const { viewport, deviceScaleFactor, mobile } = wanted;

@@ -1,8 +1,8 @@
 /** Reads a page at a step: its DOM, its accessibility tree and its picture. */
 import type { Protocol } from 'devtools-protocol';
 import type { Frame } from '../../browser/frames.js';
-import { fromChild, steadily } from '../../browser/see.js';
-import type { Turn } from '../../browser/turn.js';
+import { fromChild, retryOnNavigation } from '../../browser/reading/snapshots.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import { captureStill } from '../../testing/visual/still.js';
 import type { PageReading } from '../file/draft.js';
@@ -26,13 +26,13 @@ const PASSING_PROPERTIES = new Set([
 ]);
 const UNLISTED_ROLES = new Set(['InlineTextBox', 'LineBreak', 'none', 'generic']);
 
-export async function observe(turn: Turn, masks: string[], budgetMs: number, like?: Buffer): Promise<PageReading> {
+export async function observe(turn: TabCall, masks: string[], budgetMs: number, like?: Buffer): Promise<PageReading> {
   const { dialog, url } = turn.tab;
   if (dialog) {
     const text = `${dialog.type} dialog ${JSON.stringify(dialog.message)}`;
     return { url, dom: `<!-- ${text} -->`, accessibility: text, screenshot: Buffer.alloc(0), warnings: [] };
   }
-  const [dom, accessibility] = await steadily(
+  const [dom, accessibility] = await retryOnNavigation(
     turn,
     async (): Promise<[string, string]> => [
       ofBearableSize(await inEachFrame(turn, htmlOf)),
@@ -54,7 +54,7 @@ function ofBearableSize(html: string): string {
   throw new TabwrightError('LIMIT', reason, 'Take the step where the page shows less.');
 }
 
-async function inEachFrame(turn: Turn, read: (turn: Turn, frame: Frame) => Promise<string>): Promise<string> {
+async function inEachFrame(turn: TabCall, read: (turn: TabCall, frame: Frame) => Promise<string>): Promise<string> {
   const placed = turn.tab.frames.all().map((frame) => ({ frame, place: pathOf(turn.tab, frame).join('.') }));
   placed.sort((a, b) => a.place.localeCompare(b.place, 'en', { numeric: true }));
   const texts = placed.map(async ({ frame, place }) =>
@@ -63,7 +63,7 @@ async function inEachFrame(turn: Turn, read: (turn: Turn, frame: Frame) => Promi
   return (await Promise.all(texts)).join('\n');
 }
 
-async function htmlOf(turn: Turn, frame: Frame): Promise<string> {
+async function htmlOf(turn: TabCall, frame: Frame): Promise<string> {
   const { executionContextId: contextId } = frame.world
     ? { executionContextId: frame.world.id }
     : await turn.sendTo(frame.cdp, 'Page.createIsolatedWorld', { frameId: frame.id });
@@ -72,7 +72,7 @@ async function htmlOf(turn: Turn, frame: Frame): Promise<string> {
   return (await turn.sendTo(frame.cdp, 'DOM.getOuterHTML', { objectId, includeShadowDOM: true })).outerHTML;
 }
 
-async function treeOf(turn: Turn, frame: Frame): Promise<string> {
+async function treeOf(turn: TabCall, frame: Frame): Promise<string> {
   const { nodes } = await turn.sendTo(frame.cdp, 'Accessibility.getFullAXTree', { frameId: frame.id });
   const byId = new Map(nodes.map((node) => [node.nodeId, node]));
   const lines: string[] = [];

@@ -1,4 +1,4 @@
-import { checkExtent } from '../../actions/extent.js';
+import { checkExtent } from '../../actions/input-limits.js';
 import { TabwrightError } from '../../errors.js';
 import { readRecord, recordPath, recordPaths } from './registry.js';
 import { type Answer, type Connection, lineOf, MAX_REQUEST_CHARS, nextLine, type Request, reach } from './wire.js';

@@ -1,4 +1,4 @@
-import { errorText } from '../../actions/error-text.js';
+import { errorText } from '../../actions/wording/error-text.js';
 import type { Session } from '../../browser/session.js';
 import { TabwrightError, toTabwrightError } from '../../errors.js';
 import type { Runtime } from '../../runtime.js';

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { TabwrightError } from '../../errors.js';
 import { dataFolder } from '../../files/data-directory.js';
 import { readableStem } from '../../files/names.js';
-import type { ScenarioRun } from '../../protocol/scenario-result.js';
+import type { ScenarioRun } from '../../protocol/saved-work/scenario-result.js';
 import { createRuntime, type Runtime } from '../../runtime.js';
 import { SCENARIO_RUN } from '../../testing/scenario.js';
 import { type PlannedScenario, planSuite, runInput } from '../../testing/suite/plan.js';

@@ -7,7 +7,7 @@ import { saveCapsule } from '../../capsule/file/archive.js';
 import { checkCapture } from '../../capsule/replay/self-check.js';
 import { messageOf } from '../../errors.js';
 import { SECRET_PLACEHOLDER } from '../../policy/redactor.js';
-import type { ScenarioRun, StepResult } from '../../protocol/scenario-result.js';
+import type { ScenarioRun, StepResult } from '../../protocol/saved-work/scenario-result.js';
 import type { Runtime } from '../../runtime.js';
 import { assert } from '../../testing/assert.js';
 import { stepHook } from '../../testing/run-scenario.js';

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { durationText } from '../../protocol/report.js';
+import { durationText } from '../../protocol/saved-work/report.js';
 import { printable } from '../../protocol/text.js';
 import { reportFilesIn } from '../../testing/suite/reports.js';
 import type { Outcome, SuiteResult } from '../../testing/suite/run.js';

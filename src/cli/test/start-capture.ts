@@ -1,5 +1,5 @@
 import { state } from '../../actions/conditions/state.js';
-import { navigate } from '../../actions/navigation.js';
+import { navigate } from '../../actions/navigating/navigation.js';
 import type { Session } from '../../browser/session.js';
 import { Capture } from '../../capsule/capture/capture.js';
 import type { Runtime } from '../../runtime.js';

@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import { defineAction, NOT_REPLAYED } from '../../actions/action.js';
 import { selector } from '../../actions/input.js';
-import { inspect } from '../../browser/inspect.js';
-import { capture } from '../../browser/screenshot.js';
-import { steadily } from '../../browser/see.js';
+import { inspect } from '../../browser/reading/inspect.js';
+import { capture } from '../../browser/reading/screenshot.js';
+import { retryOnNavigation } from '../../browser/reading/snapshots.js';
 import { poll } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
 
@@ -59,7 +59,7 @@ export const picture = defineAction({
   ...NOT_REPLAYED,
   async run(context, { fullPage }) {
     const turn = await context.turn();
-    const data = await steadily(turn, () => capture(turn, { area: fullPage ? 'page' : 'viewport' }));
+    const data = await retryOnNavigation(turn, () => capture(turn, { area: fullPage ? 'page' : 'viewport' }));
     context.attach({ data, mimeType: 'image/png' });
   },
   render: () => 'Screenshot captured',

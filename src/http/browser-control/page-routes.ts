@@ -4,12 +4,12 @@ import * as z from 'zod';
 import type { Action, Reply } from '../../actions/action.js';
 import { evaluate } from '../../actions/debug/evaluate.js';
 import { dialog } from '../../actions/dialog.js';
+import { type } from '../../actions/fields/typing.js';
 import { parseLeniently } from '../../actions/input.js';
-import { type Arrival, navigate, reload } from '../../actions/navigation.js';
-import { click } from '../../actions/pointer.js';
-import { resubmit } from '../../actions/resubmit.js';
-import { type } from '../../actions/typing.js';
-import { LOAD_STATES } from '../../browser/load-state.js';
+import { type Arrival, navigate, reload } from '../../actions/navigating/navigation.js';
+import { resubmit } from '../../actions/navigating/resubmit.js';
+import { click } from '../../actions/pointing/pointer.js';
+import { LOAD_STATES } from '../../browser/settling/load-state.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import { appear, query } from './looks.js';
 

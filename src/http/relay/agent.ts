@@ -6,7 +6,7 @@ import type { WebSocket } from 'ws';
 import * as z from 'zod';
 import type { Transport } from '../../browser/cdp.js';
 import { whole } from '../../config.js';
-import type { Address } from '../../relay/browsers.js';
+import type { Address } from '../../relay/connected-browsers.js';
 import { MAX_FRAME_BYTES, readCdpMessage } from '../../relay/frames.js';
 import { Id, userOf } from '../../relay/identity.js';
 import { checkAccess } from '../access.js';

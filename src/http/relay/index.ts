@@ -7,7 +7,7 @@ import type { AccessSettings } from '../../policy/address.js';
 import { PROOF_PATH } from '../../protocol/pairing.js';
 import { RELAY_PROTOCOL } from '../../protocol/relay.js';
 import { shorten } from '../../protocol/text.js';
-import { Browsers } from '../../relay/browsers.js';
+import { ConnectedBrowsers } from '../../relay/connected-browsers.js';
 import { LocalDispatcher } from '../../relay/dispatch.js';
 import { Drain } from '../../relay/drain.js';
 import { MAX_FRAME_BYTES } from '../../relay/frames.js';
@@ -47,7 +47,7 @@ const DRAIN_MARGIN_MS = 15_000;
 export async function relayMount({ runtime, settings, holds, ...options }: RelayOptions): Promise<Mount> {
   const apiKey = options.access.apiKey ?? (settings.requireAuth ? settings.token : undefined);
   const access = { ...options.access, apiKey };
-  const browsers = new Browsers();
+  const browsers = new ConnectedBrowsers();
   const traffic = new Traffic();
   const log = settings.logLevel ? await createLog(settings.logLevel) : undefined;
   const monitor = new Monitor(log);

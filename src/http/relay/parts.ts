@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
 import type { AccessSettings } from '../../policy/address.js';
-import type { Browsers } from '../../relay/browsers.js';
 import type { Cluster } from '../../relay/cluster/index.js';
+import type { ConnectedBrowsers } from '../../relay/connected-browsers.js';
 import type { RelaySettings } from '../../relay/settings.js';
 import type { UserIds } from '../../relay/user-ids.js';
 import type { Traffic } from './traffic.js';
@@ -12,7 +12,7 @@ export interface RelayParts {
   /** Its `apiKey` is the bearer that agents must send. */
   access: AccessSettings;
   settings: RelaySettings;
-  browsers: Browsers;
+  browsers: ConnectedBrowsers;
   userIds: UserIds;
   traffic: Traffic;
   cluster: Cluster | undefined;

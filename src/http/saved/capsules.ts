@@ -6,7 +6,7 @@ import { createdAtOf, openCapsule } from '../../capsule/file/archive.js';
 import { lastReplayPath } from '../../capsule/replay/last-replay.js';
 import { capsuleReport } from '../../capsule/replay/report.js';
 import { messageOf } from '../../errors.js';
-import { type CapsuleReport, durationText } from '../../protocol/report.js';
+import { type CapsuleReport, durationText } from '../../protocol/saved-work/report.js';
 import type { FileScope } from './file-scope.js';
 import { counted, type Reader, readAs, Version } from './reader.js';
 import { CapsuleView } from './shapes.js';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { hasCode, TabwrightError } from '../../errors.js';
-import type { SavedSummary, Standing } from '../../protocol/saved.js';
+import type { SavedSummary, Standing } from '../../protocol/saved-work/saved.js';
 import { quote } from '../../protocol/text.js';
 import { comparisonOf } from '../../testing/suite/html.js';
 import { type Baseline, findBaseline, saveBaseline, unlessDamaged } from '../../testing/visual/baselines.js';

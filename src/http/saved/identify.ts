@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { DEFAULT_NAME, FOLDERS } from '../../files/data-directory.js';
 import { readJson } from '../../files.js';
-import type { ShownKind } from '../../protocol/saved.js';
+import type { ShownKind } from '../../protocol/saved-work/saved.js';
 import { diffBeside } from '../../testing/visual/comparisons.js';
 import { PICTURE_FILE } from './file-scope.js';
 import { isReportPage } from './other-files.js';

@@ -2,8 +2,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { TabwrightError } from '../../errors.js';
-import { REPORT_DATA_ID, type ReportData } from '../../protocol/report.js';
-import type { SavedContent } from '../../protocol/saved.js';
+import { REPORT_DATA_ID, type ReportData } from '../../protocol/saved-work/report.js';
+import type { SavedContent } from '../../protocol/saved-work/saved.js';
 import { type FileScope, PICTURE_FILE } from './file-scope.js';
 import { MAX_JSON_BYTES, type Reader } from './reader.js';
 import { ReportView } from './shapes.js';

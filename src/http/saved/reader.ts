@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { TabwrightError } from '../../errors.js';
 import { readJson } from '../../files.js';
-import type { SavedContent, SavedSummary } from '../../protocol/saved.js';
+import type { SavedContent, SavedSummary } from '../../protocol/saved-work/saved.js';
 import type { FileScope } from './file-scope.js';
 
 /** One kind of saved work. */

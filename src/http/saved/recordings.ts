@@ -1,6 +1,6 @@
 import { readableStem } from '../../files/names.js';
-import type { StepView } from '../../protocol/report.js';
-import type { SavedExport } from '../../protocol/saved.js';
+import type { StepView } from '../../protocol/saved-work/report.js';
+import type { SavedExport } from '../../protocol/saved-work/saved.js';
 import { shorten } from '../../protocol/text.js';
 import { createRuntime } from '../../runtime.js';
 import { type ExportFormat, exportRecording } from '../../testing/recording/export.js';

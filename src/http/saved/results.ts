@@ -1,7 +1,7 @@
 /** Scenario runs and suite reports. */
 import { basename, dirname } from 'node:path';
-import { durationText } from '../../protocol/report.js';
-import type { StepResult } from '../../protocol/scenario-result.js';
+import { durationText } from '../../protocol/saved-work/report.js';
+import type { StepResult } from '../../protocol/saved-work/scenario-result.js';
 import { scenarioView, suiteReport } from '../../testing/suite/html.js';
 import type { SuiteResult } from '../../testing/suite/run.js';
 import { StoredRun, StoredSuite } from '../../testing/suite/stored.js';

@@ -1,6 +1,6 @@
 import { Router } from 'express';
 import { parseLeniently } from '../../actions/input.js';
-import { SAVED_KINDS, type SavedKind, type SavedOverview } from '../../protocol/saved.js';
+import { SAVED_KINDS, type SavedKind, type SavedOverview } from '../../protocol/saved-work/saved.js';
 import { quote } from '../../protocol/text.js';
 import { HttpError } from '../json-routes.js';
 import { ExportQuery, ListQuery } from './shapes.js';

@@ -1,6 +1,6 @@
 /** The requests and answers of `/v1/saved`, for its routes and its OpenAPI document. */
 import * as z from 'zod';
-import { SAVED_KINDS } from '../../protocol/saved.js';
+import { SAVED_KINDS } from '../../protocol/saved-work/saved.js';
 
 export const ListQuery = z.strictObject({
   offset: z.int().min(0).default(0),

@@ -9,7 +9,7 @@ import type {
   SavedList,
   SavedSummary,
   ShownKind,
-} from '../../protocol/saved.js';
+} from '../../protocol/saved-work/saved.js';
 import { quote } from '../../protocol/text.js';
 import type { ExportFormat } from '../../testing/recording/export.js';
 import { HttpError } from '../json-routes.js';

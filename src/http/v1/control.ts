@@ -1,7 +1,7 @@
 /** Passes a session between its agent and a person. */
 
+import { personInputOf } from '../../browser/person/person-input.js';
 import { showWaitingTab } from '../../browser/person/waiting-tab.js';
-import { personInputOf } from '../../browser/person-input.js';
 import type { Session } from '../../browser/session.js';
 import { isSameSecret } from '../access.js';
 import { HttpError } from '../json-routes.js';

@@ -1,7 +1,7 @@
 import { Router } from 'express';
 import { parseLeniently } from '../../actions/input.js';
 import { personInControl } from '../../actions/person/control-notes.js';
-import { look, openDropdown, refBoxes, shownTab, stillOf } from '../../browser/onlooker.js';
+import { look, openDropdown, refBoxes, shownTab, stillOf } from '../../browser/person/observer.js';
 import type { Engine } from '../../engine.js';
 import type { AccessSettings } from '../../policy/address.js';
 import type { Runtime } from '../../runtime.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Action } from '../../actions/action.js';
 import { version } from '../../package.js';
-import { SAVED_KINDS } from '../../protocol/saved.js';
+import { SAVED_KINDS } from '../../protocol/saved-work/saved.js';
 import { ExportQuery, ListQuery } from '../saved/shapes.js';
 import { ActionQuery, ANSWERS, GiveBack, JournalQuery, NewSession } from './shapes.js';
 

@@ -2,10 +2,10 @@
 import type { IncomingMessage } from 'node:http';
 import { type WebSocket, WebSocketServer } from 'ws';
 import * as z from 'zod';
-import { shownTab } from '../../browser/onlooker.js';
 import type { ChooserListener } from '../../browser/person/choosers.js';
-import { personInputOf } from '../../browser/person-input.js';
-import { type Picture, screencastOf } from '../../browser/screencast.js';
+import { shownTab } from '../../browser/person/observer.js';
+import { personInputOf } from '../../browser/person/person-input.js';
+import { type Picture, screencastOf } from '../../browser/person/screencast.js';
 import type { Session } from '../../browser/session.js';
 import type { Dialog } from '../../browser/tab.js';
 import { messageOf, TabwrightError } from '../../errors.js';

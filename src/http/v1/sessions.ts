@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Reply, RunOptions } from '../../actions/action.js';
 import { runningCallsOf } from '../../actions/person/call-log.js';
-import { tabSummaries } from '../../browser/onlooker.js';
+import { tabSummaries } from '../../browser/person/observer.js';
 import type { Session } from '../../browser/session.js';
 import { type Env, readVariables, whole } from '../../config.js';
 import type { Engine, SessionOptions } from '../../engine.js';

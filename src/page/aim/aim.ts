@@ -2,9 +2,9 @@
 import type { AimRequest, Point } from '../../protocol/page.js';
 import { type Dom, imageOf, isDisabled, isRendered, isToggle } from '../dom.js';
 import { Refusal } from '../refusal.js';
+import { sheetOf } from '../see/fields/editor-text.js';
+import { wrapperOf } from '../see/fields/stand-ins.js';
 import { Names } from '../see/names.js';
-import { wrapperOf } from '../see/stand-ins.js';
-import { sheetOf } from '../see/writing.js';
 import { nextFrame } from '../settle/waits.js';
 import type { Finder } from './finder.js';
 import { hitAt, isControl, isOwnLayer, POPUP, partsUpTo } from './hits.js';

@@ -6,10 +6,10 @@ import { captionedBy } from '../fields/dropdowns.js';
 import { Echo } from '../fields/echo.js';
 import { announce } from '../fields/options.js';
 import { Refusal } from '../refusal.js';
-import { drawnEditorOf, fieldDrawnBy, isTerminal } from '../see/drawn-editors.js';
-import { aroundCaret } from '../see/excerpts.js';
-import { isValueCarrier } from '../see/stand-ins.js';
-import type { Values } from '../see/values.js';
+import { drawnEditorOf, fieldDrawnBy, isTerminal } from '../see/fields/drawn-editors.js';
+import { isValueCarrier } from '../see/fields/stand-ins.js';
+import type { Values } from '../see/fields/values.js';
+import { aroundCaret } from '../see/text/excerpts.js';
 
 const PICKERS = new Map(
   Object.entries({

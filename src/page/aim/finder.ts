@@ -5,10 +5,10 @@ import { nearestRefs } from '../refs/nearest.js';
 import { Refusal } from '../refusal.js';
 import { type Item, type Line, labelOf } from '../see/item.js';
 import { hintFor, Names } from '../see/names.js';
-import { Records } from '../see/records.js';
-import { keepsName, keepsWords, looksLike, type Ref, textsIn } from '../see/refs.js';
+import { Records } from '../see/refs/records.js';
+import { keepsName, keepsWords, looksLike, type Ref, textsIn } from '../see/refs/refs.js';
 import { CONTROLS, roleOf } from '../see/roles.js';
-import type { Sight } from '../see/sight.js';
+import type { Snapshotter } from '../see/snapshotter.js';
 import { Selectors } from '../selectors/selectors.js';
 
 const CANDIDATES_SHOWN = 8;
@@ -19,7 +19,7 @@ export class Finder {
 
   constructor(
     private readonly dom: Dom,
-    private readonly sight: Sight,
+    private readonly sight: Snapshotter,
   ) {
     this.#selectors = new Selectors(dom, sight);
   }

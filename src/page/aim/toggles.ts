@@ -1,5 +1,5 @@
 import { type Dom, isToggle } from '../dom.js';
-import { wrapperOf } from '../see/stand-ins.js';
+import { wrapperOf } from '../see/fields/stand-ins.js';
 
 const TOGGLE_ROLES = '[role=checkbox], [role=switch], [role=radio]';
 const OTHER_CONTROLS = 'a[href], button, input, select, textarea';

@@ -1,5 +1,5 @@
 /** Tells Node what a page does that a capsule treats apart, or cannot repeat. */
-import type { Notice } from '../../protocol/clockwork.js';
+import type { Notice } from '../../protocol/capsule/clockwork.js';
 import { listen, onConstruct, wrapMethod } from '../settle/patch.js';
 
 const UNSUPPORTED = {

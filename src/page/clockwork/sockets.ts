@@ -1,5 +1,5 @@
 /** Stands in for WebSocket and EventSource. What the real one hears goes to Node, which says when the page hears it. */
-import type { Notice, SocketEvent } from '../../protocol/clockwork.js';
+import type { Notice, SocketEvent } from '../../protocol/capsule/clockwork.js';
 
 const [NativeSocket, NativeSource] = [WebSocket, EventSource];
 const { addEventListener } = EventTarget.prototype;

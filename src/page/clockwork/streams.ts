@@ -1,5 +1,5 @@
 /** Stands between a page and a streamed response. Node is told what arrives, and says when the page gets how much. */
-import type { Notice, StreamPart } from '../../protocol/clockwork.js';
+import type { Notice, StreamPart } from '../../protocol/capsule/clockwork.js';
 import { listen, wrapMethod } from '../settle/patch.js';
 
 const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;

@@ -4,7 +4,7 @@ import type { Finder } from '../aim/finder.js';
 import type { Dom } from '../dom.js';
 import { refFor } from '../fields/ref-for.js';
 import { Refusal } from '../refusal.js';
-import type { Sight } from '../see/sight.js';
+import type { Snapshotter } from '../see/snapshotter.js';
 import { auditAccessibility, loadedAxe } from './accessibility.js';
 import { auditLayout } from './layout.js';
 import { obstaclesOf } from './obstacles.js';
@@ -16,7 +16,7 @@ export class DebugAgent implements DebugApi {
 
   constructor(
     private readonly dom: Dom,
-    private readonly sight: Sight,
+    private readonly sight: Snapshotter,
     private readonly finder: Finder,
     private readonly target: () => Element,
   ) {}

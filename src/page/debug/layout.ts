@@ -2,7 +2,7 @@
 import type { Audited, Finding } from '../../protocol/debug.js';
 import { quote } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
-import { TRANSPARENT } from '../see/visibility.js';
+import { TRANSPARENT } from '../see/paint/visibility.js';
 import { findingOf } from './findings.js';
 import { clipOf, containersOf, type Namer } from './obstacles.js';
 

@@ -1,7 +1,7 @@
 /** What keeps an element from being seen or used, and the style that is to blame. */
 import { quote } from '../../protocol/text.js';
 import { type Dom, isDisabled } from '../dom.js';
-import { isFaded } from '../see/visibility.js';
+import { isFaded } from '../see/paint/visibility.js';
 
 export type Namer = (element: Element) => string;
 

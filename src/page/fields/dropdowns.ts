@@ -2,8 +2,8 @@
 import type { DrawnDropdown, DrawnOption, DropdownState, Shown } from '../../protocol/fields.js';
 import { tidy } from '../../protocol/text.js';
 import { type Dom, isDisabled } from '../dom.js';
+import { isDrawn, wrapperOf } from '../see/fields/stand-ins.js';
 import { Names } from '../see/names.js';
-import { isDrawn, wrapperOf } from '../see/stand-ins.js';
 import { byLabel } from './options.js';
 
 export const OPENER =

@@ -4,7 +4,7 @@ import type { Fields } from '../aim/fields.js';
 import type { Finder } from '../aim/finder.js';
 import { type Dom, isToggle } from '../dom.js';
 import { Refusal } from '../refusal.js';
-import type { Sight } from '../see/sight.js';
+import type { Snapshotter } from '../see/snapshotter.js';
 import { DropdownChoice, openerOf } from './dropdowns.js';
 import { FormFill } from './forms.js';
 import { chooseIn } from './options.js';
@@ -20,7 +20,7 @@ export class FieldsAgent implements Api.FieldsApi {
 
   constructor(
     private readonly dom: Dom,
-    private readonly sight: Sight,
+    private readonly sight: Snapshotter,
     private readonly finder: Finder,
     private readonly fields: Fields,
     private readonly target: () => Element,

@@ -6,10 +6,10 @@ import type { Finder } from '../aim/finder.js';
 import { checkedStateOf } from '../aim/toggles.js';
 import { type Dom, isTextControl, isToggle } from '../dom.js';
 import { Refusal } from '../refusal.js';
+import { isDrawn } from '../see/fields/stand-ins.js';
+import type { Values } from '../see/fields/values.js';
 import { Names } from '../see/names.js';
 import { roleOf } from '../see/roles.js';
-import { isDrawn } from '../see/stand-ins.js';
-import type { Values } from '../see/values.js';
 import { captionedBy, OPENER, openerOf, textsOf } from './dropdowns.js';
 import { byLabel } from './options.js';
 

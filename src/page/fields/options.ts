@@ -1,7 +1,7 @@
 /** Matches what a caller asked for to one of several options. A label that is shown outranks a hidden value. */
 import { quote, tidy } from '../../protocol/text.js';
 import { Refusal } from '../refusal.js';
-import { optionsOf } from '../see/values.js';
+import { optionsOf } from '../see/fields/values.js';
 
 export function byLabel<Option>(
   options: Option[],

@@ -2,8 +2,8 @@ import type { Finder } from '../aim/finder.js';
 import type { Dom } from '../dom.js';
 import { newItem } from '../see/item.js';
 import { Names } from '../see/names.js';
-import { Records } from '../see/records.js';
-import type { Refs } from '../see/refs.js';
+import { Records } from '../see/refs/records.js';
+import type { Refs } from '../see/refs/refs.js';
 import { CONTROLS, roleOf } from '../see/roles.js';
 
 /** A ref by which Node can act on an element. One that the agent already has is kept. */

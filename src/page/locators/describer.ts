@@ -2,7 +2,7 @@
 import type { Checked, LocatorStep } from '../../protocol/locator.js';
 import { tidy } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
-import { Records } from '../see/records.js';
+import { Records } from '../see/refs/records.js';
 import { CELLS, CONTROLS } from '../see/roles.js';
 import { AriaNames, roleAndName } from '../selectors/aria-names.js';
 import { classSteps, css, idSteps, tagOf } from './css-steps.js';

@@ -2,7 +2,7 @@ import type { PageReceipt } from '../../protocol/receipts.js';
 import { shorten } from '../../protocol/text.js';
 import { TRACKER_EVENTS } from '../../protocol/tracker.js';
 import type { Dom } from '../dom.js';
-import type { Values } from '../see/values.js';
+import type { Values } from '../see/fields/values.js';
 import { askOrigin } from '../settle/ask.js';
 
 const COPIED_CHARS = 2000;

@@ -2,7 +2,7 @@ import type { Named } from '../../protocol/receipts.js';
 import { tidy } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
 import { type Item, labelOf } from '../see/item.js';
-import type { Telling } from '../see/told.js';
+import type { Telling } from '../see/snapshot-baseline.js';
 
 const NAME_CHARS = 60;
 const CHANGED_SEARCHED = 200;

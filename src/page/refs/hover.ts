@@ -1,7 +1,7 @@
 /** The pointer hovers before it presses, and a page may redraw what it is over. That makes it no other record. */
 import type { Dom } from '../dom.js';
-import { Records } from '../see/records.js';
-import { textsIn } from '../see/refs.js';
+import { Records } from '../see/refs/records.js';
+import { textsIn } from '../see/refs/refs.js';
 import { CONTROLS, roleOf } from '../see/roles.js';
 
 const TEXTS_WATCHED = 30;

@@ -1,5 +1,5 @@
 /** Finds what a selector that matched nothing may have meant. It asks only the refs, so that a retry costs no walk. */
-import type { Ref, Refs } from '../see/refs.js';
+import type { Ref, Refs } from '../see/refs/refs.js';
 
 const LEAST_LIKENESS = 0.5;
 const REFS_COMPARED = 1000;

@@ -2,12 +2,12 @@
 import { tidy } from '../../protocol/text.js';
 import { isNamedChosen } from './controls/highlight.js';
 import { currentState, entryStates } from './controls/states.js';
+import { isDrawn } from './fields/stand-ins.js';
 import { hasUsable, type Item } from './item.js';
 import type { Names } from './names.js';
 import type { Look } from './paint/look.js';
 import { CLUSTERS, GROUPS, headingLevel, ITEMS, REGIONS } from './roles.js';
 import { controlsIn, folded, speaksForItself } from './shapes.js';
-import { isDrawn } from './stand-ins.js';
 
 /** Puts a list item's number on its first line. */
 export function addMarker(first: Item, marker: string): void {

@@ -5,12 +5,12 @@ import { checkedStateOf } from '../aim/toggles.js';
 import { type Dom, isDisabled, isRendered, isTextControl, isToggle } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { STATES } from '../selectors/aria-roles.js';
-import { composedText } from './composed-text.js';
-import { drawnEditorOf } from './drawn-editors.js';
+import { drawnEditorOf } from './fields/drawn-editors.js';
+import { wrapperOf } from './fields/stand-ins.js';
+import type { Values } from './fields/values.js';
 import { Painted } from './paint/painted.js';
-import { shownText } from './shown-text.js';
-import { wrapperOf } from './stand-ins.js';
-import type { Values } from './values.js';
+import { composedText } from './text/composed-text.js';
+import { shownText } from './text/shown-text.js';
 
 const isField = (element: Element): element is HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement =>
   isTextControl(element) || element instanceof HTMLSelectElement;

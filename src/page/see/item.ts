@@ -1,6 +1,6 @@
 import { estimateTokens, shorten } from '../../protocol/text.js';
-import { aroundCaret } from './excerpts.js';
-import type { Writing } from './writing.js';
+import type { Writing } from './fields/editor-text.js';
+import { aroundCaret } from './text/excerpts.js';
 
 /** One line of a view, with the lines indented under it. */
 export interface Item {

@@ -3,9 +3,9 @@ import type { Listed, Listing, ListKind } from '../../protocol/page.js';
 import { outOfFrame } from '../aim/frame-points.js';
 import type { Dom } from '../dom.js';
 import type { Item, Line } from './item.js';
-import { Records } from './records.js';
+import { Records } from './refs/records.js';
 import { isControl } from './roles.js';
-import type { Sight } from './sight.js';
+import type { Snapshotter } from './snapshotter.js';
 
 function typeOf({ element, role }: Item): string {
   if (element instanceof HTMLInputElement) return element.type;
@@ -27,7 +27,7 @@ function wordsOf({ item, parent }: Line): string {
   return item.usable && parent && `${parent.item.name} ${parent.item.value}`.includes(words) ? '' : words;
 }
 
-export function list(dom: Dom, sight: Sight, kind: ListKind, limit: number): Listing {
+export function list(dom: Dom, sight: Snapshotter, kind: ListKind, limit: number): Listing {
   const { lines, next } = sight.look({ budget: Infinity, extent: 'full' });
   const records = new Records(dom);
   const listing: Listing = { entries: [], partial: next !== undefined, suspects: sight.suspects.length };

@@ -3,10 +3,10 @@ import { quote, tidy } from '../../protocol/text.js';
 import type { Dom, Pseudo } from '../dom.js';
 import type { Item } from './item.js';
 import { isTurnedAway } from './paint/transforms.js';
+import { isFaded, skipsContent } from './paint/visibility.js';
 import { DRAWINGS, FIELDS } from './roles.js';
 import { GeneratedContent } from './text/generated.js';
 import { SCRIPT_END, scriptOf, withScriptsMarked } from './text/scripts.js';
-import { isFaded, skipsContent } from './visibility.js';
 
 const NO_TEXT = new Set(['script', 'style', 'select', 'textarea', 'input', 'noscript', 'template']);
 const CAPTIONS = new Map([

@@ -1,11 +1,11 @@
 /** Folds the lines found inside an element into the shortest form that keeps their meaning. */
 
 import { tidy } from '../../protocol/text.js';
+import { captionFirst, isBoard, underContainer } from './controls/parts.js';
 import { statesOf } from './controls/states.js';
 import { flatten, hasUsable, type Item } from './item.js';
 import { hintFor } from './names.js';
 import type { Look } from './paint/look.js';
-import { captionFirst, isBoard, underContainer } from './parts.js';
 import { CELLS, ITEMS, REGIONS } from './roles.js';
 import { CONTINUED } from './text/columns.js';
 import { isGap } from './text/generated.js';

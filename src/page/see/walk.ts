@@ -5,26 +5,26 @@ import { addMarker, contained } from './containers.js';
 import { captionOf } from './controls/captions.js';
 import { areasOf, asDrawing, iconIn } from './controls/drawings.js';
 import { currentState, rowStates, statesOf } from './controls/states.js';
-import { DrawnEditors } from './drawn-editors.js';
-import { Flow } from './flow.js';
+import { type Sign, signOfUse } from './controls/usable-signs.js';
+import { DrawnEditors } from './fields/drawn-editors.js';
+import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './fields/stand-ins.js';
+import { optionsOf, type Values } from './fields/values.js';
 import { type Item, newItem } from './item.js';
 import { fieldStates, hintFor, Names } from './names.js';
 import { type Clip, isOutside, isShut, NOWHERE, overlaps } from './paint/clip.js';
 import { isFolded } from './paint/clips.js';
 import type { Look } from './paint/look.js';
-import { Looks } from './paint/looks.js';
 import { Painted } from './paint/painted.js';
+import { StyleCache } from './paint/style-cache.js';
 import { isUnrevealed, MOST_UNREVEALED, UNREVEALED } from './paint/unrevealed.js';
 import { CELLS, CONTROLS, DRAWINGS, FIELDS, GROUPS, REGIONS, roleOf } from './roles.js';
 import { outermostScope, type Scope } from './scope.js';
 import { asClickable, asListener, controlsIn, isDigitOfNumber, phraseOf, rowText, STRUCK, struck } from './shapes.js';
-import { type Sign, signOfUse } from './signs.js';
-import { type Allowance, Spending } from './spending.js';
-import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './stand-ins.js';
 import { CONTINUED, Columns, groupsCells } from './text/columns.js';
+import { Flow } from './text/flow.js';
 import { mathText } from './text/math.js';
 import { SCRIPT_END } from './text/scripts.js';
-import { optionsOf, type Values } from './values.js';
+import { type Allowance, TokenBudget } from './token-budget.js';
 
 export interface WalkLimits extends Allowance {
   /** Skip all that comes before this node. */
@@ -58,10 +58,10 @@ export class Walk {
   readonly suspects: Element[] = [];
   /** Where the walk stopped, if it ran out of budget. */
   stoppedAt: Node | undefined;
-  readonly #looks = new Looks();
+  readonly #looks = new StyleCache();
   readonly #painted: Painted;
   readonly #columns = new Columns();
-  readonly #spending: Spending;
+  readonly #spending: TokenBudget;
   readonly #editors: DrawnEditors;
   readonly #deeper: (() => void)[] = [];
   #depth = 0;
@@ -79,7 +79,7 @@ export class Walk {
   ) {
     this.names = new Names(dom);
     this.#painted = new Painted(dom);
-    this.#spending = new Spending(limits);
+    this.#spending = new TokenBudget(limits);
     this.#editors = new DrawnEditors(dom);
     if (limits.from) this.#seeking = new Set([limits.from, ...dom.lineage(limits.from)]);
   }

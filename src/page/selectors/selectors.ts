@@ -2,7 +2,7 @@
 import { quote } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
 import { Refusal } from '../refusal.js';
-import type { Sight } from '../see/sight.js';
+import type { Snapshotter } from '../see/snapshotter.js';
 import { chainQuery, splitChain } from './chain.js';
 import { ENGINES } from './engines.js';
 import { readsAsCss, readsAsSelector } from './guess.js';
@@ -12,7 +12,7 @@ import { Words } from './words.js';
 export class Selectors {
   constructor(
     private readonly dom: Dom,
-    private readonly sight: Sight,
+    private readonly sight: Snapshotter,
   ) {}
 
   /** Refuses a selector that it does not understand. `asShown` is described at `Search`. */

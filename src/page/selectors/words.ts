@@ -2,7 +2,7 @@
 import type { Line } from '../see/item.js';
 import { Names } from '../see/names.js';
 import { CELLS, CONTROLS, roleOf } from '../see/roles.js';
-import type { Sight } from '../see/sight.js';
+import type { Snapshotter } from '../see/snapshotter.js';
 import type { Search } from './search.js';
 import { containing, equalling, plainText, type TextTest } from './text.js';
 
@@ -10,7 +10,7 @@ export class Words {
   #lines: Line[] | undefined;
 
   constructor(
-    private readonly sight: Sight,
+    private readonly sight: Snapshotter,
     private readonly search: Search,
     private readonly words: string,
   ) {}

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { pdf as printPdf } from '../../actions/extras/pdf.js';
-import { capture, preview } from '../../browser/screenshot.js';
-import { steadily } from '../../browser/see.js';
+import { capture, preview } from '../../browser/reading/screenshot.js';
+import { retryOnNavigation } from '../../browser/reading/snapshots.js';
 import { readTitle, relayAction } from './dialect.js';
 
 const JPEG_QUALITY = 80;
@@ -16,8 +16,8 @@ async function picture(
 ): Promise<{ screenshot: string }> {
   const turn = await context.turn();
   const shot = { area, format, quality: format === 'jpeg' ? JPEG_QUALITY : undefined };
-  const whole = await steadily(turn, () => capture(turn, shot));
-  const { data, mimeType } = await steadily(turn, () => preview(turn, shot, whole));
+  const whole = await retryOnNavigation(turn, () => capture(turn, shot));
+  const { data, mimeType } = await retryOnNavigation(turn, () => preview(turn, shot, whole));
   context.attach({ data, mimeType });
   return { screenshot: `data:image/${format};base64,${whole.toString('base64')}` };
 }

@@ -1,7 +1,7 @@
 /** What the relay's actions share: their names, the page's fields in each result, and their text form. */
 import type * as z from 'zod';
 import { type Action, type ActionContext, defineAction, TRANSLATION } from '../../actions/action.js';
-import { fromChild } from '../../browser/see.js';
+import { fromChild } from '../../browser/reading/snapshots.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
 import { hasCode } from '../../errors.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Action, ActionContext } from '../../actions/action.js';
-import { RESUBMIT_MANUAL, resubmit } from '../../actions/resubmit.js';
+import { RESUBMIT_MANUAL, resubmit } from '../../actions/navigating/resubmit.js';
 import type { Session } from '../../browser/session.js';
 import { TabwrightError } from '../../errors.js';
 import { currentOf, perform, readTitle, relayAction, tabNumber } from './dialect.js';

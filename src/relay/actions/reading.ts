@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { evaluate } from '../../actions/debug/evaluate.js';
-import { listPage } from '../../browser/listing.js';
+import { listPage } from '../../browser/reading/listing.js';
 import { shorten } from '../../protocol/text.js';
 import { perform, readTitle, relayAction } from './dialect.js';
 import { lastExtract } from './indexes.js';

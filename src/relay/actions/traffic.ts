@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { cookies as pageCookies } from '../../actions/extras/cookies.js';
 import { networkRequests } from '../../actions/logs.js';
-import { steadily } from '../../browser/see.js';
+import { retryOnNavigation } from '../../browser/reading/snapshots.js';
 import { readTitle, relayAction } from './dialect.js';
 
 export const cookie = relayAction({
@@ -54,7 +54,7 @@ export const network = relayAction({
     if (session.tabs.length) {
       // The log is kept here, so it takes a call to the page to learn that the page is closed to the agent.
       const turn = await context.turn();
-      await steadily(turn, () => turn.call(turn.tab.frames.main, 'pixelRatio'));
+      await retryOnNavigation(turn, () => turn.call(turn.tab.frames.main, 'pixelRatio'));
     }
     const clear = networkAction === 'start';
     const { data } = await context.run(networkRequests, { clear });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isInterruption } from '../../browser/settle.js';
+import { isInterruption } from '../../browser/settling/settle.js';
 import { pause } from '../../browser/waiting.js';
 import { currentOf, perform, readTitle, relayAction } from './dialect.js';
 

@@ -1,5 +1,5 @@
 /** Joins a relay to others over NATS. Nothing imports this file unless TABWRIGHT_NATS_URL is set. */
-import type { Browsers } from '../browsers.js';
+import type { ConnectedBrowsers } from '../connected-browsers.js';
 import type { Dispatcher } from '../dispatch.js';
 import { Bus } from './bus.js';
 import { ClusterDispatcher } from './dispatch.js';
@@ -14,7 +14,7 @@ export interface Cluster {
 
 export interface ClusterParts {
   settings: NatsSettings;
-  browsers: Browsers;
+  browsers: ConnectedBrowsers;
   local: Dispatcher;
   /** Hears that the link came up, or why it is down. */
   onLink(fault?: string): void;

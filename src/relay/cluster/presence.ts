@@ -6,7 +6,7 @@ import { createHash } from 'node:crypto';
 import type { Msg } from '@nats-io/transport-node';
 import * as z from 'zod';
 import { CLOSE_CODES } from '../../protocol/relay.js';
-import type { Address, Browsers } from '../browsers.js';
+import type { Address, ConnectedBrowsers } from '../connected-browsers.js';
 import type { Connection } from '../connection.js';
 import type { Bus, NoAnswer } from './bus.js';
 
@@ -51,7 +51,7 @@ export class Presence {
 
   constructor(
     private readonly bus: Bus,
-    private readonly browsers: Browsers,
+    private readonly browsers: ConnectedBrowsers,
   ) {
     browsers.onChange = (userId, added) => this.#update(userId, added);
     bus.listen('census', (message) => {

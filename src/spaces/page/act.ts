@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { fillField } from '../../actions/fields/fill.js';
-import { navigate } from '../../actions/navigation.js';
-import { pick } from '../../browser/aim.js';
-import { fromChild } from '../../browser/see.js';
+import { navigate } from '../../actions/navigating/navigation.js';
+import { pick } from '../../browser/input/aim.js';
+import { fromChild } from '../../browser/reading/snapshots.js';
 import { hasCode, TabwrightError, toTabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import { holds, unmetOf } from './checks.js';

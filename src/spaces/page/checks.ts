@@ -3,9 +3,9 @@ import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { selector } from '../../actions/input.js';
 import type { Frame } from '../../browser/frames.js';
-import { type Count, countMatches, findText, findVisible, inspect, isAbsent } from '../../browser/inspect.js';
-import { fromChild } from '../../browser/see.js';
-import type { Turn } from '../../browser/turn.js';
+import { type Count, countMatches, findText, findVisible, inspect, isAbsent } from '../../browser/reading/inspect.js';
+import { fromChild } from '../../browser/reading/snapshots.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { poll } from '../../browser/waiting.js';
 import { hasCode, messageOf, TabwrightError } from '../../errors.js';
 import type { ElementFacts } from '../../protocol/page.js';
@@ -55,7 +55,7 @@ function mismatches(facts: ElementFacts | undefined, { checked, value, text }: E
 }
 
 /** `what` is CSS or text. What is neither, but a faulty selector, is refused. */
-async function findShown(turn: Turn, what: string, isWanted: boolean): Promise<Count> {
+async function findShown(turn: TabCall, what: string, isWanted: boolean): Promise<Count> {
   const asText = await findText(turn, what);
   if (asText.count) return asText;
   const asSelector = await findVisible(turn, `css=${what}`, isWanted ? 'there' : 'gone').catch(async (error) => {
@@ -66,7 +66,7 @@ async function findShown(turn: Turn, what: string, isWanted: boolean): Promise<C
   return { count: asSelector.count, gap: asSelector.gap ?? asText.gap };
 }
 
-async function unmetPresence(turn: Turn, what: string, isWanted: boolean): Promise<string[]> {
+async function unmetPresence(turn: TabCall, what: string, isWanted: boolean): Promise<string[]> {
   try {
     const found = await findShown(turn, what, isWanted);
     if (isWanted) return found.count ? [] : [`${quote(what)} did not appear`];
@@ -86,7 +86,7 @@ function isPresent({ count, gap }: Count): boolean {
 }
 
 /** The element that was used, even if its name has changed, or else what has taken its place. */
-async function factsOf(turn: Turn, { frame, selector }: Subject): Promise<ElementFacts | undefined> {
+async function factsOf(turn: TabCall, { frame, selector }: Subject): Promise<ElementFacts | undefined> {
   const used = await fromChild(turn.call(frame, 'inspect', undefined, 1));
   return used?.elements[0] ?? (await inspect(turn, selector, 1)).elements[0];
 }
@@ -98,7 +98,7 @@ export function unmetOf(
   subject: Subject | undefined,
 ): Promise<string[]> {
   const { gone, appears } = expected;
-  const attempt = async (turn: Turn): Promise<string[]> => {
+  const attempt = async (turn: TabCall): Promise<string[]> => {
     const facts = subject && (await factsOf(turn, subject));
     const unmet = mismatches(facts, expected);
     if (typeof gone === 'boolean' && !subject) unmet.push('gone needs a target, a selector or text');

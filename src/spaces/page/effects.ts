@@ -2,16 +2,16 @@
 
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
-import { drag } from '../../actions/drag.js';
 import { selectOption } from '../../actions/fields/select.js';
-import { click } from '../../actions/pointer.js';
-import { hasEffect, type Report } from '../../actions/report.js';
-import { scroll } from '../../actions/scroll.js';
-import { pressKey, type } from '../../actions/typing.js';
-import { pick } from '../../browser/aim.js';
-import { inspect } from '../../browser/inspect.js';
-import { chord } from '../../browser/keyboard.js';
-import { snapshot } from '../../browser/see.js';
+import { pressKey, type } from '../../actions/fields/typing.js';
+import { drag } from '../../actions/pointing/drag.js';
+import { click } from '../../actions/pointing/pointer.js';
+import { scroll } from '../../actions/pointing/scroll.js';
+import { hasEffect, type Report } from '../../actions/wording/report.js';
+import { pick } from '../../browser/input/aim.js';
+import { chord } from '../../browser/input/keyboard.js';
+import { inspect } from '../../browser/reading/inspect.js';
+import { snapshot } from '../../browser/reading/snapshots.js';
 import { poll } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
 import { VIEW_BUDGET } from '../../protocol/text.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
-import * as navigation from '../../actions/navigation.js';
-import { resubmit } from '../../actions/resubmit.js';
+import * as navigation from '../../actions/navigating/navigation.js';
+import { resubmit } from '../../actions/navigating/resubmit.js';
 import { clickEffect, type Effect, fields, fillEffect, pressEffect, scrollEffect, selectEffect } from './effects.js';
 import { operation, perform } from './operation.js';
 import { snap } from './snap.js';

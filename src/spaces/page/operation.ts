@@ -1,7 +1,7 @@
 /** What the page operations share: their declaration, and how they reach the engine. */
 import * as z from 'zod';
 import { type Action, type ActionContext, defineAction, NOT_REPLAYED, TRANSLATION } from '../../actions/action.js';
-import type { Turn } from '../../browser/turn.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import type { CutText, PageOperation, PageResults } from './types.js';
 
 type Declaration<Input extends z.ZodObject, Data> = Omit<
@@ -51,7 +51,7 @@ export async function perform<Data>(
 }
 
 /** Asks the page something under a deadline, which an operation of many steps cannot have as a whole. */
-export async function ask<Value>(context: ActionContext, question: (turn: Turn) => Promise<Value>): Promise<Value> {
+export async function ask<Value>(context: ActionContext, question: (turn: TabCall) => Promise<Value>): Promise<Value> {
   let answer!: Value;
   const look = defineAction({
     name: 'space_look',

@@ -2,10 +2,10 @@ import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { evaluate as evaluateScript } from '../../actions/debug/evaluate.js';
 import { selector } from '../../actions/input.js';
-import { listPage } from '../../browser/listing.js';
-import { capture } from '../../browser/screenshot.js';
-import { fromChild, readMarkdown, steadily } from '../../browser/see.js';
-import type { Turn } from '../../browser/turn.js';
+import { listPage } from '../../browser/reading/listing.js';
+import { capture } from '../../browser/reading/screenshot.js';
+import { fromChild, readMarkdown, retryOnNavigation } from '../../browser/reading/snapshots.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import type { QueryRequest, QueryRow } from '../../protocol/page.js';
 import { FULL_VIEW_CHARS } from '../../protocol/text.js';
@@ -44,15 +44,17 @@ export const screenshot = operation('screenshot', {
     const shot = full
       ? ({ format: 'png', scale: undefined } as const)
       : ({ format: 'jpeg', scale: SMALL_SCALE, quality: JPEG_QUALITY } as const);
-    const data = await ask(context, (turn) => steadily(turn, () => capture(turn, { area: 'viewport', ...shot })));
+    const data = await ask(context, (turn) =>
+      retryOnNavigation(turn, () => capture(turn, { area: 'viewport', ...shot })),
+    );
     context.attach({ data, mimeType: `image/${shot.format}` });
     return { dataUrl: `data:image/${shot.format};base64,${data.toString('base64')}`, scale: shot.scale ?? 1 };
   },
 });
 
 /** The rows of the first frame that has any. */
-export function rowsOf(turn: Turn, request: QueryRequest): Promise<QueryRow[]> {
-  return steadily(turn, async () => {
+export function rowsOf(turn: TabCall, request: QueryRequest): Promise<QueryRow[]> {
+  return retryOnNavigation(turn, async () => {
     for (const frame of turn.tab.frames.all()) {
       const asked = turn.call(frame, 'query', request);
       const rows = await (frame.parent ? fromChild(asked) : asked);

@@ -1,7 +1,7 @@
 /** The snapshot that most operations return, and the record of which refs each one showed. */
 import type { ActionContext } from '../../actions/action.js';
-import { takeNotes } from '../../actions/notes.js';
-import { listPage } from '../../browser/listing.js';
+import { takeNotes } from '../../actions/wording/notes.js';
+import { listPage } from '../../browser/reading/listing.js';
 import type { Tab } from '../../browser/tab.js';
 import { hasCode } from '../../errors.js';
 import type { Listed } from '../../protocol/page.js';

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { selector } from '../../actions/input.js';
-import { listPage } from '../../browser/listing.js';
+import { listPage } from '../../browser/reading/listing.js';
 import { TabwrightError } from '../../errors.js';
 import { quote, refNumber, tidy } from '../../protocol/text.js';
 import { ask } from './operation.js';

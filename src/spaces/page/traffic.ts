@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { reload } from '../../actions/navigation.js';
-import { resubmit } from '../../actions/resubmit.js';
+import { reload } from '../../actions/navigating/navigation.js';
+import { resubmit } from '../../actions/navigating/resubmit.js';
 import { CdpError } from '../../browser/cdp.js';
-import type { Exchange } from '../../browser/network.js';
-import { steadily } from '../../browser/see.js';
-import type { Turn } from '../../browser/turn.js';
+import type { Exchange } from '../../browser/network/network.js';
+import { retryOnNavigation } from '../../browser/reading/snapshots.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import { ask, cut, operation, perform } from './operation.js';
@@ -87,7 +87,7 @@ export const fetch = operation('fetch', {
   },
 });
 
-async function bodyOf(turn: Turn, { cdp, requestId, url }: Exchange): Promise<string> {
+async function bodyOf(turn: TabCall, { cdp, requestId, url }: Exchange): Promise<string> {
   try {
     const { body, base64Encoded } = await turn.sendTo(cdp, 'Network.getResponseBody', { requestId });
     return base64Encoded ? Buffer.from(body, 'base64').toString() : body;
@@ -117,7 +117,7 @@ export const network = operation('network', {
     return ask(context, async (turn) => {
       const { frames, network } = turn.tab;
       // The log is kept here, so it takes a call to the page to learn that the page is closed to the agent.
-      await steadily(turn, () => turn.call(frames.main, 'pixelRatio'));
+      await retryOnNavigation(turn, () => turn.call(frames.main, 'pixelRatio'));
       const exchanges = [...network.exchanges.values()].filter(
         ({ url }) => url.includes(match) && url.includes(wanted ?? ''),
       );

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { selector } from '../../actions/input.js';
 import { wait } from '../../actions/wait.js';
-import { arm, settle } from '../../browser/settle.js';
+import { beginTracking, settle } from '../../browser/settling/settle.js';
 import { poll } from '../../browser/waiting.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
@@ -30,7 +30,7 @@ export function idleness(context: ActionContext): Promise<string> {
   const ms = patience(context);
   return ask({ ...context, waitMs: ms }, async (turn) => {
     const busyWith = async (): Promise<string[]> => {
-      arm(turn);
+      beginTracking(turn);
       const { pending } = await settle(turn, { frame: true });
       const { result } = await turn.send('Runtime.evaluate', { expression: LOADED });
       const open = [...turn.tab.network.open.values()].filter(

@@ -1,10 +1,10 @@
 /** What each assertion looks at, and when it holds. */
 import { runInNewContext } from 'node:vm';
 import type { ActionContext } from '../../actions/action.js';
+import { expectedWithSecrets } from '../../actions/fields/secrets.js';
 import { clearedUpTo } from '../../actions/logs.js';
-import { expectedWithSecrets } from '../../actions/secrets.js';
-import { type Count, countMatches, findVisible, inspect, isAbsent } from '../../browser/inspect.js';
-import type { Turn } from '../../browser/turn.js';
+import { type Count, countMatches, findVisible, inspect, isAbsent } from '../../browser/reading/inspect.js';
+import type { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import type { ElementFacts } from '../../protocol/page.js';
 import { tidy } from '../../protocol/text.js';
@@ -23,7 +23,7 @@ export interface Finding {
 
 export interface Question extends Assertion {
   context: ActionContext;
-  turn: Turn;
+  turn: TabCall;
   selector: string;
 }
 
@@ -90,7 +90,7 @@ function ofUrl(judge: (url: string, question: Question) => Finding): Rule['look'
 }
 
 /** Events that the page has already sent arrive before its answer. */
-const catchUp = (turn: Turn): Promise<unknown> => inspect(turn, 'css=:root', 0);
+const catchUp = (turn: TabCall): Promise<unknown> => inspect(turn, 'css=:root', 0);
 
 export const RULES: Record<AssertionType, Rule> = {
   exists: {

@@ -4,7 +4,7 @@ import { type Action, type ActionContext, defineAction, NOT_REPLAYED } from '../
 import { TabwrightError } from '../../errors.js';
 import { readableStem } from '../../files/names.js';
 import { writeAtomically } from '../../files.js';
-import type { ScenarioRun } from '../../protocol/scenario-result.js';
+import type { ScenarioRun } from '../../protocol/saved-work/scenario-result.js';
 import { quote } from '../../protocol/text.js';
 import { EXPORT_FORMATS, exportRecording } from './export.js';
 import { MAX_ACTIONS, Recorder } from './recorder.js';

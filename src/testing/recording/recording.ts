@@ -3,7 +3,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { checkExtent } from '../../actions/extent.js';
+import { checkExtent } from '../../actions/input-limits.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { dataFolder } from '../../files/data-directory.js';
 import { readJson, writeAtomically } from '../../files.js';

@@ -1,7 +1,7 @@
 /** What the page was doing when a step failed. */
 import type { Session } from '../../browser/session.js';
 import type { RequestFacts } from '../../protocol/journal.js';
-import type { StepResult } from '../../protocol/scenario-result.js';
+import type { StepResult } from '../../protocol/saved-work/scenario-result.js';
 import { consoleErrors, failedRequests, requestFacts } from '../page-faults.js';
 
 const KEPT = 20;

@@ -1,7 +1,7 @@
 /** An error is worded for an agent, and a scenario's report is read by a person. */
 import type { ActionContext } from '../../actions/action.js';
 import { selectorsIn } from '../../actions/selector-fields.js';
-import { inFrameOf } from '../../browser/see.js';
+import { inFrameOf } from '../../browser/reading/snapshots.js';
 import type { ErrorCode, TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import type { StepCall } from '../scenario.js';

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import type { ComparedImages, ScenarioView, StepView, SuiteReport } from '../../protocol/report.js';
-import type { StepResult } from '../../protocol/scenario-result.js';
+import type { ComparedImages, ScenarioView, StepView, SuiteReport } from '../../protocol/saved-work/report.js';
+import type { StepResult } from '../../protocol/saved-work/scenario-result.js';
 import { reportPage } from '../report-page.js';
 import { comparisonFiles } from '../visual/comparisons.js';
 import { isWholePicture } from '../visual/picture-check.js';

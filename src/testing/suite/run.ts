@@ -1,5 +1,5 @@
 import { messageOf } from '../../errors.js';
-import type { ScenarioRun, StepResult } from '../../protocol/scenario-result.js';
+import type { ScenarioRun, StepResult } from '../../protocol/saved-work/scenario-result.js';
 import type { PlannedScenario } from './plan.js';
 
 /** One run of a scenario. */

@@ -1,5 +1,5 @@
 import type { RequestFacts } from '../../protocol/journal.js';
-import type { StepResult } from '../../protocol/scenario-result.js';
+import type { StepResult } from '../../protocol/saved-work/scenario-result.js';
 import type { Attempt, FailureCapsule, Outcome, SuiteResult } from './run.js';
 
 export function requestLine({ method, url, status, failure }: RequestFacts): string {

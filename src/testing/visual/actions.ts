@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type ActionContext, defineAction } from '../../actions/action.js';
 import { args, literal } from '../../actions/playwright.js';
-import { MODEL_PIXELS, pngSize } from '../../browser/screenshot.js';
+import { MODEL_PIXELS, pngSize } from '../../browser/reading/screenshot.js';
 import { savedLines } from '../../files/data-directory.js';
 import { fileStem } from '../../files/names.js';
 import type { Box } from '../../protocol/page.js';

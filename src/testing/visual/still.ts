@@ -1,12 +1,12 @@
 /** Takes the picture of a page that comes out the same each time, and leaves the page as it was. */
 import type { ActionContext } from '../../actions/action.js';
 import { areaOf } from '../../actions/screenshot.js';
-import { boxesInTab, pick } from '../../browser/aim.js';
 import type { Frame } from '../../browser/frames.js';
-import { inspect } from '../../browser/inspect.js';
-import { capture, pngSize, type Shot } from '../../browser/screenshot.js';
-import { fromChild, linkFrames, steadily } from '../../browser/see.js';
-import { Turn } from '../../browser/turn.js';
+import { boxesInTab, pick } from '../../browser/input/aim.js';
+import { inspect } from '../../browser/reading/inspect.js';
+import { capture, pngSize, type Shot } from '../../browser/reading/screenshot.js';
+import { fromChild, linkFrames, retryOnNavigation } from '../../browser/reading/snapshots.js';
+import { TabCall } from '../../browser/tab-call.js';
 import { poll } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
 import type { Box } from '../../protocol/page.js';
@@ -48,8 +48,9 @@ export async function captureStill<Value>(
   // Looking a mask up notes its locator, which an export needs in place of a ref.
   if (turn.session.locating) for (const mask of options.masks ?? []) await inspect(turn, mask, 0);
   try {
-    if (options.selector) await steadily(turn, () => inEachFrame(turn, (frame) => turn.call(frame, 'keepScroll')));
-    const shoot = (): Promise<Still> => steadily(turn, () => shootOnce(context, turn, options));
+    if (options.selector)
+      await retryOnNavigation(turn, () => inEachFrame(turn, (frame) => turn.call(frame, 'keepScroll')));
+    const shoot = (): Promise<Still> => retryOnNavigation(turn, () => shootOnce(context, turn, options));
     let still = await shoot();
     if (options.like?.equals(still.png)) return await use(still);
     for (let shots = 1; shots < MAX_SHOTS; shots++) {
@@ -60,17 +61,17 @@ export async function captureStill<Value>(
     return await use({ ...still, warnings: [...still.warnings, 'The page keeps changing. Mask what moves.'] });
   } finally {
     // The call's own turn sends nothing once it is cancelled. A frame that cannot be reached lets go by itself.
-    const last = new Turn(turn.session, turn.tab, AbortSignal.timeout(RELEASE_MS));
+    const last = new TabCall(turn.session, turn.tab, AbortSignal.timeout(RELEASE_MS));
     await Promise.allSettled(turn.tab.frames.all().map((frame) => last.call(frame, 'releaseStill')));
   }
 }
 
-async function inEachFrame<Value>(turn: Turn, ask: (frame: Frame) => Promise<Value>): Promise<Value[]> {
+async function inEachFrame<Value>(turn: TabCall, ask: (frame: Frame) => Promise<Value>): Promise<Value[]> {
   const asked = turn.tab.frames.all().map((frame) => (frame.parent ? fromChild(ask(frame)) : ask(frame)));
   return (await Promise.all(asked)).filter((answer) => answer !== undefined);
 }
 
-async function holdUntilLoaded(context: StillContext, turn: Turn, beyondViewport: boolean): Promise<void> {
+async function holdUntilLoaded(context: StillContext, turn: TabCall, beyondViewport: boolean): Promise<void> {
   const hold = async (): Promise<string[]> => {
     const named = await inEachFrame(turn, (frame) => turn.call(frame, 'holdStill', beyondViewport));
     // Only the network knows of the images that style sheets ask for.
@@ -86,12 +87,12 @@ async function holdUntilLoaded(context: StillContext, turn: Turn, beyondViewport
   );
 }
 
-async function maskBoxesIn(turn: Turn, frame: Frame, selector: string): Promise<Box[]> {
+async function maskBoxesIn(turn: TabCall, frame: Frame, selector: string): Promise<Box[]> {
   return boxesInTab(turn, frame, await turn.call(frame, 'boxes', selector));
 }
 
 /** What a shot was asked to show, in viewport pixels, and how many of the picture's pixels make one of those. */
-async function placeOf(turn: Turn, area: Shot['area']): Promise<Box & { scale: number }> {
+async function placeOf(turn: TabCall, area: Shot['area']): Promise<Box & { scale: number }> {
   const { cssVisualViewport: view, cssContentSize: content } = await turn.send('Page.getLayoutMetrics');
   const scale = await turn.call(turn.tab.frames.main, 'pixelRatio');
   if (area === 'viewport')
@@ -99,7 +100,7 @@ async function placeOf(turn: Turn, area: Shot['area']): Promise<Box & { scale: n
   return { ...(area === 'page' ? { ...content, x: -view.pageX, y: -view.pageY } : area), scale };
 }
 
-async function shootOnce(context: StillContext, turn: Turn, options: StillOptions): Promise<Still> {
+async function shootOnce(context: StillContext, turn: TabCall, options: StillOptions): Promise<Still> {
   const { paintMasks } = await import('./pixels.js');
   await holdUntilLoaded(context, turn, Boolean(options.fullPage || options.selector));
   await linkFrames(turn);

@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PersonInput, SessionSummary } from '../../protocol/viewer.js';
-import { AddressBar } from './address-bar.js';
-import { ChooserCard } from './chooser.js';
-import { Copied } from './copied.js';
-import { DropdownList } from './dropdown.js';
-import { InputSurface } from './input-surface.js';
-import { PageDialog } from './page-dialog.js';
 import { Preview } from './preview.js';
 import { Refs } from './refs.js';
 import { useScreencast } from './screencast.js';
 import { currentTab, tabName } from './sessions.js';
+import { AddressBar } from './take-over/address-bar.js';
+import { ChooserCard } from './take-over/chooser.js';
+import { Copied } from './take-over/copied.js';
+import { DropdownList } from './take-over/dropdown.js';
+import { InputSurface } from './take-over/input-surface.js';
+import { PageDialog } from './take-over/page-dialog.js';
 
 const PREVIEW_MS = 500;
 

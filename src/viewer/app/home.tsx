@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import type { SessionSummary } from '../../protocol/viewer.js';
 import { storedKey } from './api.js';
-import { HolderBadge, holderOf } from './holder.js';
 import { Preview } from './preview.js';
 import { currentTab, tabName } from './sessions.js';
+import { HolderBadge, holderOf } from './take-over/holder.js';
 import { useTitle } from './title.js';
 
 /** The pause grows with the number of cards, so that many sessions do not crowd out their agents. */

@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { SessionSummary } from '../../protocol/viewer.js';
 import { BrowserWindow } from './browser-window.js';
-import { storedToken, useControl } from './control.js';
-import { type Holder, HolderBadge, holderOf } from './holder.js';
 import { useHistory } from './journal.js';
+import { storedToken, useControl } from './take-over/control.js';
+import { type Holder, HolderBadge, holderOf } from './take-over/holder.js';
 import { Timeline } from './timeline.js';
 import { useTitle } from './title.js';
 

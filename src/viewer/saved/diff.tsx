@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { SavedDiff, Standing } from '../../protocol/saved.js';
+import type { SavedDiff, Standing } from '../../protocol/saved-work/saved.js';
 import { explain, send } from '../app/api.js';
 import { Comparison } from '../comparison.js';
 import { Mark, when } from '../controls.js';

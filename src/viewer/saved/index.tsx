@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { SAVED_KINDS, type SavedItem } from '../../protocol/saved.js';
+import { SAVED_KINDS, type SavedItem } from '../../protocol/saved-work/saved.js';
 import { Answer } from './answer.js';
 import { Item } from './item.js';
 import { KINDS } from './kinds.js';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { durationText, type ScenarioView } from '../../protocol/report.js';
-import type { SavedItem } from '../../protocol/saved.js';
+import { durationText, type ScenarioView } from '../../protocol/saved-work/report.js';
+import type { SavedItem } from '../../protocol/saved-work/saved.js';
 import { useTitle } from '../app/title.js';
 import { Capsule } from '../capsule.js';
 import { Mark, Totals, when } from '../controls.js';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { SavedKind } from '../../protocol/saved.js';
+import type { SavedKind } from '../../protocol/saved-work/saved.js';
 
 /** Each kind's name, and how to make the first of it. */
 export const KINDS: Record<SavedKind, { name: string; how: JSX.Element }> = {

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { SavedEntry, SavedKind, SavedList, SavedOverview } from '../../protocol/saved.js';
+import type { SavedEntry, SavedKind, SavedList, SavedOverview } from '../../protocol/saved-work/saved.js';
 import { useTitle } from '../app/title.js';
 import { Mark, when } from '../controls.js';
 import { Answer } from './answer.js';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { SavedOtherFile } from '../../protocol/saved.js';
+import type { SavedOtherFile } from '../../protocol/saved-work/saved.js';
 import { Picture } from '../comparison.js';
 
 export function OtherFile({ file }: { file: SavedOtherFile }): JSX.Element {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { SavedExport, SavedRecording } from '../../protocol/saved.js';
+import type { SavedExport, SavedRecording } from '../../protocol/saved-work/saved.js';
 import { explain, getJson } from '../app/api.js';
 import { when } from '../controls.js';
 import { StepList } from '../steps.js';

@@ -13,7 +13,7 @@ const SELECTORS_A_PAGE = 50;
 const [{ text: engine }] = buildSync({
   stdin: {
     resolveDir: fileURLToPath(new URL('../../../src/page', import.meta.url)),
-    contents: `import { Dom } from './dom.ts'; import { Sight } from './see/sight.ts';
+    contents: `import { Dom } from './dom.ts'; import { Snapshotter } from './see/sight.ts';
       import { Selectors } from './selectors/selectors.ts'; import { roleAndName } from './selectors/aria-names.ts';
       const dom = new Dom();
       const elements = dom.descendants(document);
@@ -21,7 +21,7 @@ const [{ text: engine }] = buildSync({
       // What a closed details holds is laid out only when it is first measured, which moves things.
       for (const element of elements) element.getBoundingClientRect();
       window.find = (selector) => {
-        try { return new Selectors(dom, new Sight(dom)).all(selector).map(({ order }) => order); }
+        try { return new Selectors(dom, new Snapshotter(dom)).all(selector).map(({ order }) => order); }
         catch (error) { if (error.code === 'BAD_INPUT') return 'refused'; throw error; }
       };
       window.named = () => elements.map((element) => ({ order: element.order, ...roleAndName(dom, element) }));`,

@@ -2,9 +2,9 @@
 import type { Dom } from '../../dom.js';
 import { type Clip, EVERYWHERE, intersection, isShut, NOWHERE, pageClip, windowClip } from './clip.js';
 import { Look, UNCLIPPING } from './look.js';
-import type { Looks } from './looks.js';
 import { overflowClip } from './overflow.js';
 import { clipBounds, clipPathBounds, isFilteredOut, maskBounds, type Size } from './shapes.js';
+import type { StyleCache } from './style-cache.js';
 import { hasOwnLayer, isTurnedAway, toViewport } from './transforms.js';
 
 export interface Place {
@@ -73,7 +73,7 @@ export class Clips {
   /** @param looks for a pass over a whole page, in which like elements may share a look */
   constructor(
     private readonly dom: Dom,
-    private readonly looks?: Looks,
+    private readonly looks?: StyleCache,
   ) {}
 
   /** @param look the element's own, if it has been read already */

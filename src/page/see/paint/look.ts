@@ -1,7 +1,7 @@
 import { generatesText, isGap } from '../text/generated.js';
 import { type Script, scriptOf } from '../text/scripts.js';
-import { isFaded, skipsContent } from '../visibility.js';
 import { transformOf } from './transforms.js';
+import { isFaded, skipsContent } from './visibility.js';
 
 /** Boxes of these kinds ignore `overflow` and `contain`. */
 export const UNCLIPPING = /^(inline( list-item)?|contents|none|ruby.*|table-(?!cell|caption).*)$/;

@@ -2,13 +2,13 @@
 import { tidy } from '../../../protocol/text.js';
 import { type Dom, imageOf, type Pseudo } from '../../dom.js';
 import { GeneratedContent, runsOn } from '../text/generated.js';
-import { Ink, isFaded, TRANSPARENT } from '../visibility.js';
 import { type Clip, isOutside, isShut, NOWHERE, overlaps } from './clip.js';
 import { Clips, isFolded, type Place } from './clips.js';
 import type { Look } from './look.js';
-import type { Looks } from './looks.js';
 import { clipBounds, clipPathBounds } from './shapes.js';
+import type { StyleCache } from './style-cache.js';
 import { transformOf } from './transforms.js';
+import { isFaded, TextVisibility, TRANSPARENT } from './visibility.js';
 
 /** Words that are pushed aside to make way for a picture say what it shows, as `alt` does. */
 function makesWayForPicture(element: Element): boolean {
@@ -36,12 +36,12 @@ function hidesItself(style: CSSStyleDeclaration): boolean {
 export class Painted {
   readonly clips: Clips;
   readonly generated: GeneratedContent;
-  readonly #ink = new Ink();
+  readonly #ink = new TextVisibility();
   readonly #range = new Range();
 
   constructor(
     private readonly dom: Dom,
-    looks?: Looks,
+    looks?: StyleCache,
   ) {
     this.clips = new Clips(dom, looks);
     this.generated = new GeneratedContent(dom);

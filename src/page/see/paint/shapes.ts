@@ -1,6 +1,7 @@
 /** The bounds of what `clip`, `clip-path`, a mask or a filter leaves of a box, in the box's own pixels. */
-import { isFaded, TRANSPARENT } from '../visibility.js';
+
 import { type Clip, NOWHERE } from './clip.js';
+import { isFaded, TRANSPARENT } from './visibility.js';
 
 export interface Size {
   width: number;
