@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import { messageOf } from '../errors.js';
 import { version } from '../package.js';
 import { overview } from './shell/help.js';
@@ -15,7 +15,7 @@ export function createProgram(): Command {
   // Commander exits with 1 on a mistyped word or flag, which here would mean that an action or a test failed.
   program.exitOverride(({ exitCode }) => process.exit(exitCode && 2));
 
-  program
+  const mcp = program
     .command('mcp')
     .description('serve MCP on stdio')
     .option(
@@ -60,8 +60,19 @@ export function createProgram(): Command {
     .option('--out <dir>', 'where the build goes')
     .action(async (options) => (await import('./extension.js')).extensionCommand(options));
   program
+    .command('setup')
+    .description("add the MCP server to this project's settings for claude, cursor, vscode, codex or gemini")
+    .addArgument(new Argument('<client>', 'the MCP client').choices(['claude', 'cursor', 'vscode', 'codex', 'gemini']))
+    .argument('[flags...]', 'after --, flags for `tabwright mcp`')
+    .action(async (client, flags) => {
+      const { operands, unknown } = mcp.parseOptions(flags);
+      const [stray] = [...operands, ...unknown];
+      if (stray !== undefined) throw new Error(`\`tabwright mcp\` does not take ${stray}.`);
+      exitWith(await (await import('./setup.js')).setUpClient(client, flags));
+    });
+  program
     .command('skills')
-    .description('install the browser-testing agent and skill')
+    .description('install the browser-testing agent and skills')
     .option('--dir <dir>', 'the folder that holds agents/ and skills/', '.claude')
     .option('--force', 'replace files that have been changed')
     .action(async (options) => exitWith(await (await import('./skills.js')).installSkills(options)));

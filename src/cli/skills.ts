@@ -1,4 +1,4 @@
-/** Installs the agent definition and the skill that ship in `skills/`. */
+/** Installs the agent definition and the skills that ship in `skills/`. */
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
@@ -7,6 +7,7 @@ import { packageFile } from '../package.js';
 
 const FILES = [
   { source: 'tabwright-tester.md', folder: 'agents' },
+  { source: 'tabwright/SKILL.md', folder: 'skills' },
   { source: 'tabwright-test/SKILL.md', folder: 'skills' },
 ];
 

@@ -18,7 +18,7 @@ function syntaxError(text: string, { error, offset }: ParseError): SyntaxError {
   return new SyntaxError(`line ${lines.length}, column ${column}: ${fault}`);
 }
 
-function parse(text: string): unknown {
+export function parseJsonc(text: string): unknown {
   const errors: ParseError[] = [];
   try {
     const tree = parseTree(text, errors, { allowTrailingComma: true });
@@ -31,5 +31,5 @@ function parse(text: string): unknown {
 }
 
 export function readJsonc(path: string, maxBytes: number): Promise<unknown> {
-  return readJson(path, maxBytes, parse);
+  return readJson(path, maxBytes, parseJsonc);
 }

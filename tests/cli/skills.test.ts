@@ -19,6 +19,7 @@ test('the agent and the skill are installed in the folder given', async () => {
   expect((await skills(cwd, '--dir', 'mine')).exitCode).toBe(0);
   expect(readFileSync(join(cwd, 'mine/agents/tabwright-tester.md'), 'utf8')).toContain('name: tabwright-tester\n');
   expect(readFileSync(join(cwd, 'mine/skills/tabwright-test/SKILL.md'), 'utf8')).toContain('name: tabwright-test\n');
+  expect(readFileSync(join(cwd, 'mine/skills/tabwright/SKILL.md'), 'utf8')).toContain('name: tabwright\n');
 });
 
 test('a changed file is replaced only with --force', async () => {
