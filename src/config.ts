@@ -46,7 +46,7 @@ export const Variables = z.object({
   BROWSER_SECURITY_PROFILE: z
     .enum(['local-dev', 'restricted', 'open'])
     .default('local-dev')
-    .describe('A set of [URL rules](../settings.md#url-rules)'),
+    .describe('A set of [URL rules](../operating/security.md#url-rules)'),
   BROWSER_RATE_LIMIT: whole(0, 1_000_000)
     .optional()
     .describe("Navigations a minute; 0 is no limit (default: the profile's)"),
@@ -54,12 +54,14 @@ export const Variables = z.object({
   BROWSER_DENY: list.default([]).describe('URL patterns to refuse, separated by commas'),
   BROWSER_IGNORE_TLS_ERRORS: list
     .default([])
-    .describe('Hosts whose [bad certificates](../settings.md#certificates) a launched browser accepts, with commas'),
+    .describe(
+      'Hosts whose [bad certificates](../operating/security.md#certificates) a launched browser accepts, with commas',
+    ),
   BROWSER_SESSIONS_DIR: z
     .string()
     .optional()
     .describe(
-      "The [data directory](../files.md#the-data-directory). If the default cannot be written, the user's cache directory (default: .browser-sessions)",
+      "The [data directory](../operating/install.md#the-data-directory). If the default cannot be written, the user's cache directory (default: .browser-sessions)",
     ),
   BROWSER_SCREENSHOT_ON_ACTION: z
     .enum(['manual', 'always', 'on-change'])
@@ -70,7 +72,7 @@ export const Variables = z.object({
   BROWSER_FILE_ROOTS: z
     .string()
     .default('')
-    .describe('More [folders and files to upload from](../files.md#file-roots), separated as in `PATH`'),
+    .describe('More [folders and files to upload from](../operating/security.md#file-roots), separated as in `PATH`'),
 });
 
 /** Reads variables by a schema. A blank one counts as unset, and a bad one is an error that names it. */

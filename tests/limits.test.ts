@@ -1,4 +1,4 @@
-/** Goes past the limits of docs/limits.md that are cheap to reach and that no other test covers. */
+/** Goes past the limits of docs/reference/limits.md that are cheap to reach and that no other test covers. */
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { truncateSync } from 'node:fs';

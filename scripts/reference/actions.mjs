@@ -28,8 +28,8 @@ export function actionsPage() {
   const { toolSets } = createRuntime({ env: {} });
   return page('Actions', [
     'Each action is an MCP tool, in the sets that `tabwright mcp --tools` takes. All but those of `relay` are also ' +
-      '[shell commands](commands.md#browser-commands) and [`/v1` routes](../http.md#v1). Every action also takes ' +
-      '`timeout`, in milliseconds. [Browser tools](../tools.md) explains selectors, replies and errors.',
+      '[shell commands](commands.md#browser-commands) and [`/v1` routes](http.md#v1). Every action also takes ' +
+      '`timeout`, in milliseconds. [Browser tools](tools.md) explains selectors, replies and errors.',
     ...Object.entries(toolSets).map(([set, actions]) => [`## The ${code(set)} set`, ...actions.map(section)]),
   ]);
 }

@@ -35,7 +35,7 @@ export function commandsPage() {
     'A flag overrides its [variable](settings.md).',
     ...listed.filter((command) => program.commands.includes(command)).map(section),
     '## Browser commands',
-    'Each follows `tabwright`. [Shell commands](../shell.md) has their common flags and exit codes.',
+    'Each follows `tabwright`. [Shell commands](tools.md#shell-commands) has their common flags and exit codes.',
     table(['Command', 'Flags', 'Does'], shellCommands().map(shellRow)),
   ]);
 }

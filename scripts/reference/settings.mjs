@@ -22,7 +22,7 @@ const byHand = (name, description) => z.object({ [name]: z.string().optional().d
 const SECTIONS = {
   'Browser and policy': [
     engine,
-    byHand('BROWSER_SECRET_<NAME>', 'A [secret](../settings.md#secrets), typed as `{{secret:NAME}}`'),
+    byHand('BROWSER_SECRET_<NAME>', 'A [secret](../operating/security.md#secrets), typed as `{{secret:NAME}}`'),
     byHand('BROWSER_SECRET_<NAME>_ORIGINS', 'Where it may be typed, besides loopback pages'),
   ],
   Shell: [byHand('TABWRIGHT_SESSION', 'The session of a command without `--session` (default: default)'), shell],

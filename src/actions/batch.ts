@@ -106,7 +106,7 @@ export const batch = defineAction({
   description:
     'Several tools in one turn, to the first failure: [{action:"click",selector:"Next"}]. Repeats while, or until, a selector or text shows.',
   manual: {
-    about: 'All input is checked first. A check that fails is a failure. [More](../tools.md#batches).',
+    about: 'All input is checked first. A check that fails is a failure. [More](tools.md#batches).',
     actions: "Each has a tool's name, and that tool's input",
     while: 'Repeat while this is shown and enabled',
     until: 'Repeat until this is shown',

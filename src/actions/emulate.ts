@@ -92,12 +92,12 @@ export const emulate = defineAction({
     cpu: 'How many times slower; 1 ends that',
     reducedMotion: 'Whether `prefers-reduced-motion` matches',
     userAgent: "Empty for the browser's own",
-    headers: 'All the [extra request headers](../conditions.md#emulation), by origin',
+    headers: 'All the [extra request headers](../guides/debugging.md#emulation), by origin',
     locale: 'Such as `de-DE`',
     timezone: 'Such as `Europe/Berlin`',
     geolocation: '`latitude`, `longitude` and `accuracy` in metres. It also grants that permission',
     permissions: 'All that pages are granted from now on',
-    httpCredentials: '`username`, `password` and `origin`, to [answer a 401](../input.md#passwords-and-permissions)',
+    httpCredentials: '`username`, `password` and `origin`, to [answer a 401](tools.md#passwords-and-permissions)',
   },
   input: z
     .strictObject({

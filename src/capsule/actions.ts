@@ -82,8 +82,8 @@ const replay = (engine: Engine): Action =>
       about: "The agent's tabs are left alone.",
       name: 'From `capsule_finish`',
       path: 'A file within the file roots',
-      against: 'The origin of [a new build](../capsule-builds.md) of the front end',
-      live: '[Patterns](../capsule-builds.md#--live) of what to fetch from the running app',
+      against: 'The origin of [a new build](../guides/capsules.md#testing-a-new-build) of the front end',
+      live: '[Patterns](../guides/capsules.md#--live) of what to fetch from the running app',
     },
     input: z.strictObject({
       name: name.optional(),
@@ -116,11 +116,11 @@ const open = (engine: Engine): Action =>
     description:
       'Replay a capsule (name or path) to a step (default: the last) in a new tab that you can then use; the capsule answers its requests. against: origin of a new build.',
     manual: {
-      about: 'The tab has cookies and storage of its own. [Details](../capsule-commands.md#opening-a-capsule).',
+      about: 'The tab has cookies and storage of its own. [Details](../guides/capsules.md#opening-a-capsule).',
       name: 'From `capsule_finish`',
       path: 'A file within the file roots',
       step: 'Its number, from 0, or its label',
-      against: 'The origin of [a new build](../capsule-builds.md) of the front end',
+      against: 'The origin of [a new build](../guides/capsules.md#testing-a-new-build) of the front end',
     },
     input: z.strictObject({
       name: name.optional(),

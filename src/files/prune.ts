@@ -1,4 +1,4 @@
-/** Removes old files that running again would make anew. `docs/files.md` states the rule. */
+/** Removes old files that running again would make anew. `docs/operating/install.md` states the rule. */
 import { lstat, readdir, readFile, rm } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { FOLDERS } from './data-directory.js';

@@ -13,10 +13,10 @@ export function shakeAction(engine: { readonly mayLaunch: boolean }): Action {
     description:
       'Find bugs by replaying a capsule (name or path) with late, failed and repeated requests. Takes up to a minute.',
     manual: {
-      about: '[Details](../shake.md).',
+      about: '[Details](../guides/capsules.md#shake-finding-bugs-on-a-bad-network).',
       name: 'From `capsule_finish`',
       path: 'A file within the file roots',
-      against: 'The origin of [a new build](../capsule-builds.md) of the front end',
+      against: 'The origin of [a new build](../guides/capsules.md#testing-a-new-build) of the front end',
     },
     input: z.strictObject({ name: text.optional(), path: text.optional(), against: text.optional() }),
     effect: 'act',

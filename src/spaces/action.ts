@@ -52,7 +52,7 @@ export function spacesAction(engine: Engine): Action {
     name: 'spaces',
     description: DESCRIPTION,
     manual: {
-      action: '[What to do](../spaces.md)',
+      action: '[What to do](library.md#task-spaces)',
       spaceId: 'From `open`',
       url: 'For `open` and `new-page`',
       label: "The space's name in the popup",
@@ -63,7 +63,7 @@ export function spacesAction(engine: Engine): Action {
       tabId: 'The tab to `adopt`',
       message: 'For `report`',
       keep: 'The pages that `finish` leaves open (default: all)',
-      operation: 'For `page`: [the operation](../space-pages.md)',
+      operation: 'For `page`: [the operation](library.md#pages-of-a-space)',
       params: "The operation's arguments and options",
     },
     input: Input,

@@ -49,7 +49,7 @@ export const assert = defineAction({
   aliases: ['assert'],
   description: 'Check the page, retrying until timeout. requestSent: expected is the URL, since the last input.',
   manual: {
-    type: '[The assertion](../testing.md#assertions)',
+    type: '[The assertion](scenarios.md#assertions)',
     selector: 'The element',
     expected: 'The text, pattern, class, URL, count or value',
     attribute: 'For `hasAttribute`',

@@ -41,7 +41,7 @@ function latest(changes: string[]): string[] {
 export const fillForm = defineAction({
   name: 'test_fill_form',
   description: 'Fill fields of any kind, by label or ref. "true" checks a box.',
-  manual: { fields: '[The fields](../input.md#forms)' },
+  manual: { fields: '[The fields](tools.md#forms)' },
   input: z.strictObject({ fields: z.array(FormField).min(1).max(200) }),
   effect: 'act',
   verdict: { of: ({ pass, message }) => ({ pass, message }) },

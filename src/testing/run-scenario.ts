@@ -137,7 +137,7 @@ export const scenarioRun = defineAction({
     about: 'It sends progress notifications.',
     name: "The scenario's",
     baseUrl: 'Goes before each `url` that starts with `/`',
-    steps: '[The steps](../testing.md#scenarios)',
+    steps: '[The steps](scenarios.md#scenarios)',
     updateBaselines: 'Visual steps save their baseline instead of comparing',
     setupSteps: 'How many of the first steps only prepare. Any failure among them ends the run',
     firstMatch: 'Take the first of several matches',

@@ -79,7 +79,7 @@ export const watchEvents = defineAction({
   description: 'Collect events until test_stop_watch.',
   manual: {
     about: 'A watch replaces the last one.',
-    events: '[What to collect](../testing.md#watching-events)',
+    events: '[What to collect](scenarios.md#watching-events)',
     urlPattern: 'A substring or a glob that filters the network events',
     maxEvents: 'How many to keep, of which 500 at most are mutations (default: 1000)',
   },

@@ -26,7 +26,7 @@ const node = (env = {}) => ({
 
 beforeAll(async () => {
   // The nodes have no more than the permissions that the manual asks for.
-  const manual = readFileSync(new URL('../../docs/deployment.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/operating/relay.md', import.meta.url), 'utf8');
   const [permissions] = /^authorization \{.*?^\}/ms.exec(manual);
   writeFileSync(join(folder, 'nats.conf'), `RELAY_PASSWORD: secret\n${permissions}`);
   nats = await startNats({ args: ['--config', join(folder, 'nats.conf')] });

@@ -14,15 +14,15 @@ import type { Desk } from './desk.js';
 import type { Example } from './example.js';
 import { blockOf } from './manual.js';
 
-const SIGN_IN = blockOf('docs/testing.md', '"steps"').text;
-const CAPTURE = blockOf('docs/capsule-library.md', 'DBAR.capture').text;
+const SIGN_IN = blockOf('docs/reference/scenarios.md', '"steps"').text;
+const CAPTURE = blockOf('docs/reference/library.md', 'DBAR.capture').text;
 const ADD_BUTTON = { '/': `<button onclick="this.after('Added')">Add</button>` };
 
 const shellPrints = (expected: RegExp) => async (text: string, desk: Desk) =>
   expect(await desk.shell(text)).toMatch(expected);
 
-const clientConfig = (key: string) => async (text: string, desk: Desk) => {
-  const { command, args } = JSON.parse(desk.localised(text))[key].tabwright;
+const connects = async (text: string, desk: Desk) => {
+  const { command, args } = JSON.parse(desk.localised(text)).mcpServers.tabwright;
   const client = new Client({ name: 'reader', version: '0' });
   onTestFinished(() => client.close());
   await client.connect(new StdioClientTransport({ command, args, cwd: desk.folder }));
@@ -55,17 +55,17 @@ async function withPerson(desk: Desk) {
 }
 
 async function buildsExtension(_: string, desk: Desk): Promise<void> {
-  const config = blockOf('docs/extension.md', 'relayUrl').text;
+  const config = blockOf('docs/operating/relay.md', 'relayUrl').text;
   // Only written into the build, so its addresses stay as they are.
   putFile(desk.folder, 'acme.json', config);
   copyFileSync(packageFile('dist/extension/icon.png'), join(desk.folder, 'logo.png'));
-  await desk.shell(blockOf('docs/extension.md', '--config').text);
+  await desk.shell(blockOf('docs/operating/relay.md', '--config').text);
   expect(readFileSync(join(desk.folder, 'acme-extension/manifest.json'), 'utf8')).toContain(JSON.parse(config).name);
 }
 
 export const EXAMPLES: Example[] = [
   {
-    page: 'docs/debugging.md',
+    page: 'docs/guides/debugging.md',
     has: 'no such column',
     slow: true,
     async run(text) {
@@ -87,7 +87,7 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/tools.md',
+    page: 'docs/reference/tools.md',
     has: 'Trip plan',
     slow: true,
     site: { '/': '<div contenteditable aria-label="Notes"><h1>Trip plan</h1><ul><li>Pack the <b>tent</b></ul></div>' },
@@ -114,10 +114,29 @@ export const EXAMPLES: Example[] = [
     },
   },
   { page: 'README.md', has: 'npm run demo', notRun: 'Both commands reinstall and rebuild the tree under test.' },
-  { page: 'README.md', has: '"mcpServers"', run: clientConfig('mcpServers') },
-  { page: 'README.md', has: '"servers"', run: clientConfig('servers') },
+  { page: 'README.md', has: 'double-submit', notRun: 'It is a sample of output.' },
+  { page: 'docs/start.md', has: 'npm install', notRun: 'tests/install/ installs the tarball.' },
+  { page: 'docs/start.md', has: '"mcpServers"', run: connects },
   {
-    page: 'docs/shell.md',
+    page: 'docs/start.md',
+    has: 'tabwright setup',
+    async run(text, desk) {
+      await desk.shell(text);
+      for (const [file] of text.matchAll(/\.[\w/]+\.(json|toml)/g))
+        expect(readFileSync(join(desk.folder, file), 'utf8')).toContain('tabwright');
+      await connects(readFileSync(join(desk.folder, '.mcp.json'), 'utf8'), desk);
+    },
+  },
+  {
+    page: 'docs/guides/testing.md',
+    has: 'session-start',
+    async run(text, desk) {
+      desk.stopShellLater();
+      expect(await desk.shell(text)).toContain('1 passed');
+    },
+  },
+  {
+    page: 'docs/reference/tools.md',
     has: 'tabwright open',
     slow: true,
     async run(text, desk) {
@@ -126,12 +145,12 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/library.md',
+    page: 'docs/reference/library.md',
     has: 'createRuntime',
     run: async (text, desk) => expect(await desk.node(text)).toContain('- button "Sign in"'),
   },
   {
-    page: 'docs/testing.md',
+    page: 'docs/reference/scenarios.md',
     has: '"steps"',
     async run(text, desk) {
       desk.put('sign-in.scenario.json', text);
@@ -139,8 +158,8 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/test-command.md',
-    has: 'tabwright test',
+    page: 'docs/guides/testing.md',
+    has: '--workers 4',
     slow: true,
     async run(text, desk) {
       mkdirSync(join(desk.folder, 'checkout'));
@@ -148,10 +167,15 @@ export const EXAMPLES: Example[] = [
       expect(await desk.shell(text)).toContain('2 passed');
     },
   },
-  { page: 'docs/http.md', has: 'tabwright serve', slow: true, run: shellPrints(/"text":"Navigated to: \S+\/login/) },
-  { page: 'docs/dev.md', has: 'tabwright dev', slow: true, run: shellPrints(/"ready":true/) },
   {
-    page: 'docs/dev.md',
+    page: 'docs/guides/server.md',
+    has: 'tabwright serve',
+    slow: true,
+    run: shellPrints(/"text":"Navigated to: \S+\/login/),
+  },
+  { page: 'docs/guides/dev.md', has: 'tabwright dev', slow: true, run: shellPrints(/"ready":true/) },
+  {
+    page: 'docs/guides/dev.md',
     has: '"processes"',
     // Running it would take MongoDB.
     async run(text, desk) {
@@ -160,7 +184,7 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/browser-control.md',
+    page: 'docs/reference/http.md',
     has: 'session/start',
     slow: true,
     async run(text, desk) {
@@ -170,7 +194,7 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/browser-control.md',
+    page: 'docs/reference/http.md',
     has: 'express()',
     slow: true,
     async run(text, desk) {
@@ -179,16 +203,16 @@ export const EXAMPLES: Example[] = [
       expect(await desk.shell('curl localhost:4040/browser-control/ready')).toContain('"ready":true');
     },
   },
-  { page: 'docs/capsules.md', has: 'tabwright capture', slow: true, run: capturesAndReplays('checkout.json') },
+  { page: 'docs/guides/capsules.md', has: 'tabwright capture', slow: true, run: capturesAndReplays('checkout.json') },
   {
-    page: 'docs/capsule-commands.md',
-    has: 'tabwright capture',
-    slow: true,
-    run: capturesAndReplays('checkout.scenario.json'),
+    page: 'docs/guides/capsules.md',
+    has: 'tabwright shake',
+    notRun: 'It exits with 1 on a finding. tests/shake/ runs the command.',
   },
+  { page: 'docs/guides/capsules.md', has: '"accepted"', notRun: 'It needs a capsule with that finding.' },
   {
-    page: 'docs/capsule-builds.md',
-    has: 'tabwright replay',
+    page: 'docs/guides/capsules.md',
+    has: 'replay flows/',
     slow: true,
     async run(text, desk) {
       desk.put('flows/checkout.json', SIGN_IN);
@@ -196,10 +220,10 @@ export const EXAMPLES: Example[] = [
       expect((await desk.shell(text)).match(/PASS 4 of 4 steps/g)).toHaveLength(2);
     },
   },
-  { page: 'docs/capsule-builds.md', has: 'First divergence', notRun: 'It is a sample of output.' },
-  { page: 'docs/capsule-commands.md', has: 'First divergence', notRun: 'It is a sample of output.' },
+  { page: 'docs/guides/capsules.md', has: 'First divergence', notRun: 'It is a sample of output.' },
+  { page: 'docs/reference/capsules.md', has: 'First divergence', notRun: 'It is a sample of output.' },
   {
-    page: 'docs/capsule-format.md',
+    page: 'docs/reference/capsules.md',
     has: '$ tabwright validate',
     slow: true,
     async run(text, desk) {
@@ -212,14 +236,14 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/capsule-library.md',
+    page: 'docs/reference/library.md',
     has: 'DBAR.capture',
     slow: true,
     site: ADD_BUTTON,
     run: async (text, desk) => expect(await desk.node(await withOurBrowser(text))).toBe('1'),
   },
   {
-    page: 'docs/capsule-library.md',
+    page: 'docs/reference/library.md',
     has: 'DBAR.startReplay',
     slow: true,
     site: ADD_BUTTON,
@@ -229,13 +253,13 @@ export const EXAMPLES: Example[] = [
       expect(await desk.node(await withOurBrowser(script))).toBe('1\ntrue []');
     },
   },
-  { page: 'docs/browserbase.md', has: '--browserbase', notRun: 'It needs a Browserbase account.' },
-  { page: 'docs/browserbase.md', has: 'test:long', notRun: 'It needs a Browserbase account.' },
-  { page: 'docs/extension.md', has: 'mcp --extension', slow: true, run: shellPrints(/dist.extension/) },
-  { page: 'docs/extension.md', has: '--config', run: buildsExtension },
-  { page: 'docs/extension.md', has: 'relayUrl', run: buildsExtension },
+  { page: 'docs/operating/install.md', has: '--browserbase', notRun: 'It needs a Browserbase account.' },
+  { page: 'docs/operating/install.md', has: 'test:long', notRun: 'It needs a Browserbase account.' },
+  { page: 'docs/guides/own-chrome.md', has: 'mcp --extension', slow: true, run: shellPrints(/dist.extension/) },
+  { page: 'docs/operating/relay.md', has: '--config', run: buildsExtension },
+  { page: 'docs/operating/relay.md', has: 'relayUrl', run: buildsExtension },
   {
-    page: 'docs/relay.md',
+    page: 'docs/operating/relay.md',
     has: '/command',
     slow: true,
     site: { '/': '<title>Shop</title>' },
@@ -245,7 +269,7 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/spaces.md',
+    page: 'docs/reference/library.md',
     has: 'createBrowser',
     slow: true,
     site: {
@@ -264,7 +288,7 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/spaces.md',
+    page: 'docs/reference/library.md',
     has: 'call spaces',
     slow: true,
     site: { '/': '<a href="/next">Next</a>', '/next': '<title>Arrived</title>' },
@@ -275,7 +299,7 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/space-pages.md',
+    page: 'docs/reference/library.md',
     has: 'Page: "Tasks"',
     slow: true,
     site: {
@@ -290,7 +314,7 @@ export const EXAMPLES: Example[] = [
     },
   },
   {
-    page: 'docs/space-pages.md',
+    page: 'docs/reference/library.md',
     has: 'page.act',
     slow: true,
     site: {
@@ -302,13 +326,17 @@ export const EXAMPLES: Example[] = [
       expect(await desk.node(inSpace(`${text}console.log(result.completed);`))).toBe('true');
     },
   },
-  { page: 'docs/deployment.md', has: '--host 0.0.0.0', notRun: 'Tests listen on loopback only.' },
-  { page: 'docs/deployment.md', has: 'authorization {', notRun: 'tests/cluster/operations.test.ts starts NATS on it.' },
-  { page: 'docs/deployment.md', has: '"level":"info"', notRun: 'It is a sample of output.' },
-  { page: 'docs/deployment.md', has: 'docker compose', notRun: 'It needs Docker.' },
-  { page: 'docs/deployment.md', has: 'proxy_pass', notRun: 'It needs nginx.' },
+  { page: 'docs/operating/relay.md', has: '--host 0.0.0.0', notRun: 'Tests listen on loopback only.' },
   {
-    page: 'docs/deployment.md',
+    page: 'docs/operating/relay.md',
+    has: 'authorization {',
+    notRun: 'tests/cluster/operations.test.ts starts NATS on it.',
+  },
+  { page: 'docs/operating/relay.md', has: '"level":"info"', notRun: 'It is a sample of output.' },
+  { page: 'docs/operating/relay.md', has: 'docker compose', notRun: 'It needs Docker.' },
+  { page: 'docs/operating/relay.md', has: 'proxy_pass', notRun: 'It needs nginx.' },
+  {
+    page: 'docs/operating/relay.md',
     has: 'TABWRIGHT_ALLOWED_HOSTS',
     slow: true,
     async run(text, desk) {

@@ -29,6 +29,7 @@ test('every relative link and anchor in the manual resolves', () => {
 });
 
 test("the README's table lists each page once", () => {
-  const listed = [...proseOf('README.md').matchAll(/^\| \[.*?\]\((docs\/.*?)\)/gm)].map(([, page]) => page);
+  const table = proseOf('README.md').match(/^\|.*/gm)?.join('\n') ?? '';
+  const listed = [...table.matchAll(/\]\((docs\/.*?)\)/g)].map(([, page]) => page);
   expect(listed.sort()).toEqual(PAGES.filter((page) => page !== 'README.md').sort());
 });

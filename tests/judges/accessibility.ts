@@ -1,4 +1,4 @@
-/** Judges the full view by Chrome's accessibility tree. docs/views.md lists where the two differ on purpose. */
+/** Judges the full view by Chrome's accessibility tree. docs/reference/views.md lists where the two differ on purpose. */
 import type { Agent } from '../support/mcp.js';
 import type { Inspector } from './inspector.js';
 

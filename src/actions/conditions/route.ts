@@ -111,7 +111,7 @@ export const route = defineAction({
   name: 'browser_route',
   description: 'Mock, delay or fail requests to a URL (path or glob).',
   manual: {
-    about: 'With no input it lists the [routes](../conditions.md#routes).',
+    about: 'With no input it lists the [routes](../guides/debugging.md#routes).',
     url: 'A whole path such as `/api/items`, a whole URL, or a part of one. `*` stands for anything',
     method: 'Only requests with this method',
     status: '200 by default',

@@ -97,7 +97,7 @@ export const state = defineAction({
   name: 'browser_state',
   description: 'Save or load a sign-in by name.',
   manual: {
-    about: 'Cookies, storage and IndexedDB: see [sign-ins](../conditions.md#sign-ins).',
+    about: 'Cookies, storage and IndexedDB: see [sign-ins](../guides/debugging.md#sign-ins).',
     save: 'A name for the present state',
     load: "A saved name, or the path of a Playwright `storageState` file. It replaces the session's state",
     clear: 'Sign out of everything',

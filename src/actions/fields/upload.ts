@@ -162,7 +162,7 @@ export const upload = defineAction({
   manual: {
     about: 'What the page got is read back.',
     selector: 'A file input, a button that opens a chooser, or a drop zone. Without it, the chooser that is open',
-    paths: 'Files, or a folder, within the [file roots](../files.md#file-roots)',
+    paths: 'Files, or a folder, within the [file roots](../operating/security.md#file-roots)',
   },
   input: z.strictObject({ selector: selector.optional(), paths: z.array(z.string().min(1)).min(1).max(100) }),
   effect: 'act',

@@ -97,7 +97,7 @@ export const navigate = defineAction({
   description: 'Open a URL or an HTML file. Returns the page with refs.',
   manual: {
     about: 'A 404 page opens, and its status is named.',
-    url: 'The address, or the [path of a static page](../conditions.md#static-pages)',
+    url: 'The address, or the [path of a static page](../guides/debugging.md#static-pages)',
     waitUntil: 'Wait for this state, in place of settling',
   },
   input: z.strictObject({ url: z.string().min(1).max(100_000), waitUntil }),

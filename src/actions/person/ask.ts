@@ -116,7 +116,7 @@ export const askPerson = defineAction({
   description: 'Hand the page to a person, e.g. to sign in, and wait.',
   manual: {
     about:
-      'It [shows the message](../viewer.md#when-the-agent-asks-for-help), and returns the page once they give it back. ' +
+      'It [shows the message](../guides/server.md#when-the-agent-asks-for-help), and returns the page once they give it back. ' +
       '`timeout` is 5 minutes by default. Without an answer it fails as a check does.',
     message: `What they should do, in up to ${MAX_HELP_CHARS} characters`,
   },

@@ -1,4 +1,4 @@
-/** What a capsule holds. `docs/capsule-format.md` describes it for users. */
+/** What a capsule holds. `docs/reference/capsules.md` describes it for users. */
 
 import { createHash } from 'node:crypto';
 import * as z from 'zod';

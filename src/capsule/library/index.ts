@@ -14,7 +14,7 @@ function validateFromBlob(text: string): Validation {
   }
 }
 
-/** Capsules on a Playwright page. See `docs/capsule-library.md`. */
+/** Capsules on a Playwright page. See `docs/reference/library.md`. */
 export const DBAR = {
   capture,
   replay,

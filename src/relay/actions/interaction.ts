@@ -49,7 +49,7 @@ export const upload = relayAction({
   description: 'Give a file to a file input or its button.',
   manual: {
     about: 'The extension refuses it from a remote relay.',
-    filePath: 'A file within the [file roots](../files.md#file-roots)',
+    filePath: 'A file within the [file roots](../operating/security.md#file-roots)',
   },
   input: Indexed.extend({ filePath: z.string().min(1) }),
   effect: 'act',

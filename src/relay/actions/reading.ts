@@ -12,7 +12,7 @@ const TEXT_CHARS = 10_000;
 export const extract = relayAction({
   name: 'extract',
   description: 'List the interactive elements, each with the index that other actions take.',
-  manual: { about: 'Gives [`elements`](../relay-actions.md#indexes) and `truncated`.' },
+  manual: { about: 'Gives [`elements`](http.md#indexes) and `truncated`.' },
   input: z.object({}),
   effect: 'read',
   async run(context) {

@@ -98,7 +98,7 @@ export const visualCompare = defineAction({
     fullPage: "In place of the baseline's",
     masks: "In place of the baseline's",
     threshold:
-      'Pictures match if under this percentage of pixels differ to the eye. Without it, any change beyond [noise](../visual.md#what-counts-as-a-change) counts',
+      'Pictures match if under this percentage of pixels differ to the eye. Without it, any change beyond [noise](../guides/testing.md#what-counts-as-a-change) counts',
   },
   input: BaselineInput.extend({ threshold: z.number().min(0).max(100).optional().describe('% of pixels to allow') }),
   effect: 'save',
