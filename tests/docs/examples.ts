@@ -130,6 +130,7 @@ export const EXAMPLES: Example[] = [
   {
     page: 'docs/guides/testing.md',
     has: 'session-start',
+    slow: true,
     async run(text, desk) {
       desk.stopShellLater();
       expect(await desk.shell(text)).toContain('1 passed');
@@ -207,7 +208,7 @@ export const EXAMPLES: Example[] = [
   {
     page: 'docs/guides/capsules.md',
     has: 'tabwright shake',
-    notRun: 'It exits with 1 on a finding. tests/shake/ runs the command.',
+    notRun: 'It exits with 1 on a finding. tests/long/shake.test.ts runs the command.',
   },
   { page: 'docs/guides/capsules.md', has: '"accepted"', notRun: 'It needs a capsule with that finding.' },
   {
