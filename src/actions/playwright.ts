@@ -50,7 +50,7 @@ export function args(...given: string[]): string {
   return given.filter(Boolean).join(', ');
 }
 
-export const SECRETS: Support = {
+const SECRETS: Support = {
   functions: `function secret(name) {
   const value = process.env[\`BROWSER_SECRET_\${name}\`];
   if (!value) throw new Error(\`BROWSER_SECRET_\${name} is not set.\`);

@@ -1,5 +1,7 @@
 /** What has gone wrong in a session's pages, for assertions and for the evidence of a failure. */
+
 import type { ActionContext } from '../actions/action.js';
+import { causesFound } from '../actions/debug/causes.js';
 import { capture } from '../browser/reading/screenshot.js';
 import type { Session } from '../browser/session.js';
 import { within } from '../browser/waiting.js';
@@ -8,10 +10,13 @@ import { isFailedRequest } from '../protocol/journal.js';
 
 const PICTURE_MS = 5000;
 
-export function consoleErrors({ journal }: Session, seq: number): string[] {
-  return journal.since(seq, 'console', 'exception').flatMap((entry) => {
-    if (entry.kind === 'exception') return [entry.message];
-    return entry.level === 'error' ? [entry.text] : [];
+/** Each has its place in the source, if the reply that met it found one. */
+export function consoleErrors(session: Session, seq: number): string[] {
+  return session.journal.since(seq, 'console', 'exception').flatMap((entry) => {
+    if (entry.kind === 'console' && entry.level !== 'error') return [];
+    const text = entry.kind === 'exception' ? entry.message : entry.text;
+    const place = session.state(causesFound).get(entry);
+    return place ? `${text} (${place})` : text;
   });
 }
 

@@ -108,7 +108,10 @@ describe('scenarios', () => {
     ]);
     const { steps }: ScenarioResult = JSON.parse(savedBy(reply));
     expect(steps.map(({ status }) => status)).toEqual(['pass', 'fail', 'skip']);
-    expect(steps[1]).toMatchObject({ consoleErrors: ['oops'], failedRequests: [{ status: 404 }] });
+    expect(steps[1]).toMatchObject({
+      consoleErrors: [expect.stringMatching(/^oops \(.+:\d+\)$/)],
+      failedRequests: [{ status: 404 }],
+    });
     expect(readFileSync(steps[1]?.screenshotPath ?? '').toString('latin1', 1, 4)).toBe('PNG');
   });
 

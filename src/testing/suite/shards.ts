@@ -13,7 +13,7 @@ export const MAX_SHARDS = 1000;
 /** For a shard's pictures and capsules together. Those past it are left out. */
 const MAX_ATTACHED_BYTES = 250_000_000;
 export const MAX_SHARD_FILE_BYTES = 500_000_000;
-export const SHARD_FILE = /^(\d+)-of-(\d+)\.shard$/;
+const SHARD_FILE = /^(\d+)-of-(\d+)\.shard$/;
 
 export interface Shard {
   /** From 1. */
