@@ -154,7 +154,7 @@ describe('validateCapsule', () => {
     ['log[0].request', (m) => m.log[0].request++],
     ['log[1].request', (m) => m.log.unshift(m.log[0])],
     ['log[1].at', (m) => Object.assign(m.log[1], { at: START })],
-    ['log[0].action', (m) => m.log.unshift({ kind: 'act', at: START, action: 'browser_upload', input: {} })],
+    ['log[0].action', (m) => m.log.unshift({ kind: 'act', at: START, action: 'browser_screenshot', input: {} })],
     ['metrics.totalSteps', (m) => m.metrics.totalSteps++],
   ])('finds a fault at %s', (path, change) => {
     expect(validateCapsule(changed(change))).toMatchObject({ valid: false, errors: [{ path }] });

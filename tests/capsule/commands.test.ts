@@ -146,7 +146,11 @@ test('a failing scenario step exits with 1, and the capsule ends there', async (
   expect(run).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('The scenario failed at step 2 (Pay)') });
   expect(run.stderr).toContain('should have a count of 2 (actual: 1)');
   const { manifest } = await openCapsule(join(cwd, 'pay.capsule'));
-  expect(manifest.steps.map(({ label }) => label)).toEqual(['navigate', 'assert', 'Pay']);
+  expect(manifest.steps.map(({ label }) => label)).toEqual([
+    `Navigate to ${steps[0].url}`,
+    '"h1" should have a count of 2',
+    'Pay',
+  ]);
 });
 
 test('Ctrl+C leaves no file and no browser', async () => {

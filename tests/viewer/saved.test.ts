@@ -265,7 +265,7 @@ test('a capsule shows its steps and the command, and after a replay its divergen
 
   site.page(shop(13), new URL(url).pathname);
   expect((await tabwright(cwd, ['replay', path, '--live', url])).exitCode).toBe(1);
-  const diverged = /basket.capsule diverges at step 0.*dom_mismatch.*Expected.*12.*Actual.*13.*Difference/s;
+  const diverged = /basket.capsule diverges at step 0.*Total: 12.*Total: 13.*Expected.*Actual.*Difference/s;
   await page.getByLabel('Breadcrumb').getByRole('link', { name: 'Saved work' }).click();
   await page.getByText('diverges at step 0').waitFor();
   await expectAccessible(page);
