@@ -5,7 +5,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 const APART = ['apps', 'install', 'long', 'parse'];
 
 /** With no earlier run to go by, Vitest starts the largest files first. These are small, as their tables lie elsewhere. */
-const SMALL_BUT_SLOW = /(hard-pages|recording|redact|sources)\.test\.ts$/;
+const SMALL_BUT_SLOW = /(consumers|hard-pages|recording|redact|sources)\.test\.ts$/;
 
 /** A slow file that starts last would leave the other worker idle. */
 class SlowFirst extends BaseSequencer {

@@ -1,5 +1,9 @@
+import { beforeEach } from 'vitest';
 import { hardPageTests } from '../page/hard-pages.js';
 import { useOwnChrome } from '../support/own-chrome.js';
+import { liftBlock } from '../support/person.js';
 
 const chrome = useOwnChrome();
+// The extension bars a page with a password field until the person allows its site.
+beforeEach(({ task }) => (task.name.includes('password') ? liftBlock(chrome.person) : undefined));
 hardPageTests(() => chrome.agent);

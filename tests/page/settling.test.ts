@@ -8,7 +8,8 @@ const { site, open, call } = stage;
 const clickRunning = runOnClick(stage);
 
 test.each([
-  ['toBlob', `document.createElement('canvas').toBlob(save)`],
+  // A PNG is encoded only when the page is idle, which on a busy machine can take longer than any reply waits.
+  ['toBlob', `document.createElement('canvas').toBlob(save, 'image/webp')`],
   ['a cache', `caches.open('a').then((cache) => cache.keys()).then(save)`],
   ['a lock', `navigator.locks.request('a', async () => 1).then(save)`],
   ['a digest', `crypto.subtle.digest('SHA-256', new Uint8Array(1e6)).then(save)`],

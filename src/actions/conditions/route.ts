@@ -9,6 +9,12 @@ import { refuseInPersonsBrowser } from './own-browser.js';
 
 const MAX_ROUTES = 100;
 
+const OBJECT = { type: 'object', additionalProperties: true };
+/** Any JSON is taken, but Gemini refuses a schema with no type, so the usual kinds are listed. */
+const LISTED_JSON = {
+  anyOf: [OBJECT, { type: 'array', items: { anyOf: [OBJECT, { type: 'string' }, { type: 'number' }] } }],
+};
+
 const Fields = z.strictObject({
   url: z.string().trim().min(1).max(2000).optional(),
   method: z
@@ -16,7 +22,7 @@ const Fields = z.strictObject({
     .regex(/^[a-z]+$/i, 'expected a method such as POST')
     .optional(),
   status: z.int().min(200).max(599).optional(),
-  json: z.unknown().optional(),
+  json: z.unknown().meta(LISTED_JSON).optional(),
   body: z.string().max(5_000_000).optional(),
   headers: HeaderValues.optional(),
   delay: z.number().min(0).max(600_000).optional().describe('ms'),

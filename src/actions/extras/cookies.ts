@@ -32,7 +32,7 @@ export const cookies = defineAction({
     .strictObject({
       name: z.string().min(1).max(4096).optional(),
       value: z.string().max(4096).optional(),
-      path: z.string().startsWith('/').max(1024).optional(),
+      path: z.string().regex(/^\//, 'expected a path that starts with /').max(1024).optional(),
       expires: z.number().min(0).max(1e11).optional(),
       httpOnly: z.boolean().optional(),
       secure: z.boolean().optional(),

@@ -22,7 +22,7 @@ const DRAG_ALONG: Support = {
   const [start, ...rest] = path.map(([x, y]) => [corner.x + x, corner.y + y]);
   await page.mouse.move(...start);
   await page.mouse.down();
-  for (const point of rest) await page.mouse.move(...point, { steps: 5, force: code.force('sourceSelector') });
+  for (const point of rest) await page.mouse.move(...point, { steps: 5 });
   await page.mouse.up();
 }`,
 };
@@ -142,7 +142,8 @@ export const drag = defineAction({
         return `await dragAlong(${args('page', literal(path), source)});`;
       }
       const target = code.one('targetSelector');
-      if (!position) return `await ${source}.dragTo(${args(target, code.options({ steps: 5 }))});`;
+      if (!position)
+        return `await ${source}.dragTo(${args(target, code.options({ steps: 5, force: code.force('sourceSelector') }))});`;
       code.needs(DROP_BESIDE);
       return `await dropBeside(page, ${source}, ${target}, ${literal(position)});`;
     },

@@ -49,6 +49,8 @@ async function withRules(
   sources: Sources,
 ): Promise<Partial<ElementReport>> {
   if (!styles.length && !obstacles.some(({ style }) => style)) return {};
+  // Chromium requests the document again to find its rules, and a capsule must not get that request.
+  if (objects.turn.session.clockDriver) return {};
   const rules = new StyleRules(objects, sources);
   try {
     await rules.open();

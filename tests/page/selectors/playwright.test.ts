@@ -13,7 +13,7 @@ const SELECTORS_A_PAGE = 50;
 const [{ text: engine }] = buildSync({
   stdin: {
     resolveDir: fileURLToPath(new URL('../../../src/page', import.meta.url)),
-    contents: `import { Dom } from './dom.ts'; import { Snapshotter } from './see/sight.ts';
+    contents: `import { Dom } from './dom.ts'; import { Snapshotter } from './see/snapshotter.ts';
       import { Selectors } from './selectors/selectors.ts'; import { roleAndName } from './selectors/aria-names.ts';
       const dom = new Dom();
       const elements = dom.descendants(document);

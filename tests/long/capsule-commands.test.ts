@@ -5,12 +5,12 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openCapsule, saveCapsule } from '../../src/capsule/file/archive.js';
+import { FAULTS, tabwright, useShop } from '../capsule/shop.js';
 import { putFile, testFolder } from '../support/folders.js';
 import { captured, refOf, useAgent } from '../support/mcp.js';
 import { extensionAgent, unusedPort } from '../support/own-chrome.js';
 import { descendants, survivors } from '../support/processes.js';
 import { useSite } from '../support/site.js';
-import { FAULTS, tabwright, useShop } from './shop.js';
 
 const site = useSite();
 const agent = useAgent(() => ({ args: ['--tools', 'browser,capsules'] }));

@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import type { Task } from '../../src/sdk/index.js';
+import { PATIENCE, reaches, stopped, useDesk } from '../spaces/desk.js';
 import { useSite } from '../support/site.js';
-import { PATIENCE, reaches, stopped, useDesk } from './desk.js';
 
 const site = useSite();
 const desk = useDesk();

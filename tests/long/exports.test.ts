@@ -4,7 +4,7 @@ import { FORMATS, runExported } from '../support/exports.js';
 import { putFile } from '../support/folders.js';
 import { captured, useAgent } from '../support/mcp.js';
 import { useSite } from '../support/site.js';
-import { EXPORT_CASES } from './export-cases.js';
+import { EXPORT_CASES } from '../testing/export-cases.js';
 
 const env = { BROWSER_SECRET_PASS: 'tide-table-77' };
 const getAgent = useAgent(() => ({ env }));
