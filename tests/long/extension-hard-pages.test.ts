@@ -5,5 +5,7 @@ import { liftBlock } from '../support/person.js';
 
 const chrome = useOwnChrome();
 // The extension bars a page with a password field until the person allows its site.
-beforeEach(({ task }) => (task.name.includes('password') ? liftBlock(chrome.person) : undefined));
+beforeEach(async ({ task }) => {
+  if (task.name.includes('password')) await liftBlock(await chrome.person.popup());
+});
 hardPageTests(() => chrome.agent);
