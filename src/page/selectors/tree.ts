@@ -48,9 +48,15 @@ export class Tree {
 
   /** The matches under `root` itself, then those in each shadow root. */
   find(root: Root | ShadowRoot, css = '*'): Element[] {
-    const own = [...root.querySelectorAll(css)];
     this.#hasShadows ??= this.#shadowsIn(document).length > 0;
-    return this.#hasShadows ? own.concat(this.#shadowsIn(root).flatMap((shadow) => this.find(shadow, css))) : own;
+    const found: Element[][] = [];
+    // Shadow roots can nest deeper than the call stack goes.
+    const waiting = [root];
+    for (let next = waiting.pop(); next; next = waiting.pop()) {
+      found.push([...next.querySelectorAll(css)]);
+      if (this.#hasShadows) for (const shadow of this.#shadowsIn(next).reverse()) waiting.push(shadow);
+    }
+    return found.flat();
   }
 
   /** In document order, with a host's shadow root after its children. */
