@@ -8,8 +8,7 @@ const { site, open, call } = stage;
 const clickRunning = runOnClick(stage);
 
 test.each([
-  // A PNG is encoded only when the page is idle, which on a busy machine can take longer than any reply waits.
-  ['toBlob', `document.createElement('canvas').toBlob(save, 'image/webp')`],
+  ['toBlob', `document.createElement('canvas').toBlob(save)`],
   ['a cache', `caches.open('a').then((cache) => cache.keys()).then(save)`],
   ['a lock', `navigator.locks.request('a', async () => 1).then(save)`],
   ['a digest', `crypto.subtle.digest('SHA-256', new Uint8Array(1e6)).then(save)`],

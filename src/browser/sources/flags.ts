@@ -87,6 +87,8 @@ const FLAGS = [
 /** Without a display, Chromium would tell pages that there is no mouse, and they would drop their hover styles. */
 const HEADLESS_FLAGS = [
   '--headless',
+  // A canvas is otherwise encoded only in idle time, which on a busy machine comes later than any reply waits.
+  '--enable-blink-features=NoIdleEncodingForWebTests',
   // The browser's own tabs and toolbar are still drawn, for nobody. Pages' animations are not affected.
   '--animation-duration-scale=0',
   '--hide-scrollbars',
