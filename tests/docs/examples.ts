@@ -15,6 +15,8 @@ import type { Example } from './example.js';
 import { blockOf } from './manual.js';
 
 const SIGN_IN = blockOf('docs/reference/scenarios.md', '"steps"').text;
+/** The demo's server guards its dashboard, and would refuse a capsule's stand-in for the session. */
+const REFUSED_SIGN_IN = SIGN_IN.replace(/\{\{secret:\w+\}\}/, 'a-wrong-guess').replace('"/dashboard"', '"/login"');
 const CAPTURE = blockOf('docs/reference/library.md', 'DBAR.capture').text;
 const ADD_BUTTON = { '/': `<button onclick="this.after('Added')">Add</button>` };
 
@@ -30,7 +32,7 @@ const connects = async (text: string, desk: Desk) => {
 };
 
 const capturesAndReplays = (scenario: string) => async (text: string, desk: Desk) => {
-  desk.put(scenario, SIGN_IN);
+  desk.put(scenario, REFUSED_SIGN_IN);
   const output = await desk.shell(text);
   expect(output.match(/^PASS 4 of 4 steps/gm)).toHaveLength(2);
   expect(output).not.toContain('Warning');
@@ -142,7 +144,9 @@ export const EXAMPLES: Example[] = [
     slow: true,
     async run(text, desk) {
       desk.stopShellLater();
-      expect(await desk.shell(text)).toMatch(/textbox "Email" \[ref=e1\].*\[PASS\].*Clicked button "Sign out"/s);
+      expect(await desk.shell(text)).toMatch(
+        /textbox "Email" \[required\] \[ref=e1\].*\[PASS\].*Clicked button "Sign out"/s,
+      );
     },
   },
   {
@@ -216,7 +220,7 @@ export const EXAMPLES: Example[] = [
     has: 'replay flows/',
     slow: true,
     async run(text, desk) {
-      desk.put('flows/checkout.json', SIGN_IN);
+      desk.put('flows/checkout.json', REFUSED_SIGN_IN);
       await desk.shell('tabwright capture --scenario flows/checkout.json --output flows/checkout.capsule');
       expect((await desk.shell(text)).match(/PASS 4 of 4 steps/g)).toHaveLength(2);
     },

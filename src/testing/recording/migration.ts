@@ -35,7 +35,8 @@ export function migrated<Recording extends { actions: StoredAction[] }>(recordin
     if (!failure || action.passed !== undefined) return action;
     const { tool, args, summary } = action;
     // Its locator may rest on the very text that is checked, so the caller's own selector is the safer.
-    const locators = refNumber(String(args.selector)) === undefined ? undefined : action.locators;
+    const locators =
+      typeof args.selector === 'string' && refNumber(args.selector) !== undefined ? action.locators : undefined;
     const earlier = tool === 'visual_compare' ? recording.actions.slice(0, index) : [];
     return { ...action, args: withBaselineOptions(args, earlier), locators, passed: !failure.test(summary) };
   });

@@ -1,6 +1,8 @@
 /** Writes a script as a test for `@playwright/test`. Each action has its own form; this puts them together. */
+
 import { literal, type PlaywrightCode, type Support, textCode } from '../../actions/playwright.js';
 import { selectorsIn } from '../../actions/selector-fields.js';
+import { within } from '../scenario.js';
 import { countCode, countWordsCode, locatorCode, selectorCode } from './playwright-locators.js';
 import type { Script, ScriptStep } from './script.js';
 
@@ -151,6 +153,6 @@ class TestWriter {
 
 export function playwrightTestOf(script: Script): { text: string; warnings: string[] } {
   const writer = new TestWriter();
-  for (const step of script.steps) writer.add(step);
+  for (const step of script.steps) within(step.place ?? step.title, () => writer.add(step));
   return { text: writer.text(script), warnings: writer.warnings };
 }

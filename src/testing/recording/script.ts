@@ -19,6 +19,8 @@ export interface ScriptStep {
   /** By the place in `input` that holds a selector, such as `selector` or `masks.0`. */
   locators: Record<string, Locator>;
   title: string;
+  /** Names the recorded action in an error. */
+  place?: string;
   timeout?: number | undefined;
   /** How long it took when it was recorded. */
   duration?: number;
@@ -62,7 +64,15 @@ function stepOf(recording: Recording, recorded: RecordedAction, action: Action):
   if (!isWhole) return undefined;
   const told = hasFailed(recorded) ? action.name : recorded.summary.replace(/\s*\[ref=e\d+\]/g, '');
   const title = ('title' in replay ? replay.title?.(input) : undefined) ?? told;
-  return { action, input, locators, title, timeout: recorded.timeout, duration: recorded.duration };
+  return {
+    action,
+    input,
+    locators,
+    title,
+    place: placeOf(recorded),
+    timeout: recorded.timeout,
+    duration: recorded.duration,
+  };
 }
 
 export function scriptOf(recording: Recording, actions: ActionRegistry): Script {

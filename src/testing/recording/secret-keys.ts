@@ -7,7 +7,7 @@ export function joinSecretKeys(steps: ScriptStep[], actions: ActionRegistry): Sc
   const typed = new Set<string>();
   return steps.flatMap((step) => {
     const { key, ...input } = step.input;
-    const name = SECRET_KEY.exec(String(key))?.[1];
+    const name = typeof key === 'string' ? SECRET_KEY.exec(key)?.[1] : undefined;
     if (!name) return step;
     if (typed.has(name)) return [];
     typed.add(name);
