@@ -32,6 +32,8 @@ export interface RequestDetail {
   messageCount?: number;
 }
 
+type WireHeaders = Pick<RequestDetail, 'requestHeaders' | 'responseHeaders'>;
+
 const REQUESTS_KEPT = 300;
 const HEADERS_KEPT = 60;
 const HEADER_CHARS = 4000;
@@ -45,8 +47,8 @@ export class RequestDetails {
   readonly #byId = new Map<string, RequestDetail>();
   /** By the browser's id, which the hops of a redirect share. */
   readonly #latest = new Map<string, RequestDetail>();
-  /** Headers as they went over the wire, with cookies. They may be told before their request is. */
-  readonly #early = new Map<string, Headers>();
+  /** Headers as they went over the wire, with cookies. The network may tell both before the page tells of its request. */
+  readonly #early = new Map<string, Partial<WireHeaders>>();
   readonly #endings = new WeakMap<RequestDetail, () => void>();
 
   constructor(private readonly nextId: () => string) {}
@@ -80,8 +82,9 @@ export class RequestDetails {
       cdp,
       at: Date.now(),
       stack: ASSETS.includes(facts.resourceType) ? '' : callStack(initiator?.stack),
-      requestHeaders: this.#early.get(requestId) ?? bounded(request.headers),
+      requestHeaders: bounded(request.headers),
       responseHeaders: {},
+      ...this.#early.get(requestId),
       hasRequestBody: request.hasPostData === true,
       isGraphql: /^(xhr|fetch)$/.test(facts.resourceType) && asksGraphql(request),
     });
@@ -93,11 +96,12 @@ export class RequestDetails {
       const detail = this.of(requestId);
       const isRedirected = detail?.responseHeaders.location !== undefined;
       if (detail && !isRedirected) detail.requestHeaders = bounded(headers);
-      else this.#early.set(requestId, bounded(headers));
-      if (this.#early.size > HEADERS_KEPT) this.#early.delete(this.#early.keys().next().value ?? '');
+      else this.#keepEarly(requestId, { requestHeaders: bounded(headers) });
     });
     cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers }) => {
-      Object.assign(this.of(requestId)?.responseHeaders ?? {}, bounded(headers));
+      const detail = this.of(requestId);
+      if (detail && !this.#early.has(requestId)) Object.assign(detail.responseHeaders, bounded(headers));
+      else this.#keepEarly(requestId, { responseHeaders: bounded(headers) });
     });
     cdp.on('Network.responseReceived', ({ requestId, response }) => {
       const detail = this.of(requestId);
@@ -115,6 +119,11 @@ export class RequestDetails {
       this.#end(requestId);
     });
     this.#watchSockets(cdp);
+  }
+
+  #keepEarly(requestId: string, headers: Partial<WireHeaders>): void {
+    this.#early.set(requestId, { ...this.#early.get(requestId), ...headers });
+    if (this.#early.size > REQUESTS_KEPT) this.#early.delete(this.#early.keys().next().value ?? '');
   }
 
   #end(requestId: string): void {
