@@ -1,7 +1,7 @@
 /** Which files of this machine a caller may name. A page can talk an agent into naming any. */
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
+import { homedir, tmpdir, userInfo } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { TabwrightError } from '../errors.js';
 import { quote } from '../protocol/text.js';
@@ -41,10 +41,21 @@ function namesBelow(folder: string, path: string): string[] | undefined {
   return names[0] === '..' || isAbsolute(way) ? undefined : names;
 }
 
+/** A sandbox or container may point `HOME` at its temporary folder, which does not make that a person's home. */
+function homeFolder(): string {
+  if (real(homedir()) !== real(tmpdir())) return homedir();
+  try {
+    return userInfo().homedir;
+  } catch {
+    // The user has no account, so nothing shows that their home is elsewhere.
+    return homedir();
+  }
+}
+
 /** Some clients start their servers in `/` or the home folder, which hold far more than a project. */
 function isProject(folder: string): boolean {
   const path = real(folder);
-  return existsSync(path) && dirname(path) !== path && !namesBelow(path, real(homedir()));
+  return existsSync(path) && dirname(path) !== path && !namesBelow(path, real(homeFolder()));
 }
 
 export function projectRoots(cwd: string, clientRoots: string[] = []): Pick<FileRoots, 'base' | 'project'> {

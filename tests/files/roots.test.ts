@@ -1,4 +1,5 @@
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
@@ -54,6 +55,18 @@ test('neither the home folder nor one above it is a root, unless it is named', a
     expect(await outcome(letter, filePlaces({}, testFolder(), [folder]))).toBe('BLOCKED');
   }
   expect(await outcome(letter, filePlaces({ BROWSER_FILE_ROOTS: home }, home))).toBe('read');
+});
+
+test("a temporary folder that stands in for the home folder is a root, unless it is the account's home", async () => {
+  const scratch = testFolder();
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const placesIn = (folder) => {
+    vi.stubEnv('HOME', folder).stubEnv('TMPDIR', folder);
+    return filePlaces({}, folder);
+  };
+  expect(await outcome(put(scratch, 'a.txt'), placesIn(scratch))).toBe('read');
+  expect(await outcome(put(scratch, '.ssh/key'), placesIn(scratch))).toBe('BLOCKED');
+  expect(placesIn(userInfo().homedir).fileRoots.project).toEqual([]);
 });
 
 test("work saved where the server starts stays in use until the client's root has a data directory", () => {
