@@ -1,18 +1,17 @@
 // Does jobs in real apps with each tool, and prints Markdown. `npm run bench:apps` sets up first, then runs this.
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { findBrowser } from '../../scripts/setup/browser.mjs';
 import { until } from '../scope.mjs';
 import { APPS } from './apps.mjs';
-import { call, quoted } from './call.mjs';
+import { call, putScript } from './call.mjs';
 import { FIRST_WORDS, JOBS } from './jobs.mjs';
+import { inviteModel } from './model.mjs';
 import { TOOLS } from './tools.mjs';
 
-const MODEL_MS = 3_600_000;
 const CHECK_MS = 5000;
 const LOOPBACK_ONLY = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
 
@@ -33,22 +32,20 @@ const jobNames = chosen(
   given.job,
 );
 const jobs = JOBS.filter(({ name }) => jobNames.includes(name));
+if (given.serve && toolNames.length > 1) throw new Error('A model gets one tool. Name it with --tool.');
 const logs = mkdtempSync(join(tmpdir(), 'tabwright-jobs-'));
 const scratch = join(logs, 'scratch');
 
-function putScript(path, words) {
-  const command = words.map(quoted).join(' ');
-  writeFileSync(path, `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
-  return path;
-}
-
 mkdirSync(scratch);
+const model = given.serve ? inviteModel(join(logs, 'model'), toolNames[0]) : undefined;
 const browser = putScript(join(scratch, 'chromium'), [await findBrowser(), '--no-sandbox', LOOPBACK_ONLY]);
 
 function setUpTool(name) {
   const folder = mkdtempSync(join(scratch, 't'));
-  const env = { PATH: process.env.PATH, HOME: folder, ...TOOLS[name].env(browser, folder) };
-  return { name, program: TOOLS[name].program(), env, folder };
+  const programs = mkdtempSync(join(scratch, 'p'));
+  putScript(join(programs, name), TOOLS[name].program());
+  const env = { PATH: `${programs}:${process.env.PATH}`, HOME: folder, ...TOOLS[name].env(browser, folder) };
+  return { name, env, folder };
 }
 
 async function byScript(setup, app, job) {
@@ -61,28 +58,22 @@ async function byScript(setup, app, job) {
   return last.reply;
 }
 
-async function byModel(setup, app, job) {
-  const [setupFile, answerFile] = ['setup.json', `${job.name}.txt`].map((name) => join(setup.folder, name));
-  writeFileSync(setupFile, JSON.stringify({ ...setup, answerFile }));
-  const logged = fileURLToPath(new URL('logged.mjs', import.meta.url));
-  const command = putScript(join(setup.folder, setup.name), [process.execPath, logged, setupFile]);
-  console.log(`\nUse only the command ${command}, which has --help. Its browser is open and signed in.`);
-  console.log(`At ${app.url}: ${job.words}\nThen run it with --done and your answer, if there is one.`);
-  await until('the model to finish', () => existsSync(answerFile), MODEL_MS);
-  return readFileSync(answerFile, 'utf8');
+function onlyReadsHelp(command, tool) {
+  const uses = command.split(/[;&|\n]/).filter((part) => part.includes(tool));
+  return uses.length > 0 && uses.every((part) => /^\s*\S+ (help|skills)\b| (--help|-h)\b/.test(part));
 }
 
 async function measure(setup, app, job) {
   const log = join(logs, `${job.name}.${setup.name}.jsonl`);
   writeFileSync(log, '');
   await app.reset();
-  const answer = await (given.serve ? byModel : byScript)({ ...setup, log }, app, job);
+  const answer = await (model?.doJob ?? byScript)({ ...setup, log }, app, job);
   const isDone = await until('the data', () => job.isDone(app, answer), CHECK_MS).catch(() => false);
   const entries = readFileSync(log, 'utf8')
     .split('\n')
     .filter(Boolean)
     .map((line) => JSON.parse(line));
-  const counted = entries.filter(({ command }) => !/^\S+ (help|skills)\b| --help\b/.test(command));
+  const counted = entries.filter(({ command }) => !onlyReadsHelp(command, setup.name));
   const tokens = sum(counted.map(({ command, reply }) => countTokens(command) + countTokens(reply)));
   const result = {
     job: job.name,
@@ -141,5 +132,6 @@ try {
   printTable(results);
   console.log(`\n${cpus().length} cores, load ${loadavg()[0].toFixed(1)}. Every command and reply is in ${logs}.`);
 } finally {
+  model?.dismiss();
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 }
