@@ -15,6 +15,7 @@ export interface JwtSettings {
   key: { secret: string } | { jwksUrl: URL };
   issuer: string | undefined;
   audience: string | undefined;
+  userClaim: string;
 }
 
 export interface RelaySettings {
@@ -66,6 +67,10 @@ export const Variables = z.object({
     .string()
     .optional()
     .describe('The required `aud`. Unless it is set, a token may also have none (default: tabwright)'),
+  TABWRIGHT_JWT_USER_CLAIM: z
+    .string()
+    .optional()
+    .describe('The claim that names the user, such as `email` or the nested `user.id` (default: sub)'),
   TABWRIGHT_RELAY_IDLE_MS: whole(1, 86_400_000)
     .default(600_000)
     .describe("How long a browser's session outlives its last command"),
@@ -91,15 +96,19 @@ export const Variables = z.object({
 
 function jwtOf(variables: z.output<typeof Variables>): JwtSettings | undefined {
   const { TABWRIGHT_JWT_SECRET: secret, TABWRIGHT_JWKS_URL: jwksUrl } = variables;
-  const { TABWRIGHT_JWT_ISSUER: issuer, TABWRIGHT_JWT_AUDIENCE: audience } = variables;
+  const { TABWRIGHT_JWT_ISSUER: issuer, TABWRIGHT_JWT_AUDIENCE: audience, TABWRIGHT_JWT_USER_CLAIM: claim } = variables;
   const names = 'TABWRIGHT_JWT_SECRET and TABWRIGHT_JWKS_URL';
   if (secret && jwksUrl) throw new TabwrightError('BAD_CONFIG', `${names} are both set.`, 'Set one of them.');
   const key = secret ? { secret } : jwksUrl && { jwksUrl };
-  if (!key && (issuer || audience))
-    throw new TabwrightError('BAD_CONFIG', 'A JWT issuer or audience is set, but no key.', `Set one of ${names}.`);
+  if (!key && (issuer || audience || claim))
+    throw new TabwrightError(
+      'BAD_CONFIG',
+      'A JWT issuer, audience or claim is set, but no key.',
+      `Set one of ${names}.`,
+    );
   if (key && variables.BROWSERHAND_MODE === 'single')
     throw new TabwrightError('BAD_CONFIG', 'JWTs name many users, but BROWSERHAND_MODE is single.', 'Set it to multi.');
-  return key && { key, issuer, audience };
+  return key && { key, issuer, audience, userClaim: claim ?? 'sub' };
 }
 
 export function loadRelaySettings(env: Env): RelaySettings {

@@ -2,6 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { WebSocket } from 'ws';
 import * as z from 'zod';
+import { TabwrightError } from '../../errors.js';
 import { TOKEN_PROTOCOL_PREFIX } from '../../protocol/relay.js';
 import { Connection } from '../../relay/connection.js';
 import { Id, type Identity, type JwtVerifier, userOf } from '../../relay/identity.js';
@@ -26,7 +27,9 @@ function extensionIdOf({ headers }: IncomingMessage): string | undefined {
 const CLAIM_HINTS: Record<string, string> = { aud: ', see TABWRIGHT_JWT_AUDIENCE', iss: ', see TABWRIGHT_JWT_ISSUER' };
 const TAKEN = "the id is another browser's; give this one a token from /agent/token";
 
-function jwtFault({ code, name, claim }: { code?: string; name: string; claim?: string }): string {
+function jwtFault(error: Error & { code?: string; claim?: string }): string {
+  if (error instanceof TabwrightError) return error.message;
+  const { code, name, claim } = error;
   return `bad JWT (${code ?? name}${claim ? `: ${claim}${CLAIM_HINTS[claim] ?? ''}` : ''})`;
 }
 

@@ -120,6 +120,23 @@ test('with no audience set, a JWT for another service is refused, and a little c
   expect((await served.get('/status')).users).toContain('late');
 });
 
+test.each<[string, (id: unknown) => JWTPayload]>([
+  ['user.id', (id) => ({ user: { id } })],
+  ['https://example.com/uid', (id) => ({ 'https://example.com/uid': id })],
+])('the claim %s can name the user, and sub never stands in for it', async (claim, naming) => {
+  const env = { TABWRIGHT_JWT_SECRET: SECRET, TABWRIGHT_JWT_USER_CLAIM: claim, BROWSERHAND_TOKEN: 'debug' };
+  const served = await testServe({ env });
+  const enter = async (claims: JWTPayload) =>
+    connect(served, `/?token=${await signed({ sub: 'other', exp: inSeconds(60), ...claims })}`);
+  await enter(naming('ann'));
+  await enter(naming(42));
+  for (const claims of [{}, naming(['ann']), naming(2 ** 53)]) await expect(enter(claims)).rejects.toThrow('401');
+  const { users, log } = await served.get('/debug?token=debug');
+  expect(users).toEqual(['ann', '42']);
+  expect(JSON.stringify(log)).toContain(`claim ${claim} is missing. Set TABWRIGHT_JWT_USER_CLAIM to one of: sub, exp.`);
+  expect(JSON.stringify(log)).toContain('is neither a whole number');
+});
+
 describe('with the shared token', () => {
   const multi = () => ({
     env: { BROWSERHAND_MODE: 'multi', BROWSERHAND_TOKEN: 'shared', BROWSER_SESSIONS_DIR: testFolder() },
