@@ -14,10 +14,10 @@ const LAYERS = [
   ['policy/'],
 ];
 // The bottom layer, whose parts may also import each other.
-const GROUND = ['config.ts', 'errors.ts', 'files.ts', 'files/', 'package.ts', 'protocol/', 'user/'];
+const GROUND = ['async/', 'config.ts', 'errors.ts', 'files.ts', 'files/', 'package.ts', 'protocol/', 'user/'];
 // Code that runs in a browser, and the code it shares with Node.
 const IN_BROWSER = ['page/', 'extension/', 'viewer/'];
-const SHARED = ['protocol/', 'policy/'];
+const SHARED = ['async/', 'protocol/', 'policy/'];
 const anyOf = (parts) => `^src/(${parts.join('|').replaceAll('.', '\\.')})`;
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const importsOnly = (part, allowed) =>

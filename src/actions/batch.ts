@@ -3,7 +3,7 @@ import { seeingOnlyLastPage } from '../browser/settling/repeated-landmarks.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import { shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
-import { type Condition, checkedPlaces, isMet, stateOf } from './batch/condition.js';
+import { checkedPlaces, isMet, type StopRule, stateOf } from './batch/condition.js';
 import { type Done, transcript } from './batch/transcript.js';
 import { parseInput, selector } from './input.js';
 import { errorText } from './wording/error-text.js';
@@ -48,7 +48,7 @@ class BatchRun {
     private readonly context: ActionContext,
     private readonly steps: Step[],
     private readonly rounds: number,
-    private readonly condition: Condition | undefined,
+    private readonly condition: StopRule | undefined,
   ) {}
 
   get isRepeated(): boolean {
@@ -70,7 +70,7 @@ class BatchRun {
     return { pass: true };
   }
 
-  async #check(condition: Condition, place: number): Promise<Ending | undefined> {
+  async #check(condition: StopRule, place: number): Promise<Ending | undefined> {
     const met = await isMet(this.context, condition).catch(async (error) => {
       throw await this.#failure(`Checking ${condition.kind}`, toTabwrightError(error).message);
     });
@@ -136,7 +136,7 @@ export const batch = defineAction({
     context.journalAs({ actions: actions.map(({ action }) => context.actions.get(action)?.name ?? action) });
     const given = conditions.while ?? conditions.until;
     const kind = conditions.while ? 'while' : 'until';
-    const condition: Condition | undefined = given ? { kind, selector: given } : undefined;
+    const condition: StopRule | undefined = given ? { kind, selector: given } : undefined;
     const rounds = repeat ?? (condition ? DEFAULT_ROUNDS : 1);
     const run = new BatchRun(context, parseSteps(context, actions), rounds, condition);
     const ending = await seeingOnlyLastPage(context.session, () => run.run());

@@ -1,12 +1,12 @@
 /** The one way in for every face: validate, policy, queue, act, journal. */
 
 import { setMaxListeners } from 'node:events';
+import { abortable } from '../async/waiting.js';
 import { type ActionClock, REAL_TIME } from '../browser/clock-driver.js';
 import { noteRefs } from '../browser/reading/locate.js';
 import type { Session } from '../browser/session.js';
 import { SETTLE_CAP_MS } from '../browser/settling/settle.js';
 import { recoverHungTab, TabCall } from '../browser/tab-call.js';
-import { abortable } from '../browser/waiting.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import type { ActionFacts, CallRecord } from '../protocol/journal.js';
 import { charsWithin, estimateTokens, FULL_VIEW_CHARS, shorten } from '../protocol/text.js';

@@ -1,8 +1,6 @@
 import * as z from 'zod';
-import { type Count, findText, findVisible, isAbsent } from '../browser/reading/inspect.js';
 import { beginTracking, settle } from '../browser/settling/settle.js';
 import type { TabCall } from '../browser/tab-call.js';
-import { poll } from '../browser/waiting.js';
 import { TabwrightError } from '../errors.js';
 import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import { glob } from '../policy/url-pattern.js';
@@ -10,6 +8,7 @@ import { quote } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { expectedWithSecrets } from './fields/secrets.js';
 import { selector } from './input.js';
+import { type Condition, waitFor } from './page-conditions.js';
 import { args, literal, type PlaywrightCode } from './playwright.js';
 import { outcomeLines, type Report, renderEffect } from './wording/report.js';
 
@@ -81,16 +80,12 @@ export const wait = defineAction({
   timing: 'waits',
   async run(context, { text, selector, url = '', gone = false }): Promise<Report> {
     const turn = await context.turn();
-    const look = async (): Promise<Count> => {
-      if (text) return findText(turn, expectedWithSecrets(turn.session, text));
-      return selector
-        ? findVisible(turn, selector, gone ? 'gone' : 'there')
-        : { count: Number(urlMatches(turn.tab.url, url)), gap: undefined };
-    };
-    const isOver = gone ? isAbsent : ({ count }: Count) => count > 0;
+    let condition: Condition = { url: (now) => urlMatches(now, url) };
+    if (text) condition = { text: expectedWithSecrets(turn.session, text) };
+    if (selector) condition = { visible: selector };
     const subject = `${text ? 'text' : selector ? 'selector' : 'URL'} ${quote(text ?? selector ?? url)}`;
-    const found = await poll(look, isOver, context.waitMs, context.signal);
-    if (!isOver(found)) {
+    const found = await waitFor(turn, condition, context.waitMs, gone);
+    if (!found.met) {
       const outcome = gone ? `${found.count ? 'was' : 'may be'} still there after` : 'did not appear within';
       const reason = `The ${subject} ${outcome} ${context.waitMs} ms${found.gap && !found.count ? `: ${found.gap}` : ''}.`;
       const news = await whatCameInstead(turn);

@@ -1,4 +1,6 @@
 import { setMaxListeners } from 'node:events';
+import { SerialQueue } from '../async/queue.js';
+import { abortable, Changes } from '../async/waiting.js';
 import type { Config } from '../config.js';
 import { TabwrightError } from '../errors.js';
 import type { Policy } from '../policy/policy.js';
@@ -16,7 +18,6 @@ import { ControlLock } from './person/control-lock.js';
 import { dismissingPrompts } from './prompts.js';
 import type { Context, ContextHost, OtherTab, Source, TabTarget } from './source.js';
 import { type Instrument, Tab } from './tab.js';
-import { abortable } from './waiting.js';
 
 export interface SessionParts {
   id: string;
@@ -53,7 +54,7 @@ export class Session {
     // A request of the person's that ends later would still be journaled, with its URL.
     if (change.holder === 'agent') for (const tab of this.tabs) tab.network.forget();
     this.journal.add({ kind: 'control', ...change });
-    this.#changed();
+    this.changes.notify();
   });
   readonly navigations: RateLimit;
   readonly gate: RequestGate;
@@ -75,8 +76,10 @@ export class Session {
   /** Finds or starts the session's viewer, if its face has one. */
   viewer: (() => Promise<SessionViewer>) | undefined;
   readonly source: Source;
+  /** Announces that the state of a tab may have changed. */
+  readonly changes = new Changes();
+  readonly #queue = new SerialQueue();
   readonly #closing = new AbortController();
-  readonly #watchers = new Set<() => void>();
   readonly #slots = new Map<Slot<unknown>, unknown>();
   /** The ids under which a person's tabs have been listed, by target. */
   readonly #listedIds = new Map<string, string>();
@@ -88,9 +91,6 @@ export class Session {
   #isCovered = false;
   #lost = false;
   #requests = 0;
-
-  #queue: Promise<unknown> = Promise.resolve();
-  #waiting = 0;
 
   constructor({ id, config, policy, source, scripts }: SessionParts) {
     this.id = id;
@@ -121,28 +121,18 @@ export class Session {
 
   /** Runs work after all that was queued before it. */
   enqueue<Value>(work: () => Promise<Value>, signal: AbortSignal): Promise<Value> {
-    if (this.#waiting >= MAX_WAITING_CALLS) {
+    if (this.#queue.size > MAX_WAITING_CALLS) {
       throw new TabwrightError(
         'LIMIT',
         `A session queues ${MAX_WAITING_CALLS} calls at most.`,
         'Wait for their replies.',
       );
     }
-    this.#waiting++;
-    const result = this.#queue.then(() => {
-      this.#waiting--;
+    const result = this.#queue.run(() => {
       signal.throwIfAborted();
       return work();
     });
-    // The caller hears of a failure through `result`; the next call only needs to know that this one is over.
-    this.#queue = result.catch(() => undefined);
     return abortable(result, signal);
-  }
-
-  /** Calls back whenever the state of a tab may have changed. Returns the function that stops it. */
-  watch(watcher: () => void): () => void {
-    this.#watchers.add(watcher);
-    return () => this.#watchers.delete(watcher);
   }
 
   /** The tab that actions apply to. */
@@ -173,7 +163,7 @@ export class Session {
     const tab = this.tabs.find(({ target }) => target.id === targetId);
     if (!tab) throw new TabwrightError('CRASHED', 'The new tab closed at once.', 'Try again.');
     this.#active = tab;
-    this.#changed();
+    this.changes.notify();
     await tab.ready;
     return tab;
   }
@@ -219,7 +209,7 @@ export class Session {
   async select(tab: Tab): Promise<void> {
     this.#active = tab;
     this.#isCovered = false;
-    this.#changed();
+    this.changes.notify();
     await tab.target.activate();
   }
 
@@ -246,16 +236,12 @@ export class Session {
     this.journal.add({ kind: 'session', change: 'closed' });
   }
 
-  readonly #changed = (): void => {
-    for (const watcher of [...this.#watchers]) watcher();
-  };
-
   readonly #emit = (event: PageEvent & { tab?: string }): void => {
     if (event.kind === 'navigation') this.redactor.addAddress(event.url, 'page');
     // Any event with words or a URL in it may echo what a person types.
     if (this.control.isAgents || event.kind === 'tab') this.journal.add(event);
     if (event.kind === 'dialog') this.#showPerson(this.tabs.find(({ id }) => id === event.tab));
-    this.#changed();
+    this.changes.notify();
   };
 
   /** An agent is told of another tab and chooses for itself. For a person it comes to the front. */
@@ -283,7 +269,7 @@ export class Session {
         if (!tab || (tab.target.isPersons && !this.calls)) return undefined;
         const startedAt = Date.now();
         this.downloading++;
-        this.#changed();
+        this.changes.notify();
         return async (saved) => {
           const event = await finishDownload(this.config.dataDir, { name, startedAt }, saved);
           this.downloading--;
@@ -321,7 +307,7 @@ export class Session {
       emulationFor: ({ borrowed }) => (borrowed ? this.emulation : { screen, ...this.emulation }),
       nextRequestId: () => `r${++this.#requests}`,
       emit: this.#emit,
-      onChange: this.#changed,
+      onChange: this.changes.notify,
     });
     const opener = target.isPopup && (this.tabs.find((each) => each.target.id === target.openerId) ?? this.#active);
     if (opener) this.#openers.set(tab, [opener, ...(this.#openers.get(opener) ?? [])].slice(0, MAX_TABS));
@@ -340,7 +326,7 @@ export class Session {
     target.cdp.onClose(() => {
       this.tabs.splice(this.tabs.indexOf(tab), 1);
       if (this.#active === tab) this.#leave(tab);
-      this.#changed();
+      this.changes.notify();
     });
     this.#emit({ kind: 'tab', change: target.isPopup ? 'popup' : 'opened', tab: tab.id });
     if (target.isPopup) this.#showPerson(tab);

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as delay } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
+import { pause, within } from '../async/waiting.js';
 import { TabwrightError } from '../errors.js';
 import type { Checked, Locator } from '../protocol/locator.js';
 import { AGENT_GLOBAL, AGENT_WORLD, type PageAnswer, type PageApi, type PageCall } from '../protocol/page.js';
@@ -12,7 +12,6 @@ import { describeException } from './console.js';
 import type { Frame } from './frames.js';
 import type { Session } from './session.js';
 import type { Tab } from './tab.js';
-import { within } from './waiting.js';
 
 type Answer<Method extends keyof PageApi> = Awaited<ReturnType<PageApi[Method]>>;
 
@@ -72,8 +71,7 @@ export class TabCall {
     method: Method,
     ...params: Commands[Method]['paramsType']
   ): Promise<Commands[Method]['returnType']> {
-    const obstacle = this.#obstacle();
-    if (obstacle) throw obstacle;
+    this.#throwIfObstructed();
     this.acted ||= method.startsWith('Input.');
     return this.guard(cdp.send(method, ...params));
   }
@@ -86,7 +84,7 @@ export class TabCall {
         stop();
         reject(obstacle);
       };
-      const unwatch = this.session.watch(check);
+      const unwatch = this.session.changes.watch(check);
       const stop = (): void => {
         unwatch();
         this.signal.removeEventListener('abort', check);
@@ -98,19 +96,13 @@ export class TabCall {
   }
 
   /** Waits for a state of the session's tabs, and says whether it came in time. */
-  async until(holds: () => boolean, ms = 2 ** 30): Promise<boolean> {
+  async until(holds: () => boolean, ms?: number): Promise<boolean> {
     if (holds()) return true;
-    let [unwatch, timer] = [(): void => undefined, undefined as NodeJS.Timeout | undefined];
-    const reached = new Promise<boolean>((resolve) => {
-      unwatch = this.session.watch(() => holds() && resolve(true));
-      timer = setTimeout(resolve, ms, false);
-    });
-    try {
-      return await this.guard(reached);
-    } finally {
-      unwatch();
-      clearTimeout(timer);
-    }
+    const isOver = (): boolean => {
+      this.#throwIfObstructed();
+      return holds();
+    };
+    return this.session.changes.until(isOver, ms, this.signal);
   }
 
   /** Waits until a frame is not between documents. */
@@ -227,6 +219,11 @@ export class TabCall {
     }
   }
 
+  #throwIfObstructed(): void {
+    const obstacle = this.#obstacle();
+    if (obstacle) throw obstacle;
+  }
+
   #obstacle(): unknown {
     const { state, dialog, cdp, id } = this.tab;
     if (this.signal.aborted) return this.signal.reason;
@@ -265,6 +262,6 @@ export async function recoverHungTab(tab: Tab): Promise<boolean> {
     cdp.send('Runtime.terminateExecution').catch(ignoreGone);
   }
   if (tab.stalledIn !== tab.document) return true;
-  await delay(RELAPSE_MS);
+  await pause(RELAPSE_MS);
   return answers();
 }

@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
+import { abortable } from '../async/waiting.js';
 import type { Session } from '../browser/session.js';
 import { browserbaseSource } from '../browser/sources/browserbase.js';
-import { abortable } from '../browser/waiting.js';
 import { Capture } from '../capsule/capture/capture.js';
 import { saveCapsule } from '../capsule/file/archive.js';
 import type { CapsuleArchive } from '../capsule/file/format.js';

@@ -8,7 +8,7 @@ import { browserControlMount } from '../http/browser-control/mount.js';
 import { proxyMount } from '../http/proxy.js';
 import { startServer } from '../http/server.js';
 import { v1Mount } from '../http/v1/index.js';
-import { loadSessionLimits, SessionRegistry } from '../http/v1/sessions.js';
+import { loadSessionLimits, ServedSessions } from '../http/v1/sessions.js';
 import { viewerPageMount } from '../http/viewer/page.js';
 import { loadAccess } from '../policy/address.js';
 import { createRuntime } from '../runtime.js';
@@ -68,7 +68,7 @@ export async function dev({ config: file, preset, port, headed }: DevOptions): P
   const asApp = preset && { frontPort: () => front.port, onFailure: fail };
   const servers = parseServers({ readiness, env, cwd: process.cwd(), log, ...asApp });
   const hasControl = isBrowserControlEnabled(env, { browserControl: true });
-  const sessions = new SessionRegistry(runtime, loadSessionLimits(env));
+  const sessions = new ServedSessions(runtime, loadSessionLimits(env));
   const mounts = [
     ...(hasControl ? [browserControlMount({ runtime, access, readiness, servers, env, listing: sessions })] : []),
     proxyMount({ access, target: () => (preset ? servers.dashboardPort : config.app) }),

@@ -8,7 +8,7 @@ import { Holds } from '../http/relay/holds.js';
 import { relayMount } from '../http/relay/index.js';
 import { startServer } from '../http/server.js';
 import { v1Mount } from '../http/v1/index.js';
-import { loadSessionLimits, SessionRegistry } from '../http/v1/sessions.js';
+import { loadSessionLimits, ServedSessions } from '../http/v1/sessions.js';
 import { viewerPageMount } from '../http/viewer/page.js';
 import { toolsIn } from '../mcp/catalogue.js';
 import { loadAccess } from '../policy/address.js';
@@ -43,7 +43,7 @@ export async function serve({ port, host, allowLaunch, cdp, profile, config, whi
   const access = loadAccess(env, { port: flags['--port'], host: flags['--host'] });
   const mayLaunch = !access.exposed || Boolean(allowLaunch);
   const runtime = createRuntime({ cdp, profile, mayLaunch, source: mayLaunch || cdp ? undefined : refusingSource() });
-  const sessions = new SessionRegistry(runtime, loadSessionLimits(env));
+  const sessions = new ServedSessions(runtime, loadSessionLimits(env));
   const mounts = [
     viewerPageMount(access),
     v1Mount({ runtime, access, sessions }),

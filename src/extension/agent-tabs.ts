@@ -1,3 +1,5 @@
+import { SerialQueue } from '../async/queue.js';
+
 type OpenedBy = 'agent' | 'user';
 
 /**
@@ -6,7 +8,7 @@ type OpenedBy = 'agent' | 'user';
  */
 export class AgentTabs {
   #label = chrome.runtime.getManifest().name;
-  #grouping: Promise<unknown> = Promise.resolve();
+  readonly #grouping = new SerialQueue();
 
   private constructor(private readonly openers: Map<number, OpenedBy>) {}
 
@@ -66,8 +68,8 @@ export class AgentTabs {
     };
     for (const tabId of tabIds.filter((each) => this.openers.get(each) === 'agent')) {
       // A tab that has closed, or that is in a popup window, cannot be grouped.
-      this.#grouping = this.#grouping.then(() => join(tabId)).catch(() => undefined);
+      void this.#grouping.run(() => join(tabId));
     }
-    return this.#grouping;
+    return this.#grouping.drained;
   }
 }

@@ -1,3 +1,4 @@
+import { SerialQueue } from '../async/queue.js';
 import { siteOf } from '../policy/sensitive.js';
 import type { AgentTabState, PopupMessage, PopupRequest, PopupState } from '../protocol/extension.js';
 import { ActivityLog } from './activity.js';
@@ -23,7 +24,7 @@ export class Worker {
   readonly #rules: Rules;
   readonly #activity = new ActivityLog(() => this.changed());
   readonly #ports = new Set<chrome.runtime.Port>();
-  #showing: Promise<unknown> = Promise.resolve();
+  readonly #showing = new SerialQueue();
 
   private constructor(
     readonly settings: Settings,
@@ -118,7 +119,7 @@ export class Worker {
     const isAsking = this.#rules.asks.size > 0 || this.settings.offered.length > 0 || this.link.state === 'unpaired';
     void chrome.action.setBadgeText({ text: stopped ? 'off' : isAsking ? '?' : '' });
     if (!this.#ports.size) return;
-    this.#showing = this.#showing.then(async () => {
+    void this.#showing.run(async () => {
       const state = await this.#state();
       for (const port of this.#ports) this.#post(port, { type: 'state', state });
     });

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import { Server as Listener, type Socket } from 'node:net';
-import { setTimeout as delay, setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import express, { Router } from 'express';
+import { within } from '../async/waiting.js';
 import { messageOf, TabwrightError } from '../errors.js';
 import type { AccessSettings } from '../policy/address.js';
 import { refuseUpgrade } from './access.js';
@@ -131,8 +132,4 @@ async function bind(server: Server, { host, port }: AccessSettings): Promise<voi
 async function ended(responses: ServerResponse[], withinMs: number): Promise<void> {
   const closes = responses.map((response) => new Promise((resolve) => response.once('close', resolve)));
   await within(withinMs, Promise.all(closes));
-}
-
-async function within(ms: number, work: Promise<unknown>): Promise<void> {
-  await Promise.race([work, delay(ms, undefined, { ref: false })]);
 }

@@ -2,6 +2,7 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import type { Reply } from '../actions/action.js';
 import type { Session } from '../browser/session.js';
+import { SessionRegistry } from '../browser/session-registry.js';
 import { TabwrightError } from '../errors.js';
 
 const MAX_SESSIONS = 20;
@@ -25,30 +26,22 @@ export function splitSession(given: Record<string, unknown> = {}): { session?: s
 
 /** The sessions of one client beside its first. Each opens when it is first named. */
 export class NamedSessions {
-  readonly #sessions = new Map<string, Session>();
+  readonly #sessions = new SessionRegistry({ max: MAX_SESSIONS, whenFull: () => this.#closeUnused() });
   /** Those whose agents know whether their cookies are their own. */
   readonly #told = new WeakSet<Session>();
 
   async run(name: string, open: () => Session, call: (session: Session) => Promise<Reply>): Promise<Reply> {
-    const session = this.#sessions.get(name) ?? this.#add(name, open);
+    const { session } = this.#sessions.find(name) ?? this.#sessions.open(name, open);
     const reply = await call(session);
     if (!session.active || session.active.target.isolated || this.#told.has(session)) return reply;
     this.#told.add(session);
     return { ...reply, text: `${reply.text}\nThis browser has one profile, so its sessions share their cookies.` };
   }
 
-  #add(name: string, open: () => Session): Session {
-    if (this.#sessions.size >= MAX_SESSIONS) this.#closeUnused();
-    const session = open();
-    this.#sessions.set(name, session);
-    return session;
-  }
-
   #closeUnused(): void {
-    const [name, session] = [...this.#sessions].find(([, { tabs, calls }]) => !tabs.length && !calls) ?? [];
-    if (!name || !session)
+    const unused = this.#sessions.all().find(({ session }) => !session.tabs.length && !session.calls);
+    if (!unused)
       throw new TabwrightError('LIMIT', `A server has ${MAX_SESSIONS} named sessions at most.`, "Close one's tabs.");
-    this.#sessions.delete(name);
-    void session.close();
+    void unused.session.close();
   }
 }

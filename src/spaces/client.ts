@@ -1,6 +1,6 @@
 /** One agent's spaces, in every connected profile. It owns which profile each space is in, and never tries another. */
 import type { Action, Reply } from '../actions/action.js';
-import { abortable } from '../browser/waiting.js';
+import { abortable } from '../async/waiting.js';
 import { hasCode, TabwrightError } from '../errors.js';
 import type { SpaceCalls, SpaceEvent, SpacePage, SpaceStatus } from '../protocol/spaces.js';
 import { LocalRelay } from '../relay/local.js';

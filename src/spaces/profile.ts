@@ -1,12 +1,12 @@
 /** One Chrome profile, as one agent reaches it: a channel, and the engine's session for the tabs handed over on it. */
 import type { Action, ActionContext, Reply } from '../actions/action.js';
 import type { Runner } from '../actions/run.js';
+import { within } from '../async/waiting.js';
 import { CdpError, type CdpSession, type Transport } from '../browser/cdp.js';
 import type { Session } from '../browser/session.js';
 import type { Context, ContextHost, Source } from '../browser/source.js';
 import { followChannel } from '../browser/sources/extension.js';
 import type { Tab } from '../browser/tab.js';
-import { within } from '../browser/waiting.js';
 import type { Env } from '../config.js';
 import { hasCode, TabwrightError } from '../errors.js';
 import type { Policy } from '../policy/policy.js';
@@ -81,7 +81,7 @@ export class Profile {
       });
       context.signal.throwIfAborted();
       // The session would fall back on another of its tabs, and a later step must not land there.
-      unwatch = this.#session.watch(() => tab.state === 'closed' && taken.abort(lossOf(tab)));
+      unwatch = this.#session.changes.watch(() => tab.state === 'closed' && taken.abort(lossOf(tab)));
       if (!operation.immediate) await this.#session.select(tab);
       return operation.run({ ...context, turn: (other) => context.turn(other ?? tab) }, parsed);
     };

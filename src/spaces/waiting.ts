@@ -1,5 +1,5 @@
 /** Waits that only read a space's state. They never resume it. */
-import { pause } from '../browser/waiting.js';
+import { pause } from '../async/waiting.js';
 import { TabwrightError } from '../errors.js';
 import type { SpaceEvent, SpaceState, SpaceStatus } from '../protocol/spaces.js';
 import type { Profile } from './profile.js';

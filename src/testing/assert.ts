@@ -1,5 +1,5 @@
 import { defineAction } from '../actions/action.js';
-import { poll } from '../browser/waiting.js';
+import { poll } from '../async/waiting.js';
 import type { Checked } from '../protocol/locator.js';
 import { quote, shorten } from '../protocol/text.js';
 import { type Assertion, AssertionInput, resolved } from './assertions/input.js';

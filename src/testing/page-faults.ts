@@ -2,9 +2,9 @@
 
 import type { ActionContext } from '../actions/action.js';
 import { causesFound } from '../actions/debug/causes.js';
+import { within } from '../async/waiting.js';
 import { capture } from '../browser/reading/screenshot.js';
 import type { Session } from '../browser/session.js';
-import { within } from '../browser/waiting.js';
 import type { RequestFacts } from '../protocol/journal.js';
 import { isFailedRequest } from '../protocol/journal.js';
 

@@ -5,12 +5,11 @@ import { type Action, defineAction, TRANSLATION } from '../actions/action.js';
 import { check } from '../actions/fields/check.js';
 import { selector } from '../actions/input.js';
 import { args, literal, type Support } from '../actions/playwright.js';
+import { pause } from '../async/waiting.js';
+import { waitForNetworkIdle } from '../browser/settling/load-state.js';
 import { beginTracking, settle } from '../browser/settling/settle.js';
-import { pause, poll } from '../browser/waiting.js';
 import { TabwrightError } from '../errors.js';
 import { shorten } from '../protocol/text.js';
-
-const IDLE_MS = 500;
 
 /** Where the journal stood before the last interaction, whose navigation is usually over by the next step. */
 export const lastInteraction = (): { seq: number } => ({ seq: 0 });
@@ -70,7 +69,7 @@ export const waitForNavigation = defineAction({
   render: (url) => `Navigated to: ${url}`,
 });
 
-const waitForNetworkIdle = defineAction({
+const networkIdle = defineAction({
   name: 'waitForNetworkIdle',
   description: 'Wait until no request has been open for half a second.',
   input: z.strictObject({}),
@@ -84,14 +83,10 @@ const waitForNetworkIdle = defineAction({
   },
   timing: 'waits',
   async run(context) {
-    const { session, waitMs, signal } = context;
-    const { tab } = await context.turn();
-    const open = () => [...tab.network.open.values()].find(({ resourceType }) => resourceType !== 'eventsource');
-    const latest = () => session.journal.since(0, 'response').findLast((entry) => entry.tab === tab.id);
-    const isIdle = async (): Promise<boolean> => !open() && Date.now() - (latest()?.at ?? 0) >= IDLE_MS;
-    if (await poll(isIdle, Boolean, waitMs, signal)) return;
-    const busy = shorten((open() ?? latest())?.url ?? '', 200);
-    throw new TabwrightError('TIMEOUT', `The network was still busy after ${waitMs} ms, with ${busy}.`);
+    const ms = context.waitMs;
+    const busy = await waitForNetworkIdle(await context.turn(), { ms });
+    if (busy === undefined) return;
+    throw new TabwrightError('TIMEOUT', `The network was still busy after ${ms} ms, with ${shorten(busy, 200)}.`);
   },
   render: () => 'The network is idle',
 });
@@ -133,12 +128,4 @@ export const fail = defineAction({
   render: (message) => `[FAIL] ${message}`,
 });
 
-export const stepActions: Action[] = [
-  check,
-  sleep,
-  waitForSelector,
-  waitForText,
-  waitForNavigation,
-  waitForNetworkIdle,
-  fail,
-];
+export const stepActions: Action[] = [check, sleep, waitForSelector, waitForText, waitForNavigation, networkIdle, fail];

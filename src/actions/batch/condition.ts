@@ -1,13 +1,15 @@
 /** Decides whether a batch that repeats goes on. */
-import { findText, findVisible, inspect } from '../../browser/reading/inspect.js';
+
+import { within } from '../../async/waiting.js';
+import { inspect } from '../../browser/reading/inspect.js';
 import type { TabCall } from '../../browser/tab-call.js';
-import { within } from '../../browser/waiting.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import { isText } from '../../protocol/selector-kind.js';
 import { quote, refNumber } from '../../protocol/text.js';
 import type { Action, ActionContext } from '../action.js';
+import { look } from '../page-conditions.js';
 
-export interface Condition {
+export interface StopRule {
   kind: 'until' | 'while';
   selector: string;
 }
@@ -15,18 +17,18 @@ export interface Condition {
 const MATCHES_CHECKED = 20;
 
 async function isShown(turn: TabCall, selector: string): Promise<boolean> {
-  if ((await findVisible(turn, selector, 'there')).count > 0) return true;
+  if ((await look(turn, { visible: selector })).met) return true;
   const isWords = refNumber(selector) === undefined && isText(selector);
-  return isWords && (await findText(turn, selector)).count > 0;
+  return isWords && (await look(turn, { text: selector })).met;
 }
 
-async function goesOn(turn: TabCall, { kind, selector }: Condition): Promise<boolean> {
+async function goesOn(turn: TabCall, { kind, selector }: StopRule): Promise<boolean> {
   if (kind === 'until') return !(await isShown(turn, selector));
   const { elements } = await inspect(turn, selector, MATCHES_CHECKED);
   return elements.some(({ painted, enabled }) => painted && enabled);
 }
 
-export async function isMet(context: ActionContext, condition: Condition): Promise<boolean> {
+export async function isMet(context: ActionContext, condition: StopRule): Promise<boolean> {
   const { timeoutMs } = context.session.config;
   const answer = await within(timeoutMs, goesOn(await context.turn(), condition)).catch((error) => {
     // The page cannot be asked, and the next step may be the dialog's answer.
@@ -48,7 +50,7 @@ export function checkedPlaces(actions: Action[]): number[] {
   return [lastScript < 0 ? actions.length : lastScript];
 }
 
-export function stateOf({ kind, selector }: Condition, met: boolean): string {
+export function stateOf({ kind, selector }: StopRule, met: boolean): string {
   if (kind === 'until') return `${quote(selector)} is ${met ? 'shown' : 'not shown'}`;
   return `${quote(selector)} is ${met ? 'gone or disabled' : 'still shown and enabled'}`;
 }

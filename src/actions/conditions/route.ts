@@ -91,7 +91,7 @@ async function applyRoutes(routes, route) {
   );
   if (!rule) return route.fallback();
   if (rule.times) rule.times--;
-  if (rule.delay) await new Promise((resolve) => setTimeout(resolve, rule.delay));
+  if (rule.delay) await pause(rule.delay);
   if (rule.abort) return route.abort();
   return rule.answer ? route.fulfill(rule.answer) : route.fallback();
 }`,

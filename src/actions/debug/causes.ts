@@ -1,8 +1,9 @@
 /** Looks up what lies behind the page's events, for the notes of the next reply. */
+
+import { within } from '../../async/waiting.js';
 import { slowCode } from '../../browser/debug/slow-code.js';
 import { type Sources, servedPlace, sourcesOf } from '../../browser/debug/sources.js';
 import type { Session } from '../../browser/session.js';
-import { within } from '../../browser/waiting.js';
 import { isLoopback } from '../../policy/url-pattern.js';
 import { isFailedRequest, type JournalEntry } from '../../protocol/journal.js';
 import { framesIn } from '../../protocol/stack.js';

@@ -1,7 +1,8 @@
 /** The console's messages, with their stacks through source maps and their objects in depth. */
+
+import { within } from '../../async/waiting.js';
 import { type Place, servedPlace } from '../../browser/debug/sources.js';
 import type { Session } from '../../browser/session.js';
-import { within } from '../../browser/waiting.js';
 import { maskedBody } from '../../policy/masking.js';
 import type { JournalEntry } from '../../protocol/journal.js';
 import { framesIn, withoutFrames } from '../../protocol/stack.js';

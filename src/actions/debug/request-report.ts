@@ -1,9 +1,10 @@
 /** One request in full, with its credentials masked. */
+
+import { within } from '../../async/waiting.js';
 import { type Body, type RequestDetail, requestBody, responseBody } from '../../browser/debug/request-details.js';
 import { sourcesOf } from '../../browser/debug/sources.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
-import { within } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
 import { type Headers, maskedBody, maskedHeaders } from '../../policy/masking.js';
 import type { RequestFacts } from '../../protocol/journal.js';

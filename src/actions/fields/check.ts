@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { poll } from '../../async/waiting.js';
 import { pick } from '../../browser/input/aim.js';
-import { poll } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
 import { defineAction } from '../action.js';
 import { selector } from '../input.js';

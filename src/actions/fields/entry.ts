@@ -1,8 +1,9 @@
 /** Puts text into the field that has the focus, in the way that its kind needs. */
+
+import { pause } from '../../async/waiting.js';
 import type { Frame } from '../../browser/frames.js';
 import { chord, goToEnd, keystrokes, selectAll, sendKeys } from '../../browser/input/keyboard.js';
 import type { TabCall } from '../../browser/tab-call.js';
-import { pause } from '../../browser/waiting.js';
 import type { Field, Place } from '../../protocol/page.js';
 
 /** Longer text goes in as a paste would, since nobody's key handlers need each letter of an essay. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { poll } from '../../async/waiting.js';
 import { hasWindow, showHelpWindow } from '../../browser/person/help-window.js';
 import { showWaitingTab } from '../../browser/person/waiting-tab.js';
-import { poll } from '../../browser/waiting.js';
 import { TabwrightError, toTabwrightError } from '../../errors.js';
 import { durationText } from '../../protocol/saved-work/report.js';
 import { MAX_HELP_CHARS } from '../../protocol/viewer.js';
@@ -41,10 +41,13 @@ async function reachViewer({ session, signal }: ActionContext, waitMs: number): 
 /** Resolves when the agent has control again or the time is up. */
 async function waitForReturn(context: ActionContext, endsAt: number, line: string): Promise<void> {
   const { session, signal } = context;
-  const isBack = async (): Promise<boolean> => session.control.isAgents;
   while (!session.control.isAgents && performance.now() < endsAt) {
     context.progress(line);
-    await poll(isBack, Boolean, Math.min(PROGRESS_MS, endsAt - performance.now()), signal);
+    await session.changes.until(
+      () => session.control.isAgents,
+      Math.min(PROGRESS_MS, endsAt - performance.now()),
+      signal,
+    );
   }
 }
 
@@ -58,7 +61,7 @@ async function handOver(context: ActionContext, message: string): Promise<Answer
   const endsAt = performance.now() + waitedMs;
   const windowShown = new AbortController();
   // Once a viewer has taken control, only that viewer can give it back.
-  const unwatch = session.watch(() => control.token && windowShown.abort());
+  const unwatch = session.changes.watch(() => control.token && windowShown.abort());
   let isLeftOnShow = false;
   if (!isHeld) showWaitingTab(session);
   control.ask(message);

@@ -1,10 +1,11 @@
 /** An empty page of any origin, in a tab that the agent never sees. No server is asked for it. */
+
+import { abortable } from '../../async/waiting.js';
 import { TabwrightError } from '../../errors.js';
 import { shorten } from '../../protocol/text.js';
 import { type CdpSession, ignoreGone } from '../cdp.js';
 import { describeException } from '../console.js';
 import type { Session } from '../session.js';
-import { abortable } from '../waiting.js';
 
 /** The icon spares a request for one. */
 const EMPTY_PAGE = {

@@ -1,4 +1,6 @@
 /** Turns places in the code that a tab runs into places in the files that people wrote. */
+
+import { SerialQueue } from '../../async/queue.js';
 import type { ScriptRun } from '../../protocol/debug.js';
 import { framesIn, type StackFrame } from '../../protocol/stack.js';
 import { printable, shorten } from '../../protocol/text.js';
@@ -59,7 +61,7 @@ export function servedPlace({ name, url, line }: StackFrame, origin: string, may
 
 export class Sources {
   #scripts: Promise<Script[] | undefined> | undefined;
-  #lastRead: Promise<string | undefined> = Promise.resolve(undefined);
+  readonly #reads = new SerialQueue();
   readonly #maps = new Map<string, Promise<Mapper | undefined>>();
   readonly #files = new Map<string, Promise<string | undefined>>();
 
@@ -158,8 +160,7 @@ export class Sources {
 
   /** One at a time, since each read turns the debugger off as it ends. */
   #sourceOf(script: Script): Promise<string | undefined> {
-    this.#lastRead = this.#lastRead.then(() => sourceOf(script));
-    return this.#lastRead;
+    return this.#reads.run(() => sourceOf(script));
   }
 
   #list(): Promise<Script[] | undefined> {

@@ -1,3 +1,4 @@
+import { pause, poll } from '../../async/waiting.js';
 import { hasCode, type TabwrightError } from '../../errors.js';
 import type { Aimed, AimRequest, Box, PickRequest, Point, Pointed } from '../../protocol/page.js';
 import { refNumber } from '../../protocol/text.js';
@@ -6,7 +7,6 @@ import { noteLocator } from '../reading/locate.js';
 import { fromChild, inFrameOf, linkFrames } from '../reading/snapshots.js';
 import { beginTracking } from '../settling/settle.js';
 import { DocumentGone, type TabCall } from '../tab-call.js';
-import { pause, poll } from '../waiting.js';
 
 /** An element that input can reach, with its point in the tab's viewport. */
 export interface Target extends Aimed {

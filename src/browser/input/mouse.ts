@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
+import { pause } from '../../async/waiting.js';
 import type { Point } from '../../protocol/page.js';
 import { ignoreGone } from '../cdp.js';
 import type { TabCall } from '../tab-call.js';
-import { pause } from '../waiting.js';
 import { type Modifier, modifierBits } from './keyboard.js';
 
 export interface Press {

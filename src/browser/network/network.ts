@@ -52,6 +52,8 @@ export class Network {
   #statusLoaderId: string | undefined;
   /** When a navigation of the tab was answered with content that the tab has not shown, as a download is. */
   unshownAt = 0;
+  /** The request that ended last. */
+  lastEnded = { url: '', at: 0 };
   /** When the request for a script last ended. */
   scriptAt = 0;
   /** An app link that no script could stop, as in a redirect. Its prompt may be taking the tab's input. */
@@ -169,6 +171,7 @@ export class Network {
     const request = this.open.get(requestId);
     if (!request) return;
     this.open.delete(requestId);
+    this.lastEnded = { url: request.url, at: performance.now() };
     if (request.resourceType === 'script') this.scriptAt = performance.now();
     const { id, method, url, resourceType, status, statusText, failure, startedAt } = Object.assign(request, outcome);
     const durationMs = Math.round(performance.now() - startedAt);

@@ -1,5 +1,6 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
+import { SerialQueue } from '../../async/queue.js';
+import { pause } from '../../async/waiting.js';
 import { type CdpSession, ignoreGone } from '../cdp.js';
 
 const ADDRESSES_KEPT = 500;
@@ -18,7 +19,7 @@ export class PostedPages {
   #posting: string | undefined;
   /** The loader of the current document, if that answers a POST. */
   #current: string | undefined;
-  #noted: Promise<unknown> = Promise.resolve();
+  readonly #noting = new SerialQueue();
 
   constructor(
     private readonly cdp: CdpSession,
@@ -42,7 +43,7 @@ export class PostedPages {
 
   /** Resolves once the last page to arrive has its entry. */
   get noted(): Promise<unknown> {
-    return this.#noted;
+    return this.#noting.drained;
   }
 
   /** Whether loading this entry would send a form. One from before the tab was attached is taken to if a form led to it. */
@@ -61,7 +62,7 @@ export class PostedPages {
     this.#seen.add(address);
     if (this.#seen.size > ADDRESSES_KEPT) this.#seen.delete(this.#seen.values().next().value ?? '');
     if (!loaderId && !this.#current) return;
-    this.#noted = this.#noted.then(async () => {
+    void this.#noting.run(async () => {
       const history = await this.#history();
       if (!history) return;
       const { entries, currentIndex } = history;
@@ -78,7 +79,7 @@ export class PostedPages {
     for (let tries = 0; tries < HISTORY_TRIES && !this.cdp.closed; tries++) {
       const history = await this.cdp.send('Page.getNavigationHistory').catch(ignoreGone);
       if (history) return history;
-      await delay(HISTORY_RETRY_MS);
+      await pause(HISTORY_RETRY_MS);
     }
     return undefined;
   }

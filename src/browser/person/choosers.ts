@@ -1,3 +1,4 @@
+import { SerialQueue } from '../../async/queue.js';
 import { TabwrightError } from '../../errors.js';
 import { type Chooser, type ChooserInput, MAX_PERSON_FILE_BYTES, type PersonNews } from '../../protocol/viewer.js';
 import { ignoreGone } from '../cdp.js';
@@ -35,7 +36,7 @@ export interface ChooserListener {
 /** Stands in for what the browser draws outside the page, which no picture of it shows. One is open at a time. */
 export class Choosers {
   #open: Open | undefined;
-  #looking: Promise<unknown> = Promise.resolve();
+  readonly #looking = new SerialQueue();
 
   constructor(
     private readonly session: Session,
@@ -53,10 +54,7 @@ export class Choosers {
 
   /** Looks for what the page has opened or copied. Two looks at once would both close one picker. */
   refresh(): Promise<void> {
-    const done = this.#looking.then(() => this.#refresh());
-    // The caller hears of a failure through `done`.
-    this.#looking = done.catch(() => undefined);
-    return done;
+    return this.#looking.run(() => this.#refresh());
   }
 
   askToResubmit(tab: Tab, confirm: () => Promise<unknown>): void {

@@ -1,9 +1,10 @@
 /** Shows an agent's request for help in the browser itself, where a person can see that browser. */
+
+import { abortable, pause } from '../../async/waiting.js';
 import { HELP_WORDS } from '../../protocol/viewer.js';
 import { type CdpSession, ignoreGone } from '../cdp.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';
-import { abortable, pause } from '../waiting.js';
 
 const CHECK_MS = 200;
 const SIZE = { width: 500, height: 340 };
@@ -61,7 +62,7 @@ function showFileChoosers(session: Session, until: AbortSignal): void {
       shown.add(cdp);
     }
   };
-  const unwatch = session.watch(showAll);
+  const unwatch = session.changes.watch(showAll);
   showAll();
   until.addEventListener('abort', () => {
     unwatch();

@@ -1,4 +1,6 @@
 /** Reads a session for someone who watches it: beside the agent's calls, and without a trace in them. */
+
+import { within } from '../../async/waiting.js';
 import { TabwrightError } from '../../errors.js';
 import type { Dropdown, RefBox, TabSummary } from '../../protocol/viewer.js';
 import { CdpError, ignoreGone } from '../cdp.js';
@@ -7,7 +9,6 @@ import { capture } from '../reading/screenshot.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';
 import { TabCall } from '../tab-call.js';
-import { within } from '../waiting.js';
 
 const LOOK_MS = 2000;
 const TITLE_MS = 250;

@@ -1,3 +1,5 @@
+import { SerialQueue } from '../../async/queue.js';
+import { within } from '../../async/waiting.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import type { ChooserInput, PersonInput } from '../../protocol/viewer.js';
 import { ignoreGone } from '../cdp.js';
@@ -6,7 +8,6 @@ import { BUTTON_BITS } from '../input/mouse.js';
 import type { Session } from '../session.js';
 import type { Dialog, Tab } from '../tab.js';
 import { TabCall } from '../tab-call.js';
-import { within } from '../waiting.js';
 import { moveInHistory, openAddress } from './address-bar.js';
 import { type ChooserListener, Choosers } from './choosers.js';
 import { look, openDropdown, shownTab, unanswered } from './observer.js';
@@ -27,8 +28,7 @@ export const personInputOf = (session: Session): PersonInputQueue => new PersonI
 
 /** Sends a person's input to the page in order, and has the redactor learn each password that they type. */
 class PersonInputQueue {
-  #queue: Promise<unknown> = Promise.resolve();
-  #waiting = 0;
+  readonly #queue = new SerialQueue();
   /** Learnt only once it is whole, since each of its beginnings would be hidden in ordinary text too. */
   #password = '';
   /** The screen that has control. */
@@ -66,19 +66,15 @@ class PersonInputQueue {
   }
 
   async use(input: PersonInput): Promise<void> {
-    if (this.#waiting >= MAX_WAITING)
+    if (this.#queue.size >= MAX_WAITING)
       throw new TabwrightError('LIMIT', `The page is not keeping up: ${MAX_WAITING} inputs wait for it at most.`);
-    this.#waiting++;
     const { token } = this.session.control;
-    const done = this.#queue.then(() => (token === this.session.control.token ? this.#send(input) : undefined));
-    // The caller hears of a failure through `done`.
-    this.#queue = done.catch(() => undefined).then(() => this.#waiting--);
-    await done;
+    await this.#queue.run(() => (token === this.session.control.token ? this.#send(input) : undefined));
   }
 
   /** Waits for what has been sent and closes what was left open, before the agent may look again. */
   async finish(): Promise<void> {
-    await within(5 * ANSWER_MS, this.#queue);
+    await within(5 * ANSWER_MS, this.#queue.drained);
     this.#learnPassword();
     this.#holder = undefined;
     const left = this.session.tabs.filter(({ dialog }) => dialog && !this.#agentsDialogs.has(dialog));

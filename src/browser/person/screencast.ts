@@ -45,7 +45,7 @@ class Screencast {
   /** Returns the function that stops watching. */
   watch(watcher: Watcher): () => void {
     this.#watchers.add(watcher);
-    this.#unwatch ??= this.session.watch(() => this.#follow());
+    this.#unwatch ??= this.session.changes.watch(() => this.#follow());
     this.#follow();
     if (this.#latest || !this.#tab) watcher.show(this.#latest);
     if (this.#isDeclined) watcher.fail(DECLINED);

@@ -1,5 +1,6 @@
 /** Joins the views of a tab's frames into one. */
 
+import { within } from '../../async/waiting.js';
 import { hasCode } from '../../errors.js';
 import type { Changes, View, ViewRequest } from '../../protocol/page.js';
 import { estimateTokens, FRAME_MARK, refNumber, VIEW_BUDGET } from '../../protocol/text.js';
@@ -8,7 +9,6 @@ import { arrivalView, documentText, documentView, showsNewPdf, showsPdf } from '
 import type { Frame } from '../frames.js';
 import { foldRepeated } from '../settling/repeated-landmarks.js';
 import { DocumentGone, type TabCall } from '../tab-call.js';
-import { within } from '../waiting.js';
 
 export type Joined = Omit<Changes, 'frames' | 'suspects'>;
 

@@ -3,12 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Browserbase } from '@browserbasehq/sdk';
 import * as z from 'zod';
+import { abortable } from '../../async/waiting.js';
 import { type Config, type Env, flag, readVariables } from '../../config.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { Redactor } from '../../policy/redactor.js';
 import { CdpConnection, type Transport } from '../cdp.js';
 import type { Source } from '../source.js';
-import { abortable } from '../waiting.js';
 import { ChromiumSource, type Connected } from './chromium.js';
 import { socketTransport } from './transports.js';
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
+import { SerialQueue } from '../../async/queue.js';
 import { type CdpConnection, type CdpSession, ignoreGone } from '../cdp.js';
 import type { Context, ContextHost, OtherTab, SavedDownload, Source, TabTarget } from '../source.js';
 
@@ -91,7 +92,7 @@ class Link {
   #attached: Promise<unknown> | undefined;
   /** In a shared profile, a new tab says nothing of who asked for it, so tabs are opened one at a time. */
   #opening: { share: Share; created: Promise<string>; routes: Promise<void>[] } | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new SerialQueue();
 
   constructor(
     readonly connected: Connected,
@@ -187,7 +188,7 @@ class Link {
   }
 
   #openTab(share: Share, takeTab?: Share['takeTab']): Promise<string> {
-    const opened = this.#queue.then(async () => {
+    return this.#queue.run(async () => {
       const { browserContextId } = share;
       share.takeTab = takeTab;
       const created = this.#root
@@ -203,8 +204,6 @@ class Link {
         share.takeTab = undefined;
       }
     });
-    this.#queue = opened.catch(ignoreGone);
-    return opened;
   }
 
   #route(event: Protocol.Target.AttachedToTargetEvent): void {

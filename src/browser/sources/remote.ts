@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { within } from '../../async/waiting.js';
 import type { Config, Env } from '../../config.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { CdpConnection, ignoreGone } from '../cdp.js';
 import type { Source } from '../source.js';
-import { within } from '../waiting.js';
 import { CHANNELS, channelDataDir } from './channels.js';
 import { ChromiumSource } from './chromium.js';
 import { socketTransport } from './transports.js';

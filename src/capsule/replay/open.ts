@@ -1,7 +1,8 @@
 /** Replays a capsule to a step in a new tab of an agent's session, and leaves that tab to the agent. */
+
+import { abortable } from '../../async/waiting.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
-import { abortable } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import type { CapsuleArchive, Divergence } from '../file/format.js';

@@ -1,9 +1,9 @@
 /** A browser for replays alone, which knows no secret and reaches only the live servers. */
 import { randomUUID } from 'node:crypto';
+import { abortable } from '../../async/waiting.js';
 import { Session } from '../../browser/session.js';
 import type { Source } from '../../browser/source.js';
 import { launchedSource } from '../../browser/sources/launch.js';
-import { abortable } from '../../browser/waiting.js';
 import type { Config } from '../../config.js';
 import type { Policy } from '../../policy/policy.js';
 import type { LivePattern } from './live-patterns.js';

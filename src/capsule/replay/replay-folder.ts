@@ -1,6 +1,7 @@
 /** Replays every capsule below a folder in one browser, and writes one HTML report and JUnit. */
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
+import { inParallel } from '../../async/queue.js';
 import { hasCode, messageOf, TabwrightError } from '../../errors.js';
 import { writeAtomically } from '../../files.js';
 import type { ScenarioView } from '../../protocol/saved-work/report.js';
@@ -83,18 +84,15 @@ export async function replayFolder(
   // A run that never ends must not leave an earlier run's verdict to be read as its own.
   await mkdir(dirname(junit), { recursive: true });
   await Promise.all([options.report, junit].map((file) => rm(file, { force: true })));
-  const queue = (await capsulesIn(folder)).entries();
+  const files = await capsulesIn(folder);
   const capsules: CapsuleOutcome[] = [];
-  await withBrowserFor(host, options, async (browser) => {
-    const work = async (): Promise<void> => {
-      for (const [index, file] of queue) {
-        const ended = await outcomeOf(browser, folder, file, options);
-        capsules[index] = ended;
-        options.onOutcome(ended);
-      }
-    };
-    await Promise.all(Array.from({ length: options.workers }, work));
-  });
+  await withBrowserFor(host, options, (browser) =>
+    inParallel(files, options.workers, async (file, index) => {
+      const ended = await outcomeOf(browser, folder, file, options);
+      capsules[index] = ended;
+      options.onOutcome(ended);
+    }),
+  );
 
   const scenarios = capsules.map(({ outcome }) => outcome);
   const startedAt = began.toISOString();

@@ -3,10 +3,10 @@
 import { upload } from '../../actions/fields/upload.js';
 import { browserActions } from '../../actions/index.js';
 import { Runner } from '../../actions/run.js';
+import { poll } from '../../async/waiting.js';
 import { ignoreGone } from '../../browser/cdp.js';
 import type { ActionClock, ClockDriver, DrivenCall } from '../../browser/clock-driver.js';
 import type { Session } from '../../browser/session.js';
-import { poll } from '../../browser/waiting.js';
 import { hasCode, messageOf, TabwrightError, toTabwrightError } from '../../errors.js';
 import { compareStep, type StepCompared } from '../compare/compare-step.js';
 import type { PageReading } from '../file/draft.js';

@@ -2,13 +2,14 @@
  * Reaches the storage of some origins without asking their servers. The tab shows an empty page of the first, with a
  * frame for each of the others: a frame's storage is kept apart for each site that embeds it.
  */
+
+import { within } from '../../async/waiting.js';
 import { ignoreGone } from '../../browser/cdp.js';
 import { describeException } from '../../browser/console.js';
 import type { Frame } from '../../browser/frames.js';
 import type { Tap } from '../../browser/network/request-gate.js';
 import { loadPageScript } from '../../browser/page-scripts.js';
 import type { TabCall } from '../../browser/tab-call.js';
-import { within } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
 import { STORAGE_GLOBAL, type StorageApi } from '../../protocol/capsule/storage.js';
 import { shorten } from '../../protocol/text.js';

@@ -1,11 +1,12 @@
 /** A tab, with its popups, whose time, randomness and sockets are held. A capture and a replay move it by the same calls. */
+
+import { within } from '../../async/waiting.js';
 import { CdpError, type CdpSession, ignoreGone } from '../../browser/cdp.js';
 import type { Frame } from '../../browser/frames.js';
 import { loadPageScript } from '../../browser/page-scripts.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
 import { TabCall } from '../../browser/tab-call.js';
-import { within } from '../../browser/waiting.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import {
   CLOCKWORK_BINDING,

@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { poll } from '../../async/waiting.js';
 import type { Session } from '../../browser/session.js';
-import { poll } from '../../browser/waiting.js';
 
 export const isDownloadLine = (line: string): boolean => line.startsWith('DOWNLOAD ');
 

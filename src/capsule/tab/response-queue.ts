@@ -1,5 +1,6 @@
 /** What recording and replaying a tab's requests have in common: which answers are held back, and in what order. */
 import type { Protocol } from 'devtools-protocol';
+import { SerialQueue } from '../../async/queue.js';
 import { type CdpSession, ignoreGone } from '../../browser/cdp.js';
 import type { ControlledTab } from './controlled-tab.js';
 import type { PageRequest } from './pending-requests.js';
@@ -24,7 +25,7 @@ export class ResponseQueue {
   /** URLs of synchronous requests that have yet to reach the gate. */
   readonly #direct: string[] = [];
   readonly #lined = new WeakSet<PageRequest>();
-  #lastScript: Promise<unknown> = Promise.resolve();
+  readonly #scripts = new SerialQueue();
 
   constructor(private readonly controlled: ControlledTab) {}
 
@@ -71,7 +72,7 @@ export class ResponseQueue {
     if (this.#lined.has(hop.request) || !this.controlled.frame(hop.frameId))
       return void answer.then((ready) => this.pass(hop, ready));
     this.#lined.add(hop.request);
-    this.#lastScript = this.#lastScript.then(async () => {
+    void this.#scripts.run(async () => {
       answer.then((ready) => this.pass(hop, ready));
       await this.controlled.requests.arrival([hop.request]);
     });

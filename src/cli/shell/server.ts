@@ -11,7 +11,7 @@ import { ChosenBrowsers } from './chosen-browsers.js';
 import { claim, release } from './claim.js';
 import { readManifest } from './manifest.js';
 import { recordPath } from './registry.js';
-import { NamedSessions } from './sessions.js';
+import { ShellSessions } from './sessions.js';
 import { type Answer, failure, lineOf, MAX_REQUEST_CHARS, nextLine, type Request } from './wire.js';
 
 /** However short the idle time, the command that started the server gets this long to reach it. */
@@ -38,7 +38,7 @@ async function listen(): Promise<void> {
   const runtime = createRuntime();
   runtime.viewerOf = viewerOnDemand;
   const browsers = new ChosenBrowsers(runtime);
-  const sessions = new NamedSessions(runtime, browsers);
+  const sessions = new ShellSessions(runtime, browsers);
   const greeting = lineOf({ build: readManifest().build, pid: process.pid });
   const cwd = process.cwd();
   const path = recordPath();

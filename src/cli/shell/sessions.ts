@@ -1,5 +1,6 @@
 import { errorText } from '../../actions/wording/error-text.js';
 import type { Session } from '../../browser/session.js';
+import { SessionRegistry } from '../../browser/session-registry.js';
 import { TabwrightError, toTabwrightError } from '../../errors.js';
 import type { Runtime } from '../../runtime.js';
 import type { ChosenBrowsers } from './chosen-browsers.js';
@@ -8,8 +9,8 @@ import { type Answer, type BrowserChoice, failure, type Request } from './wire.j
 const MAX_SESSIONS = 16;
 
 /** The background server's sessions, each opened by the first command that names it. */
-export class NamedSessions {
-  readonly #sessions = new Map<string, Session>();
+export class ShellSessions {
+  readonly #sessions = new SessionRegistry({ max: MAX_SESSIONS, whenFull: () => this.#refuse() });
 
   constructor(
     private readonly runtime: Runtime,
@@ -30,14 +31,14 @@ export class NamedSessions {
   }
 
   async close(name: string): Promise<Answer> {
-    const session = this.#sessions.get(name);
+    const session = this.#sessions.find(name)?.session;
     await session?.close();
     return { ok: session !== undefined, text: '' };
   }
 
   /** A session keeps its browser, so that only its first command needs the flag. */
   #named(name: string, browser: BrowserChoice | undefined): Session {
-    const known = this.#sessions.get(name);
+    const known = this.#sessions.find(name)?.session;
     const source = browser && this.browsers.source(browser);
     if (known && (!source || source === known.source)) return known;
     if (known?.tabs.length || known?.calls) {
@@ -49,13 +50,12 @@ export class NamedSessions {
       );
     }
     void known?.close();
-    if (this.#sessions.size >= MAX_SESSIONS) {
-      const reason = `${MAX_SESSIONS} sessions are open: ${[...this.#sessions.keys()].join(', ')}.`;
-      throw new TabwrightError('LIMIT', reason, 'End one with `tabwright stop --session NAME`.');
-    }
-    const session = this.runtime.openSession({ source });
-    this.#sessions.set(name, session);
-    session.closed.addEventListener('abort', () => this.#sessions.delete(name));
-    return session;
+    return this.#sessions.open(name, () => this.runtime.openSession({ source })).session;
+  }
+
+  #refuse(): never {
+    const names = this.#sessions.all().map(({ key }) => key);
+    const reason = `${MAX_SESSIONS} sessions are open: ${names.join(', ')}.`;
+    throw new TabwrightError('LIMIT', reason, 'End one with `tabwright stop --session NAME`.');
   }
 }

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { inParallel } from '../../async/queue.js';
 import { TabwrightError } from '../../errors.js';
 import { dataFolder } from '../../files/data-directory.js';
 import { readableStem } from '../../files/names.js';
@@ -7,7 +8,7 @@ import { createRuntime, type Runtime } from '../../runtime.js';
 import { SCENARIO_RUN } from '../../testing/scenario.js';
 import { type PlannedScenario, planSuite, runInput } from '../../testing/suite/plan.js';
 import { attachmentsIn, clearReports, reportFilesIn, writeReports } from '../../testing/suite/reports.js';
-import { inParallel, runSuite, type SuiteResult } from '../../testing/suite/run.js';
+import { runSuite, type SuiteResult } from '../../testing/suite/run.js';
 import { isOutdatedShard, shareOf, writeShard } from '../../testing/suite/shards.js';
 import { exitAfter } from '../lifetime.js';
 import { readFlags, type TestOptions } from './flags.js';

@@ -1,4 +1,6 @@
 /** Attaches the debugger to a tab, and explains why Chrome would not. */
+
+import { pause } from '../../async/waiting.js';
 import { Refusal } from '../refusal.js';
 
 const FOREIGN_FRAME = /chrome-extension:\/\/ URL of different extension/;
@@ -60,10 +62,6 @@ export async function detachDebugger(tabId: number, park?: () => Promise<unknown
     await park();
     await pause(RETRY_MS);
   }
-}
-
-function pause(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
 /** Chrome's words for a refusal by policy name neither the policy nor who can change it. */

@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import { within } from '../../async/waiting.js';
 import type { TabGuards } from '../guard/tab-guards.js';
 import type { Params } from '../tunnel/command-filter.js';
 import { attachDebugger, detachDebugger, explained, ForeignFrame, isForeignFrameError } from './attach.js';
@@ -240,8 +241,7 @@ export class Attachment {
     const known = [...this.#sessions].find((each) => !each.isAttached && each.target?.targetId === target.targetId);
     if (known && this.#recovery) {
       Object.assign(known, { currentId: sessionId, isAttached: true });
-      const patience = new Promise((resolve) => setTimeout(resolve, FRAME_PATIENCE_MS));
-      this.#restoring.push(Promise.race([this.#restore(known), patience]));
+      this.#restoring.push(within(FRAME_PATIENCE_MS, this.#restore(known)));
       return;
     }
     this.#forget(known);

@@ -1,12 +1,5 @@
+import { within } from '../../async/waiting.js';
 import type { GuardAnswers, GuardMessage, GuardRequest } from './messages.js';
-
-/** Resolves to undefined if the work takes longer. */
-function within<Value>(ms: number, work: Promise<Value>): Promise<Value | undefined> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms, undefined);
-    void work.then(resolve).finally(() => clearTimeout(timer));
-  });
-}
 
 /** The worker's end of one document's guard. */
 class Guard {

@@ -1,8 +1,9 @@
+import { pause } from '../../async/waiting.js';
 import type { PopupSpaceRequest } from '../../protocol/extension.js';
 import type { SpaceBook } from './book.js';
 import type { TabHolds } from './pages.js';
 import { LEASE_MS, type Space } from './space.js';
-import { delay, findTab, pageOf, strayPages } from './tabs.js';
+import { findTab, pageOf, strayPages } from './tabs.js';
 import type { SpaceWatch } from './watch.js';
 
 /** The popup hands the focus back to its window as it closes. */
@@ -39,7 +40,7 @@ export class PersonCalls {
     space.update({ recovered: false, claimable: false });
     space.renew(LEASE_MS);
     const { focused } = await chrome.windows.get(space.record.windowId ?? -1);
-    if (focused) await this.watch.raising(space, () => this.watch.leave(space).then(() => delay(POPUP_CLOSING_MS)));
+    if (focused) await this.watch.raising(space, () => this.watch.leave(space).then(() => pause(POPUP_CLOSING_MS)));
   }
 
   /** The tab moves into the space's window. Taking its window instead would put the person's other tabs in reach. */

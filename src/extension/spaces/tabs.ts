@@ -1,11 +1,9 @@
 /** What spaces need of Chrome's tabs. */
+
+import { poll } from '../../async/waiting.js';
 import type { Space, StoredPage } from './space.js';
 
 const CLOSE_PATIENCE_MS = 3000;
-
-export function delay(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
-}
 
 /** Chrome rejects the id of a tab that has closed. */
 export function findTab(tabId: number): Promise<chrome.tabs.Tab | undefined> {
@@ -39,10 +37,5 @@ export async function closeTab({ tabId, targetId }: StoredPage): Promise<boolean
     .sendCommand({ tabId }, 'Target.closeTarget', { targetId })
     .catch(() => chrome.tabs.remove(tabId))
     .catch(() => undefined);
-  const deadline = Date.now() + CLOSE_PATIENCE_MS;
-  while (await findTab(tabId)) {
-    if (Date.now() > deadline) return false;
-    await delay(25);
-  }
-  return true;
+  return poll(async () => !(await findTab(tabId)), Boolean, CLOSE_PATIENCE_MS);
 }

@@ -1,8 +1,9 @@
+import { pause } from '../../async/waiting.js';
 import type { Refusal } from '../refusal.js';
 import type { SpaceBook } from './book.js';
 import { notifyOfProgress } from './notifications.js';
 import type { Space } from './space.js';
-import { delay, findTab } from './tabs.js';
+import { findTab } from './tabs.js';
 
 /** Chrome reports a change of focus a little before or after whatever caused it. */
 const FOCUS_SLACK_MS = 150;
@@ -70,7 +71,7 @@ export class SpaceWatch {
     if (doings.raising || doings.raisedAt > since) return this.leave(space);
     const { control } = space.record;
     const { sequence } = space.status;
-    await delay(FOCUS_SLACK_MS);
+    await pause(FOCUS_SLACK_MS);
     if (doings.popupAt > since) return this.leave(space);
     // The person may have given control back in the meantime.
     if (control.state === 'running' || space.status.sequence === sequence) space.signal('window-focused');
@@ -98,7 +99,7 @@ export class SpaceWatch {
     const isCaused = doings.command?.tabId === openerTabId && Date.now() - doings.command.at < REPLY_MS;
     space.signal('popup-outside', { linger: isCaused ? openerTabId : undefined });
     const { control } = space.record;
-    await delay(REPLY_MS);
+    await pause(REPLY_MS);
     if (space.record.control === control) space.stopLingering();
   }
 
@@ -122,7 +123,7 @@ export class SpaceWatch {
   /** Chrome also detaches just before a tab closes, which is a pause with a cause of its own. */
   async debuggerLost(tabId: number): Promise<void> {
     if (!this.book.byTab(tabId) || this.closing.has(tabId)) return;
-    await delay(FOCUS_SLACK_MS);
+    await pause(FOCUS_SLACK_MS);
     if (await findTab(tabId)) this.book.byTab(tabId)?.signal('interrupted');
   }
 

@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import { SerialQueue } from '../../async/queue.js';
 import type { CdpMessage } from '../../protocol/relay.js';
 import type { Attachment } from '../debugger/attachment.js';
 import { BRIEFLY_MS, type TabGuards } from '../guard/tab-guards.js';
@@ -44,7 +45,7 @@ export class Tunnel {
   /** The tab's own, and those of its out-of-process frames and workers. */
   readonly #sessions = new Map<string, Session>();
   readonly #responses = new Map<unknown, string>();
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #looks = new SerialQueue();
   #next: Promise<Standing> | undefined;
   #wasBarred = false;
 
@@ -194,13 +195,12 @@ export class Tunnel {
 
   /** A look that starts after this call. Messages that arrive together share one. */
   #standing(): Promise<Standing> {
-    this.#next ??= this.#last.then(async () => {
+    this.#next ??= this.#looks.run(async () => {
       this.#next = undefined;
       const standing = await standingOf(this.tabId, this.host.rules, this.host.guards);
       this.#wasBarred = standing.bar !== undefined;
       return standing;
     });
-    this.#last = this.#next;
     return this.#next;
   }
 }

@@ -2,10 +2,10 @@
 import * as z from 'zod';
 import { defineAction, NOT_REPLAYED } from '../../actions/action.js';
 import { selector } from '../../actions/input.js';
+import { poll } from '../../async/waiting.js';
 import { inspect } from '../../browser/reading/inspect.js';
 import { capture } from '../../browser/reading/screenshot.js';
 import { retryOnNavigation } from '../../browser/reading/snapshots.js';
-import { poll } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
 
 export const query = defineAction({

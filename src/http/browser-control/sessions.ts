@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import * as z from 'zod';
 import type { Action, Reply } from '../../actions/action.js';
+import { pause } from '../../async/waiting.js';
 import type { Session } from '../../browser/session.js';
-import { pause } from '../../browser/waiting.js';
 import type { SessionOptions } from '../../engine.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import type { Runtime } from '../../runtime.js';

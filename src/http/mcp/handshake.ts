@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isInitializeRequest, type Tool, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
 import { TabwrightError } from '../../errors.js';
 import { createMcpServer } from '../../mcp/server.js';
-import type { SessionRegistry } from '../v1/sessions.js';
+import type { ServedSessions } from '../v1/sessions.js';
 import { sessionId } from './session-id.js';
 
 /** Many clients leave without a word, so the one heard from longest ago makes room. */
@@ -15,7 +15,7 @@ export class HandshakeClients {
 
   constructor(
     private readonly tools: Tool[],
-    private readonly sessions: SessionRegistry,
+    private readonly sessions: ServedSessions,
   ) {}
 
   async answer(request: Request, parsedBody: unknown, named: string | undefined): Promise<Response> {

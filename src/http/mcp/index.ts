@@ -6,7 +6,7 @@ import { createMcpServer } from '../../mcp/server.js';
 import type { AccessSettings } from '../../policy/address.js';
 import { admit, answerErrors, hangUpOf } from '../json-routes.js';
 import { type Mount, TOO_LATE } from '../mount.js';
-import { SessionName, type SessionRegistry } from '../v1/sessions.js';
+import { type ServedSessions, SessionName } from '../v1/sessions.js';
 import { HandshakeClients } from './handshake.js';
 import { sessionId } from './session-id.js';
 import { statelessServer, withHandle } from './stateless.js';
@@ -15,7 +15,7 @@ import { sendWebResponse, toWebRequest } from './web.js';
 export interface McpMountOptions {
   tools: Tool[];
   access: AccessSettings;
-  sessions: SessionRegistry;
+  sessions: ServedSessions;
 }
 
 const Query = z.strictObject({ session: SessionName.optional() });

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { parseLeniently } from '../../actions/input.js';
 import { hasCode, TabwrightError, toTabwrightError } from '../../errors.js';
 import { createMcpServer, type RunTool } from '../../mcp/server.js';
-import type { SessionRegistry } from '../v1/sessions.js';
+import type { ServedSessions } from '../v1/sessions.js';
 import { sessionId } from './session-id.js';
 
 const Handle = z.looseObject({ browserSession: z.string().optional() });
@@ -20,7 +20,7 @@ export function withHandle(tool: Tool): Tool {
  * Only the server makes handles: two agents that chose their own would choose the same. A `session` without a handle
  * means the server's session of that name, as one in the URL does.
  */
-export function statelessServer(toolsWithHandle: Tool[], sessions: SessionRegistry): Server {
+export function statelessServer(toolsWithHandle: Tool[], sessions: ServedSessions): Server {
   const run: RunTool = async (name, given, options, named) => {
     const { browserSession, ...input } = parseLeniently(Handle, given ?? {});
     if (browserSession) {

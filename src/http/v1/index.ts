@@ -13,7 +13,7 @@ import { giveControlBack, takeControl } from './control.js';
 import { streamJournal } from './journal-stream.js';
 import { openApiOf } from './openapi.js';
 import { screenUpgrade } from './screen.js';
-import { SessionRegistry } from './sessions.js';
+import { ServedSessions } from './sessions.js';
 import { ActionQuery, GiveBack, JournalQuery, NewSession } from './shapes.js';
 
 export interface V1Options {
@@ -21,7 +21,7 @@ export interface V1Options {
   runtime: Runtime | Engine;
   access: AccessSettings;
   /** Given when other mounts share the sessions. They close with this mount. */
-  sessions?: SessionRegistry;
+  sessions?: ServedSessions;
   /** Refuses to run actions and to open or close sessions, in a process whose agent comes by another way. */
   viewerOnly?: boolean;
   /** Served beside the saved work of the data directory. */
@@ -31,7 +31,7 @@ export interface V1Options {
 export function v1Mount({
   runtime,
   access,
-  sessions = new SessionRegistry(runtime),
+  sessions = new ServedSessions(runtime),
   viewerOnly,
   opened,
 }: V1Options): Mount {

@@ -14,7 +14,7 @@ import { KEY_PROTOCOL_PREFIX, SCREEN_PROTOCOL, type ScreenMessage } from '../../
 import { bearerOf, checkAccess, refuseUpgrade } from '../access.js';
 import type { Mount } from '../mount.js';
 import { requireToken } from './control.js';
-import type { SessionRegistry } from './sessions.js';
+import type { ServedSessions } from './sessions.js';
 import { ViewerMessage } from './shapes.js';
 
 const PATH = /^\/v1\/sessions\/([\w.-]+)\/screen(?:\?|$)/;
@@ -32,7 +32,7 @@ function keyOf(request: IncomingMessage): string | undefined {
   return encoded === undefined ? bearerOf(request) : Buffer.from(encoded, 'base64url').toString();
 }
 
-export function screenUpgrade(access: AccessSettings, sessions: SessionRegistry): NonNullable<Mount['upgrade']> {
+export function screenUpgrade(access: AccessSettings, sessions: ServedSessions): NonNullable<Mount['upgrade']> {
   const sockets = new WebSocketServer({
     noServer: true,
     maxPayload: MAX_MESSAGE_BYTES,
@@ -111,7 +111,7 @@ function serveScreen(client: WebSocket, session: Session): void {
   const screens = session.state(screensOf).add(client);
   const stops = [
     session.control.attend(),
-    session.watch(tellOfDialog),
+    session.changes.watch(tellOfDialog),
     session.state(screencastOf).watch({ show, fail }),
   ];
   tellOfDialog();

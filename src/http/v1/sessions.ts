@@ -4,6 +4,7 @@ import type { Reply, RunOptions } from '../../actions/action.js';
 import { runningCallsOf } from '../../actions/person/call-log.js';
 import { tabSummaries } from '../../browser/person/observer.js';
 import type { Session } from '../../browser/session.js';
+import { type SessionEntry, SessionRegistry } from '../../browser/session-registry.js';
 import { type Env, readVariables, whole } from '../../config.js';
 import type { Engine, SessionOptions } from '../../engine.js';
 import { TabwrightError } from '../../errors.js';
@@ -14,14 +15,6 @@ import { HttpError } from '../json-routes.js';
 export interface SessionLimits {
   maxSessions: number;
   idleMs: number;
-}
-
-interface Entry {
-  session: Session;
-  createdAt: Date;
-  lastUsedAt: Date;
-  /** A session that is only shown here has none: its owner ends it. */
-  expiry: NodeJS.Timeout | undefined;
 }
 
 export const SessionName = z.string().regex(SESSION_NAME, SESSION_NAME_RULE);
@@ -41,29 +34,34 @@ export function loadSessionLimits(env: Env): SessionLimits {
 /** Whoever started the server knows its address, which a proxy may change. */
 const LISTED_HERE: Session['viewer'] = async () => ({});
 
-function touch(entry: Entry): void {
-  entry.lastUsedAt = new Date();
-  if (!entry.session.closed.aborted) entry.expiry?.refresh();
-}
-
-/** Owns a server's named sessions: how many there are, and when they expire. */
-export class SessionRegistry {
-  readonly #entries = new Map<string, Entry>();
+/** A server's named sessions. */
+export class ServedSessions {
+  readonly #owned: SessionRegistry;
+  /** Those of other faces, which end them. */
+  readonly #shown = new SessionRegistry();
 
   constructor(
     private readonly runtime: Engine,
     readonly limits: SessionLimits = loadSessionLimits({}),
-  ) {}
+  ) {
+    const { maxSessions: max, idleMs } = limits;
+    const whenFull = (): never => {
+      const hint = 'Close one, or raise TABWRIGHT_MAX_SESSIONS.';
+      throw new TabwrightError('LIMIT', `This server holds ${max} sessions at most.`, hint);
+    };
+    this.#owned = new SessionRegistry({ max, whenFull, idleMs });
+  }
 
   list(): Promise<SessionSummary[]> {
-    return Promise.all([...this.#entries.keys()].map((id) => this.describe(id)));
+    const entries = [...this.#shown.all(), ...this.#owned.all()].sort((a, b) => a.createdAt - b.createdAt);
+    return Promise.all(entries.map(({ key }) => this.describe(key)));
   }
 
   async describe(id: string): Promise<SessionSummary> {
     const { session, createdAt, lastUsedAt } = this.#entry(id);
     const tabs = await tabSummaries(session);
     const { calls, control } = session;
-    const times = { createdAt: createdAt.toISOString(), lastUsedAt: lastUsedAt.toISOString() };
+    const times = { createdAt: new Date(createdAt).toISOString(), lastUsedAt: new Date(lastUsedAt).toISOString() };
     const { summary } = control;
     summary.request &&= session.redactor.text(summary.request);
     const running = [...session.state(runningCallsOf)];
@@ -71,7 +69,7 @@ export class SessionRegistry {
   }
 
   has(id: string): boolean {
-    return this.#entries.has(id);
+    return this.#find(id) !== undefined;
   }
 
   get(id: string): Session {
@@ -79,60 +77,35 @@ export class SessionRegistry {
   }
 
   open({ id = randomUUID(), ...options }: SessionOptions = {}): Session {
-    const { maxSessions, idleMs } = this.limits;
     if (this.has(id)) throw new HttpError(409, 'BAD_INPUT', `The session ${JSON.stringify(id)} is already open.`);
-    if (this.#owned().length >= maxSessions) {
-      const hint = 'Close one, or raise TABWRIGHT_MAX_SESSIONS.';
-      throw new TabwrightError('LIMIT', `This server holds ${maxSessions} sessions at most.`, hint);
-    }
-    const session = this.runtime.openSession({ id, ...options });
-    const expiry = setTimeout(() => {
-      if (session.control.isAttended) expiry.refresh();
-      // A close fails only when the browser has gone, and the session's tabs with it.
-      else if (session.calls === 0) session.close().catch(() => undefined);
-    }, idleMs).unref();
+    const { session } = this.#owned.open(id, () => this.runtime.openSession({ id, ...options }));
     session.viewer = LISTED_HERE;
-    this.#add(session, expiry);
     return session;
   }
 
   /** Lists a session that another face owns. It counts against no limit here. */
   show(session: Session, { keepsViewer = false } = {}): void {
     if (!keepsViewer) session.viewer = LISTED_HERE;
-    this.#add(session, undefined);
+    this.#shown.open(session.id, () => session);
   }
 
   /** Runs an action, in a new session if none has this name. A session does not expire during a call. */
   async run(id: string, action: string, input: unknown, options: RunOptions): Promise<Reply> {
     if (!this.has(id)) this.open({ id });
     const entry = this.#entry(id);
-    try {
-      return await this.runtime.run(entry.session, action, input, options);
-    } finally {
-      touch(entry);
-    }
+    return entry.use(() => this.runtime.run(entry.session, action, input, options));
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.#owned().map(({ session }) => session.close()));
+  close(): Promise<void> {
+    return this.#owned.close();
   }
 
-  #owned(): Entry[] {
-    return [...this.#entries.values()].filter(({ expiry }) => expiry);
+  #find(id: string): SessionEntry | undefined {
+    return this.#owned.find(id) ?? this.#shown.find(id);
   }
 
-  #add(session: Session, expiry: Entry['expiry']): void {
-    const entry: Entry = { session, expiry, createdAt: new Date(), lastUsedAt: new Date() };
-    this.#entries.set(session.id, entry);
-    session.journal.subscribe(({ kind }) => (kind === 'action' || kind === 'control') && touch(entry));
-    session.closed.addEventListener('abort', () => {
-      clearTimeout(expiry);
-      this.#entries.delete(session.id);
-    });
-  }
-
-  #entry(id: string): Entry {
-    const entry = this.#entries.get(id);
+  #entry(id: string): SessionEntry {
+    const entry = this.#find(id);
     if (entry) return entry;
     throw new TabwrightError(
       'NO_SESSION',

@@ -4,7 +4,7 @@ import { loadAccess } from '../../policy/address.js';
 import type { Mount } from '../mount.js';
 import { type RunningServer, startServer } from '../server.js';
 import { v1Mount } from '../v1/index.js';
-import { SessionRegistry } from '../v1/sessions.js';
+import { ServedSessions } from '../v1/sessions.js';
 import { viewerPageMount } from './page.js';
 
 export interface ViewerOptions {
@@ -23,7 +23,7 @@ export interface ViewerOptions {
 export async function startViewer(options: ViewerOptions): Promise<RunningServer> {
   const { runtime, session, isOnDemand, port = 0, mounts = [] } = options;
   const access = loadAccess({ ...runtime.env, TABWRIGHT_ALLOWED_HOSTS: undefined }, { host: '127.0.0.1', port });
-  const sessions = new SessionRegistry(runtime);
+  const sessions = new ServedSessions(runtime);
   if (session) sessions.show(session, { keepsViewer: true });
   const v1 = v1Mount({ runtime, access, sessions, viewerOnly: true });
   const server = await startServer({ access, mounts: [viewerPageMount(access), ...mounts, v1] });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { pause } from '../../async/waiting.js';
 import { isInterruption } from '../../browser/settling/settle.js';
-import { pause } from '../../browser/waiting.js';
 import { currentOf, perform, readTitle, relayAction } from './dialect.js';
 
 const WAITFOR_MS = 10_000;

@@ -2,11 +2,11 @@
 import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { selector } from '../../actions/input.js';
+import { poll } from '../../async/waiting.js';
 import type { Frame } from '../../browser/frames.js';
 import { type Count, countMatches, findText, findVisible, inspect, isAbsent } from '../../browser/reading/inspect.js';
 import { fromChild } from '../../browser/reading/snapshots.js';
 import type { TabCall } from '../../browser/tab-call.js';
-import { poll } from '../../browser/waiting.js';
 import { hasCode, messageOf, TabwrightError } from '../../errors.js';
 import type { ElementFacts } from '../../protocol/page.js';
 import { quote, tidy } from '../../protocol/text.js';

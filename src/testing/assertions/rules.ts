@@ -1,18 +1,14 @@
-/** What each assertion looks at, and when it holds. */
-import { runInNewContext } from 'node:vm';
 import type { ActionContext } from '../../actions/action.js';
 import { expectedWithSecrets } from '../../actions/fields/secrets.js';
 import { clearedUpTo } from '../../actions/logs.js';
-import { type Count, countMatches, findVisible, inspect, isAbsent } from '../../browser/reading/inspect.js';
+import { look, matchesPattern } from '../../actions/page-conditions.js';
+import { type Count, countMatches, inspect } from '../../browser/reading/inspect.js';
 import type { TabCall } from '../../browser/tab-call.js';
-import { TabwrightError } from '../../errors.js';
 import type { ElementFacts } from '../../protocol/page.js';
 import { tidy } from '../../protocol/text.js';
 import { consoleErrors } from '../page-faults.js';
 import { type Assertion, type AssertionType, patternOf } from './input.js';
 import { judgeRequests } from './requests.js';
-
-const PATTERN_MS = 1000;
 
 export interface Finding {
   pass: boolean;
@@ -38,16 +34,7 @@ type Comparison = (actual: string, wanted: string) => boolean;
 const isSameText: Comparison = (actual, wanted) => actual === tidy(wanted);
 const hasText: Comparison = (actual, wanted) => actual.includes(tidy(wanted));
 const includes: Comparison = (actual, wanted) => actual.includes(wanted);
-
-/** A pattern can backtrack for ever, and would take the whole server with it. */
-function matchesPattern(actual: string, wanted: string): boolean {
-  const pattern = patternOf(wanted);
-  try {
-    return runInNewContext('pattern.test(actual)', { pattern, actual }, { timeout: PATTERN_MS });
-  } catch {
-    throw new TabwrightError('BAD_INPUT', `The pattern ran for over ${PATTERN_MS} ms.`, 'Make it backtrack less.');
-  }
-}
+const fitsPattern: Comparison = (actual, wanted) => matchesPattern(patternOf(wanted), actual);
 
 /** A stored step holds a secret's placeholder where the page holds its value. */
 function compare({ context: { session }, expected = '' }: Question, actual: string, fits: Comparison): Finding {
@@ -96,8 +83,8 @@ export const RULES: Record<AssertionType, Rule> = {
   exists: {
     claim: 'exist',
     async look({ turn, selector }) {
-      const { count } = await countMatches(turn, selector, true);
-      return { pass: count > 0, actual: count };
+      const { met, count } = await look(turn, { exists: selector });
+      return { pass: met, actual: count };
     },
   },
   notExists: { claim: 'not exist', look: async ({ turn, selector }) => countIs(await countMatches(turn, selector), 0) },
@@ -107,7 +94,7 @@ export const RULES: Record<AssertionType, Rule> = {
   },
   textContains: { claim: 'contain the text', look: ofText(hasText) },
   textEquals: { claim: 'have the text', look: ofText(isSameText) },
-  textMatches: { claim: 'have text that matches', look: ofText(matchesPattern) },
+  textMatches: { claim: 'have text that matches', look: ofText(fitsPattern) },
   valueEquals: {
     claim: 'have the value',
     look: ofFirst(({ value }, question) =>
@@ -139,12 +126,8 @@ export const RULES: Record<AssertionType, Rule> = {
   isHidden: {
     claim: 'be',
     async look({ turn, selector }) {
-      const found = await findVisible(turn, selector, 'gone');
-      return {
-        pass: isAbsent(found),
-        actual: found.count ? 'visible' : found.gap ? 'unknown' : 'hidden',
-        note: found.gap,
-      };
+      const { met, count, gap } = await look(turn, { visible: selector }, true);
+      return { pass: met, actual: count ? 'visible' : gap ? 'unknown' : 'hidden', note: gap };
     },
   },
   isEnabled: { claim: 'be', look: ofAvailability },

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { SerialQueue } from '../../async/queue.js';
 import type { Session } from '../../browser/session.js';
 import type { ActionFacts, JournalEntry } from '../../protocol/journal.js';
 import { shorten } from '../../protocol/text.js';
@@ -18,7 +19,7 @@ export class Recorder {
   readonly #startSeq: number;
   /** Recorded actions whose enclosing action has yet to end. */
   #unclaimed: { action: RecordedAction; seq: number; depth: number }[] = [];
-  #saving: Promise<unknown> = Promise.resolve();
+  readonly #saving = new SerialQueue();
   #isSaveQueued = false;
   #tabInUse: string | undefined;
   #closed: { at: number; next?: string | undefined } | undefined;
@@ -47,7 +48,7 @@ export class Recorder {
   }
 
   async save(): Promise<void> {
-    await this.#saving;
+    await this.#saving.drained;
     await saveRecording(this.session.config.dataDir, this.recording);
   }
 
@@ -130,6 +131,6 @@ export class Recorder {
       return saveRecording(this.session.config.dataDir, this.recording);
     };
     // The save at the end tries again, and reports a folder that cannot be written.
-    this.#saving = this.#saving.then(write).catch(() => undefined);
+    void this.#saving.run(write);
   }
 }

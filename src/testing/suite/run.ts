@@ -1,3 +1,4 @@
+import { inParallel } from '../../async/queue.js';
 import { messageOf } from '../../errors.js';
 import type { ScenarioRun, StepResult } from '../../protocol/saved-work/scenario-result.js';
 import type { PlannedScenario } from './plan.js';
@@ -48,18 +49,6 @@ interface SuiteOptions {
   signal: AbortSignal;
   run(planned: PlannedScenario): Promise<ScenarioRun>;
   onOutcome(outcome: Outcome): void;
-}
-
-export async function inParallel<Item>(
-  items: Item[],
-  workers: number,
-  work: (item: Item, index: number) => Promise<void>,
-): Promise<void> {
-  const queue = items.entries();
-  const drain = async (): Promise<void> => {
-    for (const [index, item] of queue) await work(item, index);
-  };
-  await Promise.all(Array.from({ length: workers }, drain));
 }
 
 export function suiteResult(scenarios: Outcome[], times: Pick<SuiteResult, 'startedAt' | 'duration'>): SuiteResult {

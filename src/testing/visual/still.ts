@@ -1,13 +1,13 @@
 /** Takes the picture of a page that comes out the same each time, and leaves the page as it was. */
 import type { ActionContext } from '../../actions/action.js';
 import { areaOf } from '../../actions/screenshot.js';
+import { poll } from '../../async/waiting.js';
 import type { Frame } from '../../browser/frames.js';
 import { boxesInTab, pick } from '../../browser/input/aim.js';
 import { inspect } from '../../browser/reading/inspect.js';
 import { capture, pngSize, type Shot } from '../../browser/reading/screenshot.js';
 import { fromChild, linkFrames, retryOnNavigation } from '../../browser/reading/snapshots.js';
 import { TabCall } from '../../browser/tab-call.js';
-import { poll } from '../../browser/waiting.js';
 import { TabwrightError } from '../../errors.js';
 import type { Box } from '../../protocol/page.js';
 import { quote } from '../../protocol/text.js';
