@@ -19,6 +19,19 @@ export function defaultAndMeaning(description, declared) {
   ];
 }
 
+export const list = (items) =>
+  items
+    .filter(Boolean)
+    .map((item) => `- ${item}`)
+    .join('\n');
+
+/** A field or a flag, as "`name` (traits, default): Meaning". */
+export function entry(name, description = '', declared = undefined, traits = []) {
+  const [usual, meaning] = defaultAndMeaning(description, declared);
+  const notes = [...traits, usual && `default: ${usual}`].filter(Boolean).join('; ');
+  return `${code(name)}${notes && ` (${notes})`}${meaning && `: ${meaning}`}`;
+}
+
 export function page(title, parts) {
   const notice = '<!-- Written by `npm run docs` from the declarations in src/. Edit those, not this page. -->';
   return `${[`# ${title}`, notice, ...parts].flat(2).filter(Boolean).join('\n\n')}\n`;

@@ -91,7 +91,7 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Data = unknown>
   /** Other names that it goes by as a step. */
   aliases?: string[];
   description: string;
-  /** What the reference adds, at no cost in tokens: more `about` the action, and each field's meaning. */
+  /** What the reference adds, at no cost in tokens: more `about` the action, and its own fields' meanings. */
   manual?: Record<string, string>;
   input: Input;
   /** `read` changes nothing; `save` changes only saved work; `act` may change the page or anything behind it. */

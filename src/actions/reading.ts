@@ -5,7 +5,7 @@ import { charsWithin, quote, shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { defineAction } from './action.js';
 import { selector } from './input.js';
 import { titleLine, viewLines } from './wording/report.js';
-import { SAVE_MANUAL, type SavedText, savedTextLines, saveText } from './wording/saved-text.js';
+import { type SavedText, savedTextLines, saveText } from './wording/saved-text.js';
 
 export const snapshot = defineAction({
   name: 'browser_snapshot',
@@ -13,11 +13,8 @@ export const snapshot = defineAction({
   manual: {
     about: 'It stops at about 2,500 tokens.',
     find: 'Text to search the whole page for',
-    selector: 'Only this part of the page',
-    cursor: 'Go on from an earlier reply',
     full: 'The whole page, up to 2 MB',
     controls: 'Only controls, with their rows and dialogs',
-    save: SAVE_MANUAL,
   },
   input: z.strictObject({
     find: z.string().max(1000).optional(),
@@ -60,9 +57,6 @@ export const read = defineAction({
   description: 'The page or a part as Markdown.',
   manual: {
     about: 'A long text comes in pages.',
-    selector: 'Only this part of the page',
-    cursor: 'Go on from an earlier reply',
-    save: SAVE_MANUAL,
   },
   input: z.strictObject({
     selector: selector.optional(),

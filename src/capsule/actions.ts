@@ -82,7 +82,6 @@ const replay = (engine: Engine): Action =>
       about: "The agent's tabs are left alone.",
       name: 'From `capsule_finish`',
       path: 'A file within the file roots',
-      against: 'The origin of [a new build](../guides/capsules.md#testing-a-new-build) of the front end',
       live: '[Patterns](../guides/capsules.md#--live) of what to fetch from the running app',
     },
     input: z.strictObject({
@@ -120,7 +119,6 @@ const open = (engine: Engine): Action =>
       name: 'From `capsule_finish`',
       path: 'A file within the file roots',
       step: 'Its number, from 0, or its label',
-      against: 'The origin of [a new build](../guides/capsules.md#testing-a-new-build) of the front end',
     },
     input: z.strictObject({
       name: name.optional(),

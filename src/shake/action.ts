@@ -16,7 +16,6 @@ export function shakeAction(engine: { readonly mayLaunch: boolean }): Action {
       about: '[Details](../guides/capsules.md#shake-finding-bugs-on-a-bad-network).',
       name: 'From `capsule_finish`',
       path: 'A file within the file roots',
-      against: 'The origin of [a new build](../guides/capsules.md#testing-a-new-build) of the front end',
     },
     input: z.strictObject({ name: text.optional(), path: text.optional(), against: text.optional() }),
     effect: 'act',

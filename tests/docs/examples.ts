@@ -178,9 +178,9 @@ export const EXAMPLES: Example[] = [
     slow: true,
     run: shellPrints(/"text":"Navigated to: \S+\/login/),
   },
-  { page: 'docs/guides/dev.md', has: 'tabwright dev', slow: true, run: shellPrints(/"ready":true/) },
+  { page: 'docs/guides/debugging.md', has: 'tabwright dev', slow: true, run: shellPrints(/"ready":true/) },
   {
-    page: 'docs/guides/dev.md',
+    page: 'docs/guides/debugging.md',
     has: '"processes"',
     // Running it would take MongoDB.
     async run(text, desk) {
@@ -226,7 +226,6 @@ export const EXAMPLES: Example[] = [
     },
   },
   { page: 'docs/guides/capsules.md', has: 'First divergence', notRun: 'It is a sample of output.' },
-  { page: 'docs/reference/capsules.md', has: 'First divergence', notRun: 'It is a sample of output.' },
   {
     page: 'docs/reference/capsules.md',
     has: '$ tabwright validate',
@@ -259,7 +258,6 @@ export const EXAMPLES: Example[] = [
     },
   },
   { page: 'docs/operating/install.md', has: '--browserbase', notRun: 'It needs a Browserbase account.' },
-  { page: 'docs/operating/install.md', has: 'test:long', notRun: 'It needs a Browserbase account.' },
   { page: 'docs/guides/own-chrome.md', has: 'mcp --extension', slow: true, run: shellPrints(/dist.extension/) },
   { page: 'docs/operating/relay.md', has: '--config', run: buildsExtension },
   { page: 'docs/operating/relay.md', has: 'relayUrl', run: buildsExtension },
@@ -331,14 +329,11 @@ export const EXAMPLES: Example[] = [
       expect(await desk.node(inSpace(`${text}console.log(result.completed);`))).toBe('true');
     },
   },
-  { page: 'docs/operating/relay.md', has: '--host 0.0.0.0', notRun: 'Tests listen on loopback only.' },
   {
     page: 'docs/operating/relay.md',
     has: 'authorization {',
     notRun: 'tests/cluster/operations.test.ts starts NATS on it.',
   },
-  { page: 'docs/operating/relay.md', has: '"level":"info"', notRun: 'It is a sample of output.' },
-  { page: 'docs/operating/relay.md', has: 'docker compose', notRun: 'It needs Docker.' },
   { page: 'docs/operating/relay.md', has: 'proxy_pass', notRun: 'It needs nginx.' },
   {
     page: 'docs/operating/relay.md',

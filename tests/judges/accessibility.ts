@@ -1,4 +1,14 @@
-/** Judges the full view by Chrome's accessibility tree. docs/reference/views.md lists where the two differ on purpose. */
+/**
+ * Judges the full view by Chrome's accessibility tree: each control that is in the tree and is drawn must be in the view
+ * with the same role, name and states. Frames from other sites are not judged. On purpose, the view has:
+ *
+ * - one `combobox` for a `select` and its options, and one line for a date, time or colour input or a player;
+ * - a `button` for a `summary`, and a `clickable` for an `a` with a listener and no `href`;
+ * - `[required]` for a `*` that a style sheet adds, and for an empty required field until the form is sent;
+ * - an editor's controls as part of its text;
+ * - no other field's value in a name, and any words or tooltip where the tree has no name;
+ * - a state that the page sets, even where ARIA has none for the role.
+ */
 import type { Agent } from '../support/mcp.js';
 import type { Inspector } from './inspector.js';
 

@@ -1,4 +1,8 @@
-/** Judges replies by the screen: each word is given a colour of its own, and screenshots are searched for it. */
+/**
+ * Judges replies by the screen: each word is given a colour of its own, and screenshots are searched for it. A painted
+ * word must be in the default view, the full view and the Markdown. A word that is told but not painted must appear once
+ * the others are hidden and the panes are scrolled to it.
+ */
 import { PNG } from 'pngjs';
 import type { Agent } from '../support/mcp.js';
 import type { Inspector } from './inspector.js';

@@ -5,7 +5,7 @@ import { isInterruption } from '../../browser/settling/settle.js';
 import { defineAction } from '../action.js';
 import { selector } from '../input.js';
 import { literal } from '../playwright.js';
-import { SAVE_MANUAL, type SavedText, savedTextLines, saveText } from '../wording/saved-text.js';
+import { type SavedText, savedTextLines, saveText } from '../wording/saved-text.js';
 
 function asExpression(script: string): string {
   const source = script.trim().replace(/;$/, '');
@@ -20,7 +20,6 @@ export const evaluate = defineAction({
     about: 'It does not wait for what the script starts.',
     script: 'An expression, statements or a function',
     selector: 'An element: the script is then a function, and is called with it',
-    save: SAVE_MANUAL,
   },
   input: z.strictObject({ script: z.string().min(1), selector: selector.optional(), save: z.boolean().optional() }),
   effect: 'act',

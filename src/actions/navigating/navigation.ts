@@ -12,7 +12,7 @@ import { addressWithSecrets } from '../fields/secrets.js';
 import { addressCode, args, literal, type PlaywrightCode } from '../playwright.js';
 import { arrival, changeLines } from '../wording/report.js';
 import { challengeAdvice } from './http-credentials.js';
-import { historyOf, RESUBMIT_MANUAL, refuseIfPosted, resubmit } from './resubmit.js';
+import { historyOf, refuseIfPosted, resubmit } from './resubmit.js';
 
 export interface Arrival extends Outcome {
   /** False if the page stayed, because a dialog asks first or the address was a download. */
@@ -98,7 +98,6 @@ export const navigate = defineAction({
   manual: {
     about: 'A 404 page opens, and its status is named.',
     url: 'The address, or the [path of a static page](../guides/debugging.md#static-pages)',
-    waitUntil: 'Wait for this state, in place of settling',
   },
   input: z.strictObject({ url: z.string().min(1).max(100_000), waitUntil }),
   effect: 'act',
@@ -140,7 +139,6 @@ function historyAction(direction: 'back' | 'forward'): Action<z.ZodObject, Arriv
   return defineAction({
     name: `browser_go_${direction}`,
     description: `Go ${direction}.`,
-    manual: { resubmit: RESUBMIT_MANUAL },
     input: z.strictObject({ resubmit }),
     effect: 'act',
     verdict: 'none',
@@ -185,7 +183,6 @@ export const goForward = historyAction('forward');
 export const reload = defineAction({
   name: 'browser_reload',
   description: 'Reload the page.',
-  manual: { waitUntil: 'Wait for this state, in place of settling', resubmit: RESUBMIT_MANUAL },
   input: z.strictObject({ waitUntil, resubmit }),
   effect: 'act',
   verdict: 'none',

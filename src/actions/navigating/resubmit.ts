@@ -5,7 +5,6 @@ import { TabwrightError } from '../../errors.js';
 
 /** The refusal names it, so it need cost no tokens until then. */
 export const resubmit = z.boolean().optional().meta({ unlisted: true });
-export const RESUBMIT_MANUAL = "Go ahead if the page is a form's answer, which may send the form again";
 
 /** The tab's history, once it is known which of its entries answer a form. */
 export async function historyOf(turn: TabCall): Promise<Protocol.Page.GetNavigationHistoryResponse> {

@@ -109,9 +109,6 @@ export const click = defineAction({
   name: 'browser_click',
   description: 'Click an element, or the point x,y.',
   manual: {
-    selector: 'The element',
-    x: 'With `y`, a point in place of `selector`',
-    y: 'With `x`',
     button: 'The mouse button (default: left)',
     count: '2 is a double click (default: 1)',
     modifiers: 'Keys to hold',
@@ -160,7 +157,6 @@ export const click = defineAction({
 export const hover = defineAction({
   name: 'browser_hover',
   description: 'Hover over an element, or the point x,y.',
-  manual: { selector: 'The element', x: 'With `y`, a point in place of `selector`', y: 'With `x`' },
   input: z.strictObject({ selector: selector.optional(), ...POINT }).refine(isElementOrPoint, ELEMENT_OR_POINT),
   effect: 'act',
   verdict: 'none',

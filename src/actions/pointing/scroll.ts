@@ -53,7 +53,6 @@ export const scroll = defineAction({
     direction: 'Which way (default: down)',
     pixels: 'How far (default: 300)',
     x: 'With `y`, where to turn the wheel',
-    y: 'With `x`',
   },
   input: z
     .strictObject({

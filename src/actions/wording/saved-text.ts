@@ -3,8 +3,6 @@ import type { Session } from '../../browser/session.js';
 import { saveFile } from '../../files/data-directory.js';
 import { generatedStem } from '../../files/names.js';
 
-export const SAVE_MANUAL = 'Write all of it to a file in the data directory, and reply with the path';
-
 export interface SavedText {
   path: string;
   chars: number;

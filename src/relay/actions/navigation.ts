@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Action, ActionContext } from '../../actions/action.js';
-import { RESUBMIT_MANUAL, resubmit } from '../../actions/navigating/resubmit.js';
+import { resubmit } from '../../actions/navigating/resubmit.js';
 import type { Session } from '../../browser/session.js';
 import { TabwrightError } from '../../errors.js';
 import { currentOf, perform, readTitle, relayAction, tabNumber } from './dialect.js';
@@ -28,7 +28,6 @@ function move(name: string, description: string, action: string): Action {
   return relayAction({
     name,
     description,
-    manual: { resubmit: RESUBMIT_MANUAL },
     input: z.object({ resubmit }),
     effect: 'act',
     run: (context, input) => perform(context, action, input),

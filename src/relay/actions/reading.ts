@@ -54,8 +54,6 @@ export const snapshot = relayAction({
   manual: {
     about: 'Gives `snapshot`, the view of `browser_snapshot`.',
     find: 'Text to search the whole page for',
-    selector: 'Only this part of the page',
-    cursor: 'Go on from an earlier reply',
     full: 'The whole page, up to 2 MB',
   },
   input: z.object({
