@@ -120,8 +120,8 @@ async function shellManifest() {
 
 async function toolCatalogue() {
   const { printed } = await printedBy(`import { toolOf } from './src/mcp/tools.ts';
-    import { createRuntime } from './src/runtime.ts';
-    const sets = Object.entries(createRuntime({ env: {} }).toolSets);
+    import { Runtime } from './src/runtime.ts';
+    const sets = Object.entries(new Runtime({ env: {} }).toolSets);
     console.log(JSON.stringify(Object.fromEntries(sets.map(([name, actions]) => [name, actions.map(toolOf)]))));`);
   return { path: join(dist, 'tools.json'), text: printed };
 }

@@ -4,7 +4,7 @@ import { extraActions } from './actions/extras/index.js';
 import { browserActions } from './actions/index.js';
 import { Runner } from './actions/run.js';
 import { within } from './async/waiting.js';
-import type { Browsers } from './browser/browsers.js';
+import { type BrowserOptions, Browsers } from './browser/browsers.js';
 import { loadPageScripts, type PageScripts } from './browser/page-scripts.js';
 import { Session } from './browser/session.js';
 import type { Source } from './browser/source.js';
@@ -25,6 +25,13 @@ export interface SessionOptions {
   rateLimit?: number | undefined;
 }
 
+export interface EngineOptions extends BrowserOptions {
+  /** Made earlier, so that a browser could start while the engine loaded. They replace the options for a browser. */
+  browsers?: Browsers;
+  /** Whether `capsule_replay` may launch the browser that it needs. By default it may. */
+  mayLaunch?: boolean | undefined;
+}
+
 const PROTECT_MS = 2000;
 const SESSIONS_CLOSE_MS = 3000;
 
@@ -33,6 +40,7 @@ export class Engine {
   readonly env: Env;
   readonly config: Config;
   readonly policy: Policy;
+  readonly mayLaunch: boolean;
   /** The actions, by the names that `--tools` takes. */
   readonly toolSets: Record<string, Action[]> = {
     browser: browserActions,
@@ -46,12 +54,13 @@ export class Engine {
   /** Read with the first session, since the build lists the actions before it has written these. */
   #scripts: PageScripts | undefined;
   readonly #sessions = new Set<Session>();
+  readonly #browsers: Browsers;
   readonly #pruner = new Pruner();
 
-  constructor(
-    private readonly browsers: Browsers,
-    readonly mayLaunch = true,
-  ) {
+  constructor(options: EngineOptions = {}) {
+    const { browsers = new Browsers(options), mayLaunch = true } = options;
+    this.#browsers = browsers;
+    this.mayLaunch = mayLaunch;
     this.env = browsers.env;
     this.config = browsers.config;
     this.policy = browsers.policy;
@@ -68,7 +77,7 @@ export class Engine {
         rateLimit: this.config.rateLimit ?? rateLimit,
       },
       policy: this.policy,
-      source: source ?? this.browsers.source(headless),
+      source: source ?? this.#browsers.source(headless),
       scripts: this.#scripts,
     });
     session.viewer = this.viewerOf?.(this, session);
@@ -91,7 +100,7 @@ export class Engine {
   async close(): Promise<void> {
     // A browser that has stopped answering must still be ended, or released.
     await within(SESSIONS_CLOSE_MS, Promise.all([...this.#sessions].map((session) => session.close())));
-    await this.browsers.close();
+    await this.#browsers.close();
     await within(SESSIONS_CLOSE_MS, this.#pruner.finished());
   }
 }

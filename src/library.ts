@@ -1,7 +1,7 @@
 /** The runtime as programs see it. Nothing of the engine shows through, so that the engine stays free to change. */
 import * as z from 'zod';
 import { viewerOnDemand } from './http/viewer/on-demand.js';
-import { createRuntime as createEngine } from './runtime.js';
+import { Runtime as Engine } from './runtime.js';
 
 export interface RuntimeOptions {
   /** The settings, by their variable names. By default, the process's environment. */
@@ -51,7 +51,7 @@ export interface Runtime {
 }
 
 export function createRuntime({ env, cwd, cdp, profile }: RuntimeOptions = {}): Runtime {
-  const engine = createEngine({ env, cwd, cdp, profile });
+  const engine = new Engine({ env, cwd, cdp, profile });
   engine.viewerOf = viewerOnDemand;
   return {
     actions: () =>

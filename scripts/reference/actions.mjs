@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { shellCommands } from '../../src/cli/shell/derive.ts';
 import { usageOf } from '../../src/cli/shell/help.ts';
-import { createRuntime } from '../../src/runtime.ts';
+import { Runtime } from '../../src/runtime.ts';
 import { code, entry, list, page, prose } from './markdown.mjs';
 
 /** Fields that mean the same in every action whose `manual` says nothing of them. */
@@ -66,7 +66,7 @@ function commonFields(actions) {
 }
 
 export function actionsPage() {
-  const { toolSets } = createRuntime({ env: {} });
+  const { toolSets } = new Runtime({ env: {} });
   const commands = new Map(shellCommands().map((command) => [command.action, command]));
   return page('Actions', [
     'Each action is an MCP tool, in the sets that `tabwright mcp --tools` takes. All but those of `relay` are also ' +

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { CdpError } from '../browser/cdp.js';
 import { settle } from '../browser/settling/settle.js';
 import { TabwrightError } from '../errors.js';
 import { defineAction } from './action.js';
@@ -48,10 +47,7 @@ export const dialog = defineAction({
     const open = tab?.dialog;
     if (!tab || !open) throw noDialog();
     const promptText = text === undefined ? open.defaultPrompt : promptAnswer(context, tab, { accept, text });
-    await tab.cdp.send('Page.handleJavaScriptDialog', { accept, promptText }).catch((error) => {
-      // Another call answered it first, or its page has gone.
-      throw error instanceof CdpError && !tab.cdp.closed ? noDialog() : error;
-    });
+    if (!(await tab.answerDialog(accept, promptText))) throw noDialog();
     const turn = await context.turn(tab);
     return { ...(await settle(turn)), summary: `${accept ? 'Accepted' : 'Dismissed'} the ${open.type} dialog` };
   },

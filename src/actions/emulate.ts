@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { emulate as apply, type Emulation, NETWORKS, type Permissions } from '../browser/emulation.js';
+import { type Emulation, type Permissions, throttlingCommands } from '../browser/emulation.js';
 import { playwrightData } from '../browser/playwright-data.js';
 import type { Session } from '../browser/session.js';
 import { beginTracking, settle } from '../browser/settling/settle.js';
@@ -74,7 +74,7 @@ function networkNamed(given: unknown): unknown {
 }
 
 /** Playwright has no words of its own for these. */
-function cdpCode(method: string, params: object): string {
+function cdpCode([method, params]: [string, object]): string {
   return `await (await context.newCDPSession(page)).send(${literal(method)}, ${literal(params)});`;
 }
 
@@ -168,8 +168,7 @@ export const emulate = defineAction({
         ...(colorScheme || motion
           ? [`await page.emulateMedia(${literal({ colorScheme, reducedMotion: motion })});`]
           : []),
-        ...(network ? [cdpCode('Network.emulateNetworkConditions', { offline: false, ...NETWORKS[network] })] : []),
-        ...(cpu ? [cdpCode('Emulation.setCPUThrottlingRate', { rate: cpu })] : []),
+        ...throttlingCommands({ network, cpu }).map(cdpCode),
         ...(headers ? [headersCode(headers, code)] : []),
         ...(offline === undefined ? [] : [`await context.setOffline(${offline});`]),
       ];
@@ -198,11 +197,7 @@ export const emulate = defineAction({
     if (permissions || input.geolocation)
       emulation.permissions = permissionsOf(session, turn.tab, permissions, input.geolocation !== undefined);
     beginTracking(turn);
-    await turn.guard(
-      Promise.all(
-        session.tabs.flatMap((tab) => [...tab.processes].map((cdp) => apply(cdp, emulation, cdp === tab.cdp))),
-      ),
-    );
+    await turn.guard(Promise.all(session.tabs.map((tab) => tab.emulate(emulation))));
     session.emulation = emulation;
     if (credentials && kept?.origin) await turn.guard(session.gate.signIn(kept.origin, credentials));
     if (sent) await turn.guard(session.gate.addHeaders(sent));

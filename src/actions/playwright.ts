@@ -7,7 +7,6 @@ export interface Support {
   setUp?: string[];
   /** Functions at the end of the file. */
   functions?: string;
-  needs?: Support[];
 }
 
 /** The test that a step is being written into. `page`, `context`, `expect` and `devices` are in scope. */

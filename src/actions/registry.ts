@@ -29,10 +29,6 @@ export class ActionRegistry {
         this.#byName.set(name, action);
   }
 
-  all(): Action[] {
-    return [...new Set(this.#byName.values())];
-  }
-
   /** By its name, its short name or an alias. */
   get(name: string): Action | undefined {
     return this.#byName.get(name);

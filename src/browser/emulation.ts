@@ -70,6 +70,14 @@ export async function emulate(cdp: CdpSession, emulation: Emulation, isTop: bool
   ]);
 }
 
+/** For an exported test, since Playwright can throttle only by sending these itself. */
+export function throttlingCommands({ network, cpu }: Pick<Emulation, 'network' | 'cpu'>): [string, object][] {
+  const commands: [string, object][] = [];
+  if (network) commands.push(['Network.emulateNetworkConditions', { offline: false, ...NETWORKS[network] }]);
+  if (cpu) commands.push(['Emulation.setCPUThrottlingRate', { rate: cpu }]);
+  return commands;
+}
+
 function unlessAlreadySet(error: Error): void {
   if (!error.message.includes('already in effect')) throw error;
 }

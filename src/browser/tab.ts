@@ -1,7 +1,7 @@
 import type { PageEvent } from '../protocol/journal.js';
-import { AGENT_WORLD } from '../protocol/page.js';
+import { AGENT_WORLD, MUTATION_BINDING } from '../protocol/page.js';
 import { shorten } from '../protocol/text.js';
-import { type CdpSession, ignoreGone } from './cdp.js';
+import { CdpError, type CdpSession, ignoreGone } from './cdp.js';
 import { ConsoleLog } from './console.js';
 import { type Emulation, emulate } from './emulation.js';
 import { Frames } from './frames.js';
@@ -115,6 +115,33 @@ export class Tab {
 
   get url(): string {
     return this.frames.main.url || this.target.url || 'about:blank';
+  }
+
+  /** Resolves to false if another call answered it first, or its page has gone. */
+  async answerDialog(accept: boolean, promptText?: string): Promise<boolean> {
+    try {
+      await this.cdp.send('Page.handleJavaScriptDialog', { accept, promptText });
+      return true;
+    } catch (error) {
+      if (error instanceof CdpError && !this.cdp.closed) return false;
+      throw error;
+    }
+  }
+
+  async emulate(emulation: Emulation): Promise<void> {
+    await Promise.all([...this.processes].map((cdp) => emulate(cdp, emulation, cdp === this.cdp)));
+  }
+
+  /** Mutations are too many to journal always, so pages report them only while `stop` has not aborted. */
+  async watchMutations(hear: (detail: string) => void, stop: AbortSignal): Promise<void> {
+    const { cdp } = this;
+    const name = MUTATION_BINDING;
+    const unlisten = cdp.on('Runtime.bindingCalled', (call) => call.name === name && hear(call.payload));
+    stop.addEventListener('abort', () => {
+      unlisten();
+      cdp.send('Runtime.removeBinding', { name }).catch(ignoreGone);
+    });
+    await cdp.send('Runtime.addBinding', { name, executionContextName: AGENT_WORLD }).catch(ignoreGone);
   }
 
   /** Sets up each of the tab's processes, now and later. */

@@ -14,7 +14,7 @@ import { datedStem } from '../files/names.js';
 import { checkWritable } from '../files.js';
 import type { ScenarioRun, StepResult } from '../protocol/saved-work/scenario-result.js';
 import { printable } from '../protocol/text.js';
-import { createRuntime, type Runtime } from '../runtime.js';
+import { Runtime } from '../runtime.js';
 import { stepHook } from '../testing/run-scenario.js';
 import { MAX_STEPS } from '../testing/scenario.js';
 import { planSuite, runInput } from '../testing/suite/plan.js';
@@ -89,7 +89,7 @@ async function outputPath(given: string | undefined, dataDir: string): Promise<s
 export async function capture(flags: CaptureFlags): Promise<number> {
   const env = { ...process.env, BROWSER_RATE_LIMIT: process.env.BROWSER_RATE_LIMIT?.trim() || '0' };
   const source = flags.browserbase ? browserbaseSource(loadConfig(env, process.cwd()), env) : undefined;
-  const runtime = createRuntime({ env, source });
+  const runtime = new Runtime({ env, source });
   const record = await chooseRecorder(runtime, flags);
   const path = await outputPath(flags.output, runtime.config.dataDir);
   return interruptible('The capture', async (signal) => {

@@ -11,7 +11,7 @@ import { v1Mount } from '../http/v1/index.js';
 import { loadSessionLimits, ServedSessions } from '../http/v1/sessions.js';
 import { viewerPageMount } from '../http/viewer/page.js';
 import { loadAccess } from '../policy/address.js';
-import { createRuntime } from '../runtime.js';
+import { Runtime } from '../runtime.js';
 import { CONFIG_FILE, type DevConfig, readDevConfig } from '../stack/config-file.js';
 import { parseServers } from '../stack/parse/parse-servers.js';
 import { LOOPBACK, requireFreePort } from '../stack/probes.js';
@@ -56,7 +56,7 @@ export async function dev({ config: file, preset, port, headed }: DevOptions): P
 
   const log = (line: string): void => console.log(line);
   const readiness = new Readiness();
-  const runtime = createRuntime({ env });
+  const runtime = new Runtime({ env });
   const fail = (error: unknown): void => {
     if (isEnding) return;
     console.error(`tabwright: ${messageOf(error)}`);

@@ -5,9 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { findBrowser } from '../browser/sources/executable.js';
 import { version } from '../package.js';
-import { createRuntime } from '../runtime.js';
+import { Runtime } from '../runtime.js';
 
-type Runtime = ReturnType<typeof createRuntime>;
 type Finding = { ok: true; detail: string } | { ok: false; detail: string; remedy?: string };
 
 const PAGE_TITLE = 'Tabwright doctor';
@@ -24,7 +23,7 @@ export async function doctor(): Promise<number> {
 async function checkRuntime(): Promise<boolean> {
   let runtime: Runtime;
   try {
-    runtime = createRuntime();
+    runtime = new Runtime();
   } catch (error) {
     return report('Settings', fault(error));
   }

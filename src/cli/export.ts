@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { loadConfig } from '../config.js';
 import { TabwrightError } from '../errors.js';
 import { writeAtomically } from '../files.js';
-import { createRuntime } from '../runtime.js';
+import { Runtime } from '../runtime.js';
 import { type ExportFormat, exportRecording } from '../testing/recording/export.js';
 import { findRecording, listRecordings, type Recording, readRecording } from '../testing/recording/recording.js';
 
@@ -34,7 +34,7 @@ export async function exportCommand(
   const { text, warnings } = exportRecording(
     await recordingNamed(wanted),
     format ?? implied,
-    createRuntime({ env: {} }).runner.actions,
+    new Runtime({ env: {} }).runner.actions,
   );
   if (output && existsSync(output) && !force)
     throw new TabwrightError('BAD_INPUT', `${output} exists.`, 'Add --force to replace it.');

@@ -38,9 +38,10 @@ async function started<Kind extends Engine>(loading: Promise<Kind>): Promise<Run
   return { runtime, session: runtime.openSession() };
 }
 
-const loadEngine = async (browsers: Browsers): Promise<Engine> => new (await import('../engine.js')).Engine(browsers);
+const loadEngine = async (browsers: Browsers): Promise<Engine> =>
+  new (await import('../engine.js')).Engine({ browsers });
 const loadRuntime = async (browsers: Browsers): Promise<Runtime> =>
-  new (await import('../runtime.js')).Runtime(browsers);
+  new (await import('../runtime.js')).Runtime({ browsers });
 
 async function hostedSource(): Promise<Source> {
   const { browserbaseSource } = await import('../browser/sources/browserbase.js');

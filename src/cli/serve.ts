@@ -13,7 +13,7 @@ import { viewerPageMount } from '../http/viewer/page.js';
 import { toolsIn } from '../mcp/catalogue.js';
 import { loadAccess } from '../policy/address.js';
 import { loadRelaySettings } from '../relay/settings.js';
-import { createRuntime } from '../runtime.js';
+import { Runtime } from '../runtime.js';
 import { exitAfter } from './lifetime.js';
 import { readServeConfig } from './serve-config.js';
 
@@ -42,7 +42,7 @@ export async function serve({ port, host, allowLaunch, cdp, profile, config, whi
   const flags = readVariables(Flags, { '--port': port, '--host': host });
   const access = loadAccess(env, { port: flags['--port'], host: flags['--host'] });
   const mayLaunch = !access.exposed || Boolean(allowLaunch);
-  const runtime = createRuntime({ cdp, profile, mayLaunch, source: mayLaunch || cdp ? undefined : refusingSource() });
+  const runtime = new Runtime({ cdp, profile, mayLaunch, source: mayLaunch || cdp ? undefined : refusingSource() });
   const sessions = new ServedSessions(runtime, loadSessionLimits(env));
   const mounts = [
     viewerPageMount(access),

@@ -5,7 +5,7 @@ import { v1Mount } from '../http/v1/index.js';
 import { openInBrowser } from '../http/viewer/open-in-browser.js';
 import { viewerPageMount } from '../http/viewer/page.js';
 import { loadAccess } from '../policy/address.js';
-import { createRuntime } from '../runtime.js';
+import { Runtime } from '../runtime.js';
 import { exitAfter } from './lifetime.js';
 
 /** Without a path, it shows the data directory that the other commands use here. */
@@ -13,7 +13,7 @@ export async function show(path: string | undefined, { open }: { open: boolean }
   const found = path === undefined ? undefined : await identify(path);
   const opened = found && 'kind' in found ? found : undefined;
   const place = found && 'dataDir' in found ? { BROWSER_SESSIONS_DIR: found.dataDir } : {};
-  const runtime = createRuntime({ env: { ...process.env, ...place } });
+  const runtime = new Runtime({ env: { ...process.env, ...place } });
   // A damaged file is told here, rather than on a page.
   const item = opened && (await new SavedStore(runtime.config.dataDir, opened).read(opened.kind, OPENED_ID));
   for (const file of item?.damagedFiles ?? []) console.error(`Damaged, and not shown: ${file}`);

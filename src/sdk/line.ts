@@ -35,8 +35,8 @@ export function openLine(env: Env, identity: Identity): { call: Call; close(): v
   let client: Promise<SpacesClient> | undefined;
   let closed = false;
   const start = async (): Promise<SpacesClient> => {
-    const [{ createRuntime }, spaces] = await Promise.all([import('../runtime.js'), import('../spaces/client.js')]);
-    return new spaces.SpacesClient(createRuntime({ env }), identity);
+    const [{ Runtime }, spaces] = await Promise.all([import('../runtime.js'), import('../spaces/client.js')]);
+    return new spaces.SpacesClient(new Runtime({ env }), identity);
   };
   return {
     async call(name, fields, signal) {

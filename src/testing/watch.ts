@@ -1,12 +1,12 @@
+import { setMaxListeners } from 'node:events';
 import * as z from 'zod';
 import { defineAction, NOT_REPLAYED } from '../actions/action.js';
 import { urlMatches } from '../actions/wait.js';
-import { ignoreGone } from '../browser/cdp.js';
 import type { Session } from '../browser/session.js';
 import type { Tab } from '../browser/tab.js';
 import { TabwrightError } from '../errors.js';
 import type { JournalEntry } from '../protocol/journal.js';
-import { AGENT_WORLD, MUTATION_BINDING, MUTATIONS_KEPT } from '../protocol/page.js';
+import { MUTATIONS_KEPT } from '../protocol/page.js';
 import { estimateTokens, quote, shorten, VIEW_BUDGET } from '../protocol/text.js';
 
 const SHOWN_OF_EACH_TYPE = 50;
@@ -29,7 +29,7 @@ interface Seen {
 interface Watch {
   events: Seen[];
   dropped: number;
-  stops: (() => void)[];
+  stop: AbortController;
 }
 
 const watching = (): { now?: Watch | undefined } => ({});
@@ -56,21 +56,11 @@ function seenIn(entry: JournalEntry, urlPattern: string): Seen | undefined {
   }
 }
 
-/** Mutations are too many to journal always, so pages report them only through this binding. */
-async function bindMutations({ cdp }: Tab, watch: Watch, keep: (detail: string) => void): Promise<void> {
-  const name = MUTATION_BINDING;
-  watch.stops.push(
-    cdp.on('Runtime.bindingCalled', (call) => call.name === name && keep(call.payload)),
-    () => void cdp.send('Runtime.removeBinding', { name }).catch(ignoreGone),
-  );
-  await cdp.send('Runtime.addBinding', { name, executionContextName: AGENT_WORLD }).catch(ignoreGone);
-}
-
 function endWatch(session: Session): Watch | undefined {
   const state = session.state(watching);
   const watch = state.now;
   state.now = undefined;
-  for (const stop of watch?.stops ?? []) stop();
+  watch?.stop.abort();
   return watch;
 }
 
@@ -93,22 +83,29 @@ export const watchEvents = defineAction({
   async run(context, { events, urlPattern = '', maxEvents = 1000 }) {
     const { session } = context;
     endWatch(session);
-    const watch: Watch = { events: [], dropped: 0, stops: [] };
+    const watch: Watch = { events: [], dropped: 0, stop: new AbortController() };
+    const { signal } = watch.stop;
+    // Each tab listens.
+    setMaxListeners(0, signal);
     session.state(watching).now = watch;
     const keep = (seen: Seen | undefined): void => {
       if (!seen || !events.includes(seen.type)) return;
       if (watch.events.length < maxEvents) watch.events.push(seen);
       else watch.dropped++;
     };
-    watch.stops.push(session.journal.subscribe((entry) => keep(seenIn(entry, urlPattern))));
+    signal.addEventListener(
+      'abort',
+      session.journal.subscribe((entry) => keep(seenIn(entry, urlPattern))),
+    );
     if (!events.includes('dom:mutation')) return { events };
 
     let mutations = 0;
     const bind = (tab: Tab): Promise<void> =>
-      bindMutations(tab, watch, (detail) => {
+      tab.watchMutations((detail) => {
         if (++mutations <= MUTATIONS_KEPT) keep({ type: 'dom:mutation', detail: quote(session.redactor.text(detail)) });
-      });
-    watch.stops.push(
+      }, signal);
+    signal.addEventListener(
+      'abort',
       session.journal.subscribe((entry) => {
         if (entry.kind !== 'tab' || (entry.change !== 'opened' && entry.change !== 'popup')) return;
         const tab = session.tabs.find(({ id }) => id === entry.tab);

@@ -4,14 +4,14 @@ import { Script } from 'node:vm';
 import { beforeAll, describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { selector } from '../../src/actions/input.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { stepActions } from '../../src/testing/steps.js';
 import { putFile } from '../support/folders.js';
 import { captured, textOf, useAgent } from '../support/mcp.js';
 import { useSite } from '../support/site.js';
 import { SAMPLE_PAGE, samples } from './samples.js';
 
-const { relay: _, spaces: __, ...sets } = createRuntime({ env: {} }).toolSets;
+const { relay: _, spaces: __, ...sets } = new Runtime({ env: {} }).toolSets;
 /** One that waits for a person goes through a batch and an export in tests/viewer/help.test.ts. */
 const ACTIONS = [...Object.values(sets).flat(), ...stepActions].filter(({ handsOver }) => !handsOver);
 const getAgent = useAgent(() => ({

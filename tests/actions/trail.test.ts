@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { testFolder } from '../support/folders.js';
 import { serverEnv } from '../support/mcp.js';
 import { useSite } from '../support/site.js';
@@ -12,7 +12,7 @@ test.each([
   ['always', [true, true, true, false]],
   ['on-change', [true, false, true, false]],
 ])('%s decides which actions have a picture in their reply and journal entry', async (mode, expected) => {
-  const runtime = createRuntime({ env: serverEnv({ BROWSER_SCREENSHOT_ON_ACTION: mode }), cwd: testFolder() });
+  const runtime = new Runtime({ env: serverEnv({ BROWSER_SCREENSHOT_ON_ACTION: mode }), cwd: testFolder() });
   onTestFinished(() => runtime.close());
   const session = runtime.openSession();
   await runtime.run(session, 'browser_navigate', { url: site.page('<p>Idle</p><p onclick="this.remove()">Drop</p>') });

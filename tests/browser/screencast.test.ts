@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { screencastOf } from '../../src/browser/person/screencast.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { testFolder } from '../support/folders.js';
 import { serverEnv } from '../support/mcp.js';
 
@@ -9,7 +9,7 @@ const ANIMATE = `(async () => {
 })()`;
 
 test('the screencast is paced, and runs only while it is watched', async () => {
-  const runtime = createRuntime({ env: serverEnv(), cwd: testFolder() });
+  const runtime = new Runtime({ env: serverEnv(), cwd: testFolder() });
   onTestFinished(() => runtime.close());
   const session = runtime.openSession();
   const { cdp } = await session.openTab();

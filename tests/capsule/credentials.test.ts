@@ -3,7 +3,7 @@ import { afterAll, expect, test } from 'vitest';
 import { Capture, type CaptureOptions } from '../../src/capsule/capture/capture.js';
 import { unpackCapsule } from '../../src/capsule/file/archive.js';
 import type { CapsuleArchive } from '../../src/capsule/file/format.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { makeFolder, removeFolder } from '../support/folders.js';
 import { serverEnv } from '../support/mcp.js';
 import { useSite } from '../support/site.js';
@@ -12,7 +12,7 @@ import { type Act, seenAt, useRoundTrips } from './round-trip.js';
 const site = useSite();
 const { replay } = useRoundTrips();
 const folder = makeFolder();
-const runtime = createRuntime({ env: serverEnv({ BROWSER_SESSIONS_DIR: folder }) });
+const runtime = new Runtime({ env: serverEnv({ BROWSER_SESSIONS_DIR: folder }) });
 afterAll(() => runtime.close().then(() => removeFolder(folder)));
 
 const SESSION = 'f3a9c1d27be84a60';

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Capture } from '../../src/capsule/capture/capture.js';
 import { packCapsule, unpackCapsule } from '../../src/capsule/file/archive.js';
 import { Replay } from '../../src/capsule/replay/replay.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { makeFolder, removeFolder } from '../support/folders.js';
 import { useSite } from '../support/site.js';
 
@@ -25,10 +25,10 @@ export const PASSWORDS = [
 export function passwordTests(passwords: typeof PASSWORDS): void {
   const site = useSite();
   const folder = makeFolder();
-  const recorder = createRuntime({
+  const recorder = new Runtime({
     env: { BROWSER_SESSIONS_DIR: folder, BROWSER_SECRET_LOGIN: STORED, BROWSER_SECRET_KEY: UNTYPED },
   });
-  const player = createRuntime({ env: { BROWSER_SESSIONS_DIR: folder } });
+  const player = new Runtime({ env: { BROWSER_SESSIONS_DIR: folder } });
   let url = '';
 
   beforeAll(() => {

@@ -2,7 +2,7 @@ import { afterAll } from 'vitest';
 import { Capture, type CaptureOptions } from '../../src/capsule/capture/capture.js';
 import type { CapsuleArchive } from '../../src/capsule/file/format.js';
 import { Replay } from '../../src/capsule/replay/replay.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { makeFolder, removeFolder } from '../support/folders.js';
 
 export type Act = { action: string } & Record<string, unknown>;
@@ -10,7 +10,7 @@ export type Act = { action: string } & Record<string, unknown>;
 /** Captures and replays in fresh sessions of one browser, which lasts as long as the enclosing suite. */
 export function useRoundTrips() {
   const folder = makeFolder();
-  const runtime = createRuntime({
+  const runtime = new Runtime({
     env: { ...process.env, BROWSER_SESSIONS_DIR: folder, BROWSER_RATE_LIMIT: '0' },
   });
   afterAll(() => runtime.close().then(() => removeFolder(folder)));

@@ -2,20 +2,20 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Capture } from '../../src/capsule/capture/capture.js';
 import type { CapsuleArchive, InitialState } from '../../src/capsule/file/format.js';
 import { Replay } from '../../src/capsule/replay/replay.js';
-import { createRuntime, type RuntimeOptions } from '../../src/runtime.js';
+import type { RuntimeOptions } from '../../src/runtime.js';
 import { makeFolder, removeFolder, testFolder } from '../support/folders.js';
 import { serverEnv } from '../support/mcp.js';
 import { Site, useSite } from '../support/site.js';
 
 const site = useSite();
 const cwd = makeFolder();
-const runtime = createRuntime({ cwd, env: serverEnv() });
+const runtime = new Runtime({ cwd, env: serverEnv() });
 afterAll(() => runtime.close().then(() => removeFolder(cwd)));
 
 type Session = ReturnType<typeof runtime.openSession>;
 
 function testSession(options?: RuntimeOptions): Session {
-  const own = options && createRuntime({ cwd, env: serverEnv(), ...options });
+  const own = options && new Runtime({ cwd, env: serverEnv(), ...options });
   const session = (own ?? runtime).openSession();
   onTestFinished(() => (own ?? session).close());
   return session;
@@ -194,7 +194,7 @@ test('a session that has opened nothing loads only the start URL', async () => {
 
 test("a profile gives the start URL's state before anything is opened, and no other site's cookies", async () => {
   const profile = testFolder();
-  const earlier = createRuntime({ cwd, env: serverEnv(), profile });
+  const earlier = new Runtime({ cwd, env: serverEnv(), profile });
   onTestFinished(() => earlier.close());
   const first = earlier.openSession();
   const signIn = scripted(

@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { shellCommands } from '../../src/cli/shell/derive.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { makeFolder, putFile, removeFolder, testFolder } from '../support/folders.js';
 import { BIN, refOf, type ServerOptions, serverEnv } from '../support/mcp.js';
 import { useSite } from '../support/site.js';
@@ -86,7 +86,7 @@ describe('commands', () => {
 
   test('every action has a command with an example', () => {
     const commands = shellCommands();
-    for (const { name } of createRuntime({ env: {} }).actions)
+    for (const { name } of new Runtime({ env: {} }).actions)
       expect(commands).toContainEqual(
         expect.objectContaining({ action: name, examples: expect.arrayContaining([expect.any(String)]) }),
       );

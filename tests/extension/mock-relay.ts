@@ -8,7 +8,7 @@ import { errorText } from '../../src/actions/wording/error-text.js';
 import type { Transport } from '../../src/browser/cdp.js';
 import { extensionSource } from '../../src/browser/sources/extension.js';
 import { type CdpMessage, type RelayFrame, TOKEN_PROTOCOL_PREFIX } from '../../src/protocol/relay.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { UserKey } from '../../src/user/key.js';
 import { testFolder } from '../support/folders.js';
 
@@ -74,7 +74,7 @@ export class MockRelay {
       (replies.get(message.id) ?? transport.onmessage)?.(message);
     });
     const env = { BROWSER_RATE_LIMIT: '0', BROWSER_SESSIONS_DIR: testFolder(), BROWSER_TIMEOUT: '8000', ...settings };
-    const runtime = createRuntime({ env, source: extensionSource(async () => transport) });
+    const runtime = new Runtime({ env, source: extensionSource(async () => transport) });
     const session = runtime.openSession();
     onTestFinished(async () => {
       // Tabs that were left open would be handed to the next test's agent.

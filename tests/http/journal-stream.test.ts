@@ -1,13 +1,13 @@
 import type { ServerResponse } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { streamJournal } from '../../src/http/v1/journal-stream.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { useSite } from '../support/site.js';
 
 const site = useSite();
 
 test('a reader that falls behind costs no memory, and is told what it missed', async () => {
-  const runtime = createRuntime({ env: {} });
+  const runtime = new Runtime({ env: {} });
   onTestFinished(() => runtime.close());
   const session = runtime.openSession();
   let stream: ServerResponse | undefined;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { putFile, testFolder } from '../support/folders.js';
 import { serverEnv, testAgent } from '../support/mcp.js';
 import { unusedPort } from '../support/own-chrome.js';
@@ -46,7 +46,7 @@ test.runIf(process.platform === 'linux')('a headed browser shows the request in 
   const display = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp'], { stdio: ['ignore', 'pipe', 'ignore'] });
   onTestFinished(() => void display.kill());
   vi.stubEnv('DISPLAY', `:${String((await once(display.stdout, 'data'))[0]).trim()}`);
-  const runtime = createRuntime({ env: serverEnv(), cwd: testFolder() });
+  const runtime = new Runtime({ env: serverEnv(), cwd: testFolder() });
   onTestFinished(() => runtime.close());
   const session = runtime.openSession({ headless: false });
   await runtime.run(session, 'browser_navigate', { url: site.page('<title>Desk</title>') });

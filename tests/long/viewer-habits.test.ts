@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startViewer } from '../../src/http/viewer/start.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { type Served, startServe } from '../support/serve.js';
 import { useViewer } from '../viewer/support.js';
 
@@ -33,7 +33,7 @@ test('the theme follows the system until one is chosen, which outlasts a reload'
 });
 
 test('a server that runs no actions does not advise sending it one', async () => {
-  const runtime = createRuntime();
+  const runtime = new Runtime();
   const viewer = await startViewer({ runtime });
   onTestFinished(() => viewer.close().finally(() => runtime.close()));
   const { page } = await view(viewer.url);

@@ -1,11 +1,11 @@
 /** One tool that breaks a vendor's rule makes that vendor refuse the whole request. */
 import { expect, test } from 'vitest';
 import { toolOf } from '../../src/mcp/tools.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { textOf, useAgent } from '../support/mcp.js';
 
 const getAgent = useAgent();
-const TOOLS = [...new Set(createRuntime({ env: {} }).actions)].map(toolOf);
+const TOOLS = [...new Set(new Runtime({ env: {} }).actions)].map(toolOf);
 /** Gemini's subset of OpenAPI, and `additionalProperties`, which it takes in `parametersJsonSchema`. */
 const KEYWORDS = 'type description enum items properties required anyOf default additionalProperties'.split(' ');
 

@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Session } from '../../src/browser/session.js';
-import type { Runtime } from '../../src/runtime.js';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { pageOperations, spaceErrorCode } from '../../src/spaces/page/index.js';
 import type { PageInputs, PageOperation, PageResults, Step } from '../../src/spaces/page/types.js';
 import { makeFolder, removeFolder } from '../support/folders.js';
@@ -14,7 +13,7 @@ let runtime: Runtime;
 let session: Session;
 
 beforeAll(() => {
-  runtime = createRuntime({ env: serverEnv(), cwd });
+  runtime = new Runtime({ env: serverEnv(), cwd });
   session = runtime.openSession();
 });
 afterAll(async () => {

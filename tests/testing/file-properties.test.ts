@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Script } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { exportRecording } from '../../src/testing/recording/export.js';
 import { readRecording } from '../../src/testing/recording/recording.js';
 import { readScenarioFile } from '../../src/testing/scenario.js';
@@ -39,7 +39,7 @@ const recording = (words = 'Ada') => ({
 
 function useFile() {
   const cwd = testFolder();
-  const { runner } = createRuntime({ env: {}, cwd });
+  const { runner } = new Runtime({ env: {}, cwd });
   const path = join(cwd, 'a.json');
   const saved = (content: unknown): string => {
     writeFileSync(path, Buffer.isBuffer(content) ? content : JSON.stringify(content));

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { exportRecording } from '../../src/testing/recording/export.js';
 import { readRecording } from '../../src/testing/recording/recording.js';
 
@@ -8,7 +8,7 @@ test('a recording made by 0.1.0 opens with its verdicts, and exports what it che
   const recording = await readRecording(fileURLToPath(new URL('../released/recording/session.json', import.meta.url)));
   expect(recording.actions).toHaveLength(9);
   expect(recording.actions.filter(({ passed }) => passed === false).map(({ index }) => index)).toEqual([7]);
-  const { text, warnings } = exportRecording(recording, 'scenario', createRuntime({ env: {} }).runner.actions);
+  const { text, warnings } = exportRecording(recording, 'scenario', new Runtime({ env: {} }).runner.actions);
   expect(JSON.parse(text).steps).toMatchObject([
     { action: 'browser_navigate', url: '/orders' },
     { action: 'visual_compare', name: 'orders', fullPage: true, masks: ['#out'] },

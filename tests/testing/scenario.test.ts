@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { readScenarioFile, type Scenario } from '../../src/testing/scenario.js';
 import { makeFolder, removeFolder } from '../support/folders.js';
 
 function read(content: string | Buffer): Promise<Scenario> {
   const cwd = makeFolder();
   onTestFinished(() => removeFolder(cwd));
-  const { runner } = createRuntime({ env: {}, cwd });
+  const { runner } = new Runtime({ env: {}, cwd });
   writeFileSync(join(cwd, 'a.json'), content);
   return readScenarioFile(join(cwd, 'a.json'), runner.actions);
 }

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createRuntime } from '../../src/runtime.js';
+import { Runtime } from '../../src/runtime.js';
 import { readRecording } from '../../src/testing/recording/recording.js';
 import { planSuite } from '../../src/testing/suite/plan.js';
 import { putFile, testFolder } from '../support/folders.js';
@@ -13,7 +13,7 @@ function plan(files: Record<string, object>, options = {}, paths = ['.']) {
   mkdirSync(join(cwd, 'shared'));
   for (const [path, fields] of Object.entries(files))
     putFile(cwd, path, JSON.stringify({ name: basename(path, '.json'), steps: [go('http://localhost/')], ...fields }));
-  const { config, runner } = createRuntime({ env: {}, cwd });
+  const { config, runner } = new Runtime({ env: {}, cwd });
   const given = paths.map((path) => join(cwd, path));
   return planSuite(given, { config, actions: runner.actions, baseUrl: undefined, ...options });
 }

@@ -2,7 +2,7 @@
 
 import { pause } from '../../async/waiting.js';
 import type { Frame } from '../../browser/frames.js';
-import { chord, goToEnd, keystrokes, selectAll, sendKeys } from '../../browser/input/keyboard.js';
+import { chord, goToEnd, insertText, keystrokes, selectAll, sendKeys } from '../../browser/input/keyboard.js';
 import type { TabCall } from '../../browser/tab-call.js';
 import type { Field, Place } from '../../protocol/page.js';
 
@@ -50,7 +50,7 @@ async function stream(turn: TabCall, entry: Entry): Promise<void> {
     const isInserted = entry.field.entry === 'terminal' && (piece.length > MOST_KEYS || /[^ -~]/.test(piece));
     if (/^[\r\n\t]/.test(piece)) await sendKeys(turn, chord(piece === '\t' ? 'Tab' : 'Enter'));
     else if (entry.delay) await oneByOne(turn, entry, piece);
-    else if (isInserted) await turn.send('Input.insertText', { text: piece });
+    else if (isInserted) await insertText(turn, piece);
     else await sendKeys(turn, keystrokes(piece));
   }
 }
@@ -78,7 +78,7 @@ export async function enter(turn: TabCall, entry: Entry): Promise<void> {
   if (isPasted) {
     await sendKeys(turn, clear);
     const isTaken = isDrawn && (await turn.call(frame, 'paste', text));
-    if (!isTaken) await turn.send('Input.insertText', { text });
+    if (!isTaken) await insertText(turn, text);
   } else if (field.narrow || delay || mayBeMasked(text)) {
     await sendKeys(turn, clear);
     await oneByOne(turn, entry, text);

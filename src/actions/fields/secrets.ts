@@ -3,7 +3,7 @@
 import type { Frame } from '../../browser/frames.js';
 import { chord } from '../../browser/input/keyboard.js';
 import { look } from '../../browser/person/observer.js';
-import { fromChild } from '../../browser/reading/snapshots.js';
+import { fromChild, inEachFrame } from '../../browser/reading/snapshots.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
 import type { TabCall } from '../../browser/tab-call.js';
@@ -74,11 +74,7 @@ async function refuseKeysIn(turn: TabCall, frames: Frame[]): Promise<void> {
 }
 
 async function focusedSecret(turn: TabCall): Promise<FocusedSecret | undefined> {
-  const reads = turn.tab.frames.all().map((frame) => {
-    const read = turn.call(frame, 'focusedSecret');
-    return frame.parent ? fromChild(read) : read;
-  });
-  return (await Promise.all(reads)).find(Boolean);
+  return (await inEachFrame(turn, (frame) => turn.call(frame, 'focusedSecret'))).find(Boolean);
 }
 
 /** A secret that is entered a part at a time. */

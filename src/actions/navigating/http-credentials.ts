@@ -19,12 +19,6 @@ export const HttpCredentials = z.strictObject({
 
 type Given = z.output<typeof HttpCredentials>;
 
-export function challengeAdvice(origin: string, wasAnswered: boolean): string {
-  const input = JSON.stringify({ origin, username: '…', password: '{{secret:NAME}}' });
-  const what = wasAnswered ? 'refused the user name or password' : 'wants a password';
-  return `${origin} ${what} (HTTP 401). Call browser_emulate with httpCredentials ${input}, then try again.`;
-}
-
 /** As the journal keeps them: with their origin, and with a name in place of the password. */
 export function keptCredentials(session: Session, { username, password, origin }: Given): Given {
   const { redactor, gate, active } = session;

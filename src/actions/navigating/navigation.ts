@@ -1,23 +1,15 @@
 import * as z from 'zod';
-import { NO_CREDENTIALS } from '../../browser/network/http-auth.js';
-import { LOAD_STATES, type LoadState } from '../../browser/settling/load-state.js';
-import { beginTracking, isInterruption, type Outcome, settle, unseen } from '../../browser/settling/settle.js';
-import { certificateRemedy } from '../../browser/sources/certificates.js';
+import { type Arrival, goTo, goToEntry, historyOf, isWaitingToResubmit, reloadPage } from '../../browser/navigation.js';
+import { LOAD_STATES } from '../../browser/settling/load-state.js';
 import type { Tab } from '../../browser/tab.js';
-import { recoverHungTab, type TabCall } from '../../browser/tab-call.js';
+import { recoverHungTab } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import { type Action, type ActionContext, defineAction } from '../action.js';
 import { isPagePath, servedAddress } from '../conditions/local-page.js';
 import { addressWithSecrets } from '../fields/secrets.js';
 import { addressCode, args, literal, type PlaywrightCode } from '../playwright.js';
 import { arrival, changeLines } from '../wording/report.js';
-import { challengeAdvice } from './http-credentials.js';
-import { historyOf, refuseIfPosted, resubmit } from './resubmit.js';
-
-export interface Arrival extends Outcome {
-  /** False if the page stayed, because a dialog asks first or the address was a download. */
-  arrived: boolean;
-}
+import { refuseIfPosted, resubmit } from './resubmit.js';
 
 const waitUntil = z.enum(LOAD_STATES).optional().meta({ unlisted: true });
 
@@ -28,50 +20,6 @@ export async function usableTab({ session }: ActionContext): Promise<Tab> {
   const fresh = await session.openTab();
   if (tab) await session.closeTab(tab);
   return fresh;
-}
-
-/** Starts a navigation and follows it to its end. `start` resolves to the browser's error, if there was one. */
-async function travel(turn: TabCall, start: () => Promise<string | undefined>, until?: LoadState): Promise<Arrival> {
-  const { session, tab } = turn;
-  const before = tab.document;
-  if (tab.dialog) await turn.guard(Promise.resolve());
-  beginTracking(turn);
-  let failure: string | undefined;
-  try {
-    failure = await start();
-    if (failure === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') failure = undefined;
-    if (failure) await turn.arrived(tab.frames.main);
-  } catch (error) {
-    if (!isInterruption(error)) throw error;
-    return { ...unseen(turn), arrived: tab.document !== before };
-  }
-  const blocked = session.journal.since(turn.seq, 'blocked').at(-1);
-  if (failure && blocked) throw new TabwrightError('BLOCKED', `The address redirects, and ${blocked.reason}`);
-  if (failure && failure !== 'download') {
-    const hint =
-      failure === 'net::ERR_ABORTED'
-        ? 'The server sent no content, or the load was cut short. Try once more.'
-        : 'Check the address, and that its server is running.';
-    const asked = session.journal.since(turn.seq, 'request').findLast((each) => each.resourceType === 'document');
-    const origin = failure === NO_CREDENTIALS && URL.parse(asked?.url ?? '')?.origin;
-    if (origin)
-      throw new TabwrightError('NAVIGATION_FAILED', challengeAdvice(origin, session.gate.auth.credentials.has(origin)));
-    throw new TabwrightError('NAVIGATION_FAILED', `${failure}.`, certificateRemedy(failure, asked?.url) ?? hint);
-  }
-  if (failure) tab.openings++;
-  const outcome = await settle(turn, failure ? {} : { view: 'default', until });
-  return { ...outcome, arrived: !failure && tab.dialog?.type !== 'beforeunload' };
-}
-
-export function goTo(turn: TabCall, url: string, until?: LoadState): Promise<Arrival> {
-  return travel(
-    turn,
-    async () => {
-      const { errorText, isDownload } = await turn.send('Page.navigate', { url });
-      return isDownload ? 'download' : errorText;
-    },
-    until,
-  );
 }
 
 /** Checks an address against the policy and the rate limit. */
@@ -116,25 +64,6 @@ export const navigate = defineAction({
   render: renderArrival('Navigated to'),
 });
 
-/** For commands that answer before the navigation that they start is announced. */
-function travelBy(turn: TabCall, command: () => Promise<unknown>, until?: LoadState): Promise<Arrival> {
-  const { journal } = turn.session;
-  return travel(
-    turn,
-    async () => {
-      await command();
-      await turn.until(
-        () => turn.tab.frames.main.navigation === 'started' || journal.since(turn.seq, 'navigation').length > 0,
-        2000,
-      );
-      await turn.arrived(turn.tab.frames.main);
-      const documents = journal.since(turn.seq, 'response').filter(({ resourceType }) => resourceType === 'document');
-      return documents.findLast(({ url }) => url === turn.tab.url)?.failure;
-    },
-    until,
-  );
-}
-
 function historyAction(direction: 'back' | 'forward'): Action<z.ZodObject, Arrival> {
   return defineAction({
     name: `browser_go_${direction}`,
@@ -162,15 +91,12 @@ function historyAction(direction: 'back' | 'forward'): Action<z.ZodObject, Arriv
         );
       }
       context.session.policy.openable(entry.url);
-      if (!input.resubmit && !turn.tab.posted.isCurrentDocument(entry)) refuseIfPosted(turn, entry);
-      const go = travelBy(turn, () => turn.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
-      return go.catch(async (error) => {
-        // The browser shows a form's answer only from its cache, and otherwise waits for a reload.
-        const last = context.session.journal.since(turn.seq, 'response').findLast(({ method }) => method === 'POST');
-        if (!input.resubmit || last?.failure !== 'net::ERR_CACHE_MISS') throw error;
+      if (!input.resubmit && !entry.isCurrentDocument) refuseIfPosted(entry);
+      return goToEntry(turn, entry).catch(async (error) => {
+        if (!input.resubmit || !isWaitingToResubmit(turn)) throw error;
         const again = await context.turn();
         await historyOf(again);
-        return travelBy(again, () => again.send('Page.reload'));
+        return reloadPage(again);
       });
     },
     render: renderArrival(`Navigated ${direction} to`),
@@ -196,9 +122,9 @@ export const reload = defineAction({
     const turn = await context.turn();
     if (!input.resubmit) {
       const { currentIndex, entries } = await historyOf(turn);
-      refuseIfPosted(turn, entries[currentIndex]);
+      refuseIfPosted(entries[currentIndex]);
     }
-    return travelBy(turn, () => turn.send('Page.reload'), input.waitUntil);
+    return reloadPage(turn, input.waitUntil);
   },
   render: renderArrival('Navigated to'),
 });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { goTo } from '../../browser/navigation.js';
 import type { Session } from '../../browser/session.js';
 import { settle } from '../../browser/settling/settle.js';
 import type { Tab } from '../../browser/tab.js';
@@ -8,7 +9,7 @@ import { defineAction, NOT_REPLAYED } from '../action.js';
 import { servedAddress } from '../conditions/local-page.js';
 import type { PlaywrightCode, Support } from '../playwright.js';
 import { changeLines, titleLine } from '../wording/report.js';
-import { admit, goTo, openedCode } from './navigation.js';
+import { admit, openedCode } from './navigation.js';
 
 async function tabNamed(session: Session, id: string): Promise<Tab> {
   const tab = await session.tabById(id.trim());

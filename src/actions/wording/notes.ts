@@ -1,11 +1,11 @@
 /** Words for the page's events since the last reply. */
 
+import { challengeAdvice } from '../../browser/network/http-auth.js';
 import type { Session } from '../../browser/session.js';
 import { isFailedRequest, type JournalEntry } from '../../protocol/journal.js';
 import { withoutFrames } from '../../protocol/stack.js';
 import { quote, shorten } from '../../protocol/text.js';
 import { causesFound, findCauses } from '../debug/causes.js';
-import { challengeAdvice } from '../navigating/http-credentials.js';
 import { type ActionNames, adviceWith } from '../registry.js';
 import { firstFew, localUrl } from './receipt-lines.js';
 

@@ -203,3 +203,8 @@ export async function sendKeys(turn: TabCall, events: KeyEvent[]): Promise<void>
   const isMac = hasShortcut && (await isOnMac(turn));
   await Promise.all(events.map((event) => turn.send('Input.dispatchKeyEvent', forSystem(event, isMac))));
 }
+
+/** Enters text at the caret in one piece, with no key events. */
+export async function insertText(turn: TabCall, text: string): Promise<void> {
+  await turn.send('Input.insertText', { text });
+}

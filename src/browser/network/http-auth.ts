@@ -59,3 +59,9 @@ function isChallenge({ status, headers }: Protocol.Network.Response): boolean {
   if (status !== 401) return false;
   return Object.entries(headers).some(([name, value]) => /^www-authenticate$/i.test(name) && ASKS_A_PERSON.test(value));
 }
+
+export function challengeAdvice(origin: string, wasAnswered: boolean): string {
+  const input = JSON.stringify({ origin, username: '…', password: '{{secret:NAME}}' });
+  const what = wasAnswered ? 'refused the user name or password' : 'wants a password';
+  return `${origin} ${what} (HTTP 401). Call browser_emulate with httpCredentials ${input}, then try again.`;
+}

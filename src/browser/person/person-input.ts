@@ -78,9 +78,7 @@ class PersonInputQueue {
     this.#learnPassword();
     this.#holder = undefined;
     const left = this.session.tabs.filter(({ dialog }) => dialog && !this.#agentsDialogs.has(dialog));
-    const dismiss = ({ cdp }: Tab): Promise<unknown> =>
-      cdp.send('Page.handleJavaScriptDialog', { accept: false }).catch(ignoreGone);
-    await within(ANSWER_MS, Promise.all(left.map(dismiss)));
+    await within(ANSWER_MS, Promise.all(left.map((tab) => tab.answerDialog(false).catch(ignoreGone))));
     await this.#choosers.closeAll();
   }
 

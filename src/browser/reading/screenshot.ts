@@ -59,12 +59,7 @@ export async function capture(turn: TabCall, { area, format = 'png', quality, sc
  * @param whole the shot at its full size, which serves if it is that already
  */
 export async function preview(turn: TabCall, shot: Shot, whole: Buffer): Promise<Preview> {
-  const [{ box, view, isCut }, ratio] = await Promise.all([
-    measure(turn, shot.area),
-    turn.call(turn.tab.frames.main, 'pixelRatio'),
-  ]);
-  // Only a picture of the viewport shows a phone's zoom.
-  const wholeZoom = shot.area === 'viewport' ? ratio * view.scale : ratio;
+  const { box, isCut, ratio, zoom: wholeZoom } = await placeOf(turn, shot.area);
   let zoom = Math.min(1, (MODEL_PIXELS - 1) / Math.max(box.width, box.height));
   let { format = 'png', quality } = shot;
   const take = (): Promise<Buffer> => capture(turn, { area: shot.area, format, quality, scale: zoom / ratio });
@@ -86,16 +81,32 @@ export async function preview(turn: TabCall, shot: Shot, whole: Buffer): Promise
   };
 }
 
-async function measure(
-  turn: TabCall,
-  area: Shot['area'],
-): Promise<{ box: Box; view: Protocol.Page.VisualViewport; isCut: boolean }> {
+interface Measures {
+  /** What a shot is asked to show, in viewport pixels. */
+  asked: Box;
+  /** As much of that as a picture holds. */
+  box: Box;
+  isCut: boolean;
+}
+
+/** `zoom` is the full picture's pixels to one of the viewport's, and `ratio` the screen's. */
+export async function placeOf(turn: TabCall, area: Shot['area']): Promise<Measures & { ratio: number; zoom: number }> {
+  const [{ view, ...measures }, ratio] = await Promise.all([
+    measure(turn, area),
+    turn.call(turn.tab.frames.main, 'pixelRatio'),
+  ]);
+  // Only a picture of the viewport shows a phone's zoom.
+  return { ...measures, ratio, zoom: area === 'viewport' ? ratio * view.scale : ratio };
+}
+
+async function measure(turn: TabCall, area: Shot['area']): Promise<Measures & { view: Protocol.Page.VisualViewport }> {
   const { cssVisualViewport: view, cssContentSize: content } = await turn.send('Page.getLayoutMetrics');
   const viewport = { x: 0, y: 0, width: view.clientWidth, height: view.clientHeight };
   const page = { ...content, x: -view.pageX, y: -view.pageY };
   const { x, y, width, height } = area === 'viewport' ? viewport : area === 'page' ? page : area;
   const drawable = (side: number): number => Math.min(Math.max(1, Math.round(side)), MAX_PIXELS);
   return {
+    asked: { x, y, width, height },
     box: { x, y, width: drawable(width), height: drawable(height) },
     view,
     isCut: Math.max(width, height) > MAX_PIXELS,

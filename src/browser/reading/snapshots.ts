@@ -29,6 +29,12 @@ export function fromChild<Value>(work: Promise<Value>, ms = FRAME_PATIENCE_MS): 
   });
 }
 
+/** The answers of the frames that give one, the main frame's first. */
+export async function inEachFrame<Value>(turn: TabCall, ask: (frame: Frame) => Promise<Value>): Promise<Value[]> {
+  const asked = turn.tab.frames.all().map((frame) => (frame.parent ? fromChild(ask(frame)) : ask(frame)));
+  return (await Promise.all(asked)).filter((answer) => answer !== undefined);
+}
+
 /** Tells each document which of its elements hold which frames. Resolves to whether any was new. */
 export async function linkFrames(turn: TabCall): Promise<boolean> {
   const unlinked = turn.tab.frames

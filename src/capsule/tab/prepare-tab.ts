@@ -1,5 +1,5 @@
 /** How a capture and a replay both begin. */
-import { goTo } from '../../actions/navigating/navigation.js';
+import { goTo } from '../../browser/navigation.js';
 import type { Session } from '../../browser/session.js';
 import { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';

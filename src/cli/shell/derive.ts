@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import type { Action } from '../../actions/action.js';
 import { shortName } from '../../actions/registry.js';
-import { createRuntime } from '../../runtime.js';
+import { Runtime } from '../../runtime.js';
 import type { Field, ShellCommand } from './manifest.js';
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -136,7 +136,7 @@ function commandOf(action: Action): ShellCommand {
 }
 
 export function shellCommands(): ShellCommand[] {
-  const actions = new Set(createRuntime({ env: {} }).actions);
+  const actions = new Set(new Runtime({ env: {} }).actions);
   const commands = [...[...actions].map(commandOf), ...OWN_COMMANDS];
   const shared = commands.flatMap(({ words }) => words).find((word, at, all) => all.indexOf(word) !== at);
   if (shared) throw new Error(`Two actions have the shell word "${shared}".`);

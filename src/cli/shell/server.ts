@@ -5,7 +5,7 @@ import { parseLeniently } from '../../actions/input.js';
 import { readVariables, whole } from '../../config.js';
 import { toTabwrightError } from '../../errors.js';
 import { viewerOnDemand } from '../../http/viewer/on-demand.js';
-import { createRuntime } from '../../runtime.js';
+import { Runtime } from '../../runtime.js';
 import { exitAfter } from '../lifetime.js';
 import { ChosenBrowsers } from './chosen-browsers.js';
 import { claim, release } from './claim.js';
@@ -35,7 +35,7 @@ const Requests: z.ZodType<Request> = z.discriminatedUnion('kind', [
 
 async function listen(): Promise<void> {
   const idleMs = readVariables(Variables, process.env).TABWRIGHT_IDLE_MS;
-  const runtime = createRuntime();
+  const runtime = new Runtime();
   runtime.viewerOf = viewerOnDemand;
   const browsers = new ChosenBrowsers(runtime);
   const sessions = new ShellSessions(runtime, browsers);

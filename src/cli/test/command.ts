@@ -4,7 +4,7 @@ import { TabwrightError } from '../../errors.js';
 import { dataFolder } from '../../files/data-directory.js';
 import { readableStem } from '../../files/names.js';
 import type { ScenarioRun } from '../../protocol/saved-work/scenario-result.js';
-import { createRuntime, type Runtime } from '../../runtime.js';
+import { Runtime } from '../../runtime.js';
 import { SCENARIO_RUN } from '../../testing/scenario.js';
 import { type PlannedScenario, planSuite, runInput } from '../../testing/suite/plan.js';
 import { attachmentsIn, clearReports, reportFilesIn, writeReports } from '../../testing/suite/reports.js';
@@ -63,7 +63,7 @@ async function captureFailures(run: Run, { scenarios }: SuiteResult): Promise<vo
 
 export async function test(paths: string[], options: TestOptions): Promise<number> {
   const { workers, retries, baseUrl, shard, grep } = readFlags(options);
-  const runtime = createRuntime({
+  const runtime = new Runtime({
     env: {
       ...process.env,
       BROWSER_RATE_LIMIT: process.env.BROWSER_RATE_LIMIT?.trim() || '0',

@@ -2,7 +2,7 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { Env } from '../../config.js';
 import { loadAccess } from '../../policy/address.js';
-import { createRuntime } from '../../runtime.js';
+import { Runtime } from '../../runtime.js';
 import { followVite, type ViteServer } from '../../stack/bundlers/vite.js';
 import { followWebpack, type WebpackCompiler } from '../../stack/bundlers/webpack.js';
 import { Readiness } from '../../stack/readiness.js';
@@ -42,7 +42,7 @@ export function browserControl(options: BrowserControlOptions = {}): BrowserCont
     return Object.assign(pass, { close: () => Promise.resolve() });
   }
   const access = loadAccess(env);
-  const runtime = createRuntime({ env, cwd });
+  const runtime = new Runtime({ env, cwd });
   const readiness = new Readiness();
   if (webpack) followWebpack(readiness, webpack);
   if (vite) followVite(readiness, vite);

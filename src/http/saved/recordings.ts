@@ -2,7 +2,7 @@ import { readableStem } from '../../files/names.js';
 import type { StepView } from '../../protocol/saved-work/report.js';
 import type { SavedExport } from '../../protocol/saved-work/saved.js';
 import { shorten } from '../../protocol/text.js';
-import { createRuntime } from '../../runtime.js';
+import { Runtime } from '../../runtime.js';
 import { type ExportFormat, exportRecording } from '../../testing/recording/export.js';
 import { type Recording, StoredRecording } from '../../testing/recording/recording.js';
 import { counted, type Reader, readAs } from './reader.js';
@@ -43,6 +43,6 @@ export const recordings: Reader = {
 
 export async function exportOf(path: string, format: ExportFormat): Promise<SavedExport> {
   const recording = await readRecording(path);
-  const { text, extension, warnings } = exportRecording(recording, format, createRuntime({ env: {} }).runner.actions);
+  const { text, extension, warnings } = exportRecording(recording, format, new Runtime({ env: {} }).runner.actions);
   return { fileName: `${readableStem(recording.name ?? 'recording')}.${extension}`, text, warnings };
 }

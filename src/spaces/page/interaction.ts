@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import * as navigation from '../../actions/navigating/navigation.js';
 import { resubmit } from '../../actions/navigating/resubmit.js';
+import type { Arrival } from '../../browser/navigation.js';
 import { clickEffect, type Effect, fields, fillEffect, pressEffect, scrollEffect, selectEffect } from './effects.js';
 import { operation, perform } from './operation.js';
 import { snap } from './snap.js';
@@ -18,7 +19,7 @@ async function told(
   return { ...(await snap(context, lead, cameAndWent)), navigated, effect, changed, ...expectation };
 }
 
-export function arrivalNote({ arrived, url, status = 0 }: navigation.Arrival): string {
+export function arrivalNote({ arrived, url, status = 0 }: Arrival): string {
   return `${arrived ? 'Navigated to' : 'Still on'} ${url}${status >= 400 ? ` (HTTP ${status})` : ''}`;
 }
 

@@ -82,7 +82,7 @@ class TestWriter {
       block.lines.push(`throw new Error(${literal(message)});`);
     } else block.lines.push(...[form].flat());
     if (replay.as === 'input') {
-      this.#need(SETTLED);
+      this.#support.add(SETTLED);
       block.lines.push('await settled(page);');
     }
     this.#blocks.push(block);
@@ -111,11 +111,6 @@ class TestWriter {
     ].join('\n\n')}\n`;
   }
 
-  #need(support: Support): void {
-    for (const each of support.needs ?? []) this.#need(each);
-    this.#support.add(support);
-  }
-
   #codeFor(step: ScriptStep, block: Block): PlaywrightCode {
     const { action, input, locators } = step;
     const selectors = selectorsIn(action, input);
@@ -138,7 +133,7 @@ class TestWriter {
         const options = literal({ ...given, timeout: timeoutOf(step) });
         return options === '{}' ? '' : options;
       },
-      needs: (support) => this.#need(support),
+      needs: (support) => this.#support.add(support),
       beforePrevious: (line) => {
         (this.#blocks.findLast(({ isInput }) => isInput) ?? block).before.push(line);
         block.isInput = false;

@@ -35,13 +35,11 @@ export interface Script {
 
 const placeOf = ({ index, tool }: RecordedAction): string => `Action ${index + 1} (${tool})`;
 
-/** The newest locator for each selector, as of each action. A ref's may have been noted by an earlier call. */
-function locatorOf(recording: Recording, { index }: RecordedAction, ref: string): Locator | undefined {
-  return recording.actions.findLast((each) => each.index <= index && each.locators?.[ref])?.locators?.[ref];
-}
-
-/** Undefined if a ref has no locator. */
-function stepOf(recording: Recording, recorded: RecordedAction, action: Action): ScriptStep | undefined {
+/**
+ * Undefined if a ref has no locator.
+ * @param newest each selector's locator so far, since a ref's may have been noted by an earlier call
+ */
+function stepOf(recorded: RecordedAction, action: Action, newest: Map<string, Locator>): ScriptStep | undefined {
   const { replay } = action;
   // The file may have been edited since the runner checked this input.
   const { input: given } = within(placeOf(recorded), () =>
@@ -53,7 +51,7 @@ function stepOf(recording: Recording, recorded: RecordedAction, action: Action):
   let isWhole = true;
   const input = mapSelectors(action, given, (selector, place) => {
     const isRef = refNumber(selector) !== undefined;
-    const locator = isRef ? locatorOf(recording, recorded, selector) : isAboutAll ? undefined : own.get(selector);
+    const locator = isRef ? newest.get(selector) : isAboutAll ? undefined : own.get(selector);
     if (locator) {
       locators[place] = locator;
       return selectorOf(locator.steps);
@@ -84,6 +82,7 @@ export function scriptOf(recording: Recording, actions: ActionRegistry): Script 
     locators: {},
     title,
   });
+  const newest = new Map<string, Locator>();
   const repeat = (recorded: RecordedAction): ScriptStep => {
     const failing = (problem: string): ScriptStep => {
       const message = `${placeOf(recorded)} ${problem}.`;
@@ -93,7 +92,7 @@ export function scriptOf(recording: Recording, actions: ActionRegistry): Script 
     const action = actions.get(recorded.exportAs?.action ?? recorded.tool);
     if (!action) return failing('is not an action of this Tabwright');
     if (!('playwright' in action.replay)) return failing('failed when it was recorded');
-    const step = stepOf(recording, recorded, action);
+    const step = stepOf(recorded, action, newest);
     if (!step) return failing('has a ref that could not be turned into a selector');
     if (JSON.stringify(step.input).includes('••••'))
       warnings.push(`${placeOf(recorded)} holds a password that was taken out; put in a secret.`);
@@ -101,6 +100,7 @@ export function scriptOf(recording: Recording, actions: ActionRegistry): Script 
     return step;
   };
   const steps = recording.actions.flatMap((recorded) => {
+    for (const [selector, locator] of Object.entries(recorded.locators ?? {})) newest.set(selector, locator);
     const tabId = recorded.returnedTo;
     return [
       ...(repeated.has(recorded) ? [repeat(recorded)] : []),

@@ -5,8 +5,8 @@ import { poll } from '../../async/waiting.js';
 import type { Frame } from '../../browser/frames.js';
 import { boxesInTab, pick } from '../../browser/input/aim.js';
 import { inspect } from '../../browser/reading/inspect.js';
-import { capture, pngSize, type Shot } from '../../browser/reading/screenshot.js';
-import { fromChild, linkFrames, retryOnNavigation } from '../../browser/reading/snapshots.js';
+import { capture, placeOf, pngSize } from '../../browser/reading/screenshot.js';
+import { inEachFrame, linkFrames, retryOnNavigation } from '../../browser/reading/snapshots.js';
 import { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import type { Box } from '../../protocol/page.js';
@@ -66,11 +66,6 @@ export async function captureStill<Value>(
   }
 }
 
-async function inEachFrame<Value>(turn: TabCall, ask: (frame: Frame) => Promise<Value>): Promise<Value[]> {
-  const asked = turn.tab.frames.all().map((frame) => (frame.parent ? fromChild(ask(frame)) : ask(frame)));
-  return (await Promise.all(asked)).filter((answer) => answer !== undefined);
-}
-
 async function holdUntilLoaded(context: StillContext, turn: TabCall, beyondViewport: boolean): Promise<void> {
   const hold = async (): Promise<string[]> => {
     const named = await inEachFrame(turn, (frame) => turn.call(frame, 'holdStill', beyondViewport));
@@ -91,21 +86,12 @@ async function maskBoxesIn(turn: TabCall, frame: Frame, selector: string): Promi
   return boxesInTab(turn, frame, await turn.call(frame, 'boxes', selector));
 }
 
-/** What a shot was asked to show, in viewport pixels, and how many of the picture's pixels make one of those. */
-async function placeOf(turn: TabCall, area: Shot['area']): Promise<Box & { scale: number }> {
-  const { cssVisualViewport: view, cssContentSize: content } = await turn.send('Page.getLayoutMetrics');
-  const scale = await turn.call(turn.tab.frames.main, 'pixelRatio');
-  if (area === 'viewport')
-    return { x: 0, y: 0, width: view.clientWidth, height: view.clientHeight, scale: scale * view.scale };
-  return { ...(area === 'page' ? { ...content, x: -view.pageX, y: -view.pageY } : area), scale };
-}
-
 async function shootOnce(context: StillContext, turn: TabCall, options: StillOptions): Promise<Still> {
   const { paintMasks } = await import('./pixels.js');
   await holdUntilLoaded(context, turn, Boolean(options.fullPage || options.selector));
   await linkFrames(turn);
   const area = await areaOf(context, turn, options);
-  const { scale, ...place } = await placeOf(turn, area);
+  const { zoom: scale, asked: place } = await placeOf(turn, area);
   const warnings: string[] = [];
   const maskBoxes: Box[] = [];
   for (const selector of options.masks ?? []) {
