@@ -2,6 +2,7 @@
 import { execFile } from 'node:child_process';
 import { relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { SerialQueue } from '../async/queue.js';
 import { messageOf } from '../errors.js';
 import type { Edit } from './edits.js';
 import type { BuildLines } from './process-spec.js';
@@ -22,14 +23,17 @@ export class LoggedBuilds implements Builds {
   #outcome: PartState = { status: 'building' };
   #output = '';
   #startedAt: number | undefined = Date.now();
+  #announcedAt: number | undefined;
   #endedAt = 0;
   #longestMs = 0;
-  #announcesStarts = false;
+  /** The time of an edit that no build has begun to take in. */
+  #editedAt: number | undefined;
   #unanswered: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly lines: BuildLines,
     private readonly report: Report,
+    private readonly requestBuild: () => void,
   ) {
     report(this.#outcome);
   }
@@ -40,41 +44,55 @@ export class LoggedBuilds implements Builds {
     else if (this.lines.done.test(line)) this.#end({ status: 'ready' });
     else if (this.lines.start?.test(line)) {
       clearTimeout(this.#unanswered);
-      this.#announcesStarts = true;
-      this.#startedAt ??= Date.now();
+      this.#announcedAt = Date.now();
+      this.#startedAt ??= this.#announcedAt;
+      this.#editedAt = undefined;
+      this.#output = '';
       this.report({ status: 'building' });
     }
   }
 
-  /** An edit to a file that the bundler does not use is never answered, so the wait for its build is bounded. */
   onEdits(edits: Edit[]): void {
     const newest = Math.max(...edits.map(({ at }) => at));
-    const waitMs = Math.max(MIN_EDIT_WAIT_MS, this.#announcesStarts ? 0 : 2 * this.#longestMs);
-    const leftMs = Math.min(waitMs, newest + waitMs - Date.now());
-    if (this.#startedAt !== undefined || newest < this.#endedAt || leftMs <= 0) return;
+    // A build that was under way at the edit may already have read the file.
+    if (newest < (this.#announcedAt ?? this.#endedAt)) return;
+    this.#editedAt = newest;
+    if (this.lines.onRequest) this.requestBuild();
+    if (this.#startedAt === undefined) this.#awaitBuild(newest);
+  }
+
+  /** Unless a build was requested, the wait is bounded: an edit to a file that the bundler does not use gets none. */
+  #awaitBuild(editedAt: number): void {
     clearTimeout(this.#unanswered);
-    this.#unanswered = setTimeout(() => this.report(this.#outcome), leftMs).unref();
+    if (!this.lines.onRequest) {
+      const waitMs = Math.max(MIN_EDIT_WAIT_MS, this.#announcedAt ? 0 : 2 * this.#longestMs);
+      const leftMs = Math.min(waitMs, Math.max(editedAt, this.#endedAt) + waitMs - Date.now());
+      if (leftMs <= 0) return this.report(this.#outcome);
+      this.#unanswered = setTimeout(() => this.report(this.#outcome), leftMs).unref();
+    }
     this.report({ status: 'building' });
   }
 
   #end(outcome: PartState): void {
     clearTimeout(this.#unanswered);
+    const missedEdit = this.#startedAt === undefined ? undefined : this.#editedAt;
     this.#endedAt = Date.now();
     this.#longestMs = Math.max(this.#longestMs, this.#endedAt - (this.#startedAt ?? this.#endedAt));
     this.#startedAt = undefined;
+    this.#editedAt = undefined;
     this.#output = '';
     this.#outcome = outcome;
     // A build that began unannounced is still counted.
     this.report({ status: 'building' });
-    this.report(outcome);
+    if (missedEdit) this.#awaitBuild(missedEdit);
+    else this.report(outcome);
   }
 }
 
 /** Vite compiles a module only when asked for it, so each edited one is asked for. */
 export class ViteBuilds implements Builds {
   readonly #errors = new Map<string, string>();
-  #queue: Promise<void> = Promise.resolve();
-  #pending = 0;
+  readonly #queue = new SerialQueue();
 
   constructor(
     private readonly server: { port: number; root: string },
@@ -83,9 +101,8 @@ export class ViteBuilds implements Builds {
 
   onEdits(edits: Edit[]): void {
     const modules = edits.filter(({ path }) => /\.(m?[jt]s|[jt]sx|vue|svelte|css|scss|less)$/.test(path));
-    this.#pending++;
     this.report({ status: 'building' });
-    this.#queue = this.#queue.then(async () => {
+    void this.#queue.run(async () => {
       // The edit may mend another module, as when it adds a file that was imported.
       const paths = new Set([...modules.map(({ path }) => path), ...this.#errors.keys()]);
       for (const path of paths) {
@@ -93,7 +110,7 @@ export class ViteBuilds implements Builds {
         if (error) this.#errors.set(path, error);
         else this.#errors.delete(path);
       }
-      if (--this.#pending > 0) return;
+      if (this.#queue.size > 1) return;
       const output = [...this.#errors.values()].join('\n');
       this.report(output ? { status: 'failed', output } : { status: 'ready' });
     });

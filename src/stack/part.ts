@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { SerialQueue } from '../async/queue.js';
 import type { Env } from '../config.js';
 import { TabwrightError } from '../errors.js';
 import { type Builds, LoggedBuilds, ViteBuilds } from './builds.js';
@@ -31,7 +32,7 @@ export class Part {
   readonly #builds: Builds | undefined;
   #isUp = false;
   #build: PartState = { status: 'ready' };
-  #scan: Promise<void> = Promise.resolve();
+  readonly #scans = new SerialQueue();
 
   constructor(
     private readonly spec: ProcessSpec,
@@ -59,8 +60,7 @@ export class Part {
 
   /** Looks for what no event tells of: edits, and a server that closed its port to restart. */
   async probe(): Promise<void> {
-    this.#scan = this.#scan.then(() => this.#findEdits());
-    await this.#scan;
+    await this.#scans.run(() => this.#findEdits());
     const port = portOf(this.spec);
     if (!this.#isUp || port === undefined || (await isListening(port)) || !this.#isUp) return;
     this.#setUp(false);
@@ -82,7 +82,7 @@ export class Part {
       this.#build = state;
       this.#publish();
     };
-    if (build !== 'vite') return build && new LoggedBuilds(build, report);
+    if (build !== 'vite') return build && new LoggedBuilds(build, report, () => this.group.writeLine());
     return port === undefined ? undefined : new ViteBuilds({ port, root: cwd }, report);
   }
 

@@ -42,6 +42,8 @@ export class ProcessGroup extends EventEmitter<{ line: [string] }> {
       detached: process.platform !== 'win32',
     }) as ChildProcessWithoutNullStreams;
     this.#child = child;
+    // EPIPE: it has ended, which `exited` tells.
+    child.stdin.on('error', () => undefined);
     this.#read(child.stdout);
     this.#read(child.stderr);
     this.started = new Promise((resolve) => child.once('spawn', resolve));
@@ -57,6 +59,10 @@ export class ProcessGroup extends EventEmitter<{ line: [string] }> {
 
   get lastOutput(): string {
     return this.#lines.join('\n');
+  }
+
+  writeLine(): void {
+    this.#child.stdin.write('\n');
   }
 
   /** Asks the group to end, and ends what is left of it once `patience` runs out. */

@@ -7,6 +7,8 @@ export interface BuildLines {
   start?: RegExp | undefined;
   done: RegExp;
   failed: RegExp;
+  /** It starts a build when a line is written to its standard input. */
+  onRequest?: boolean | undefined;
 }
 
 export interface ProcessSpec {

@@ -1,5 +1,5 @@
-import { EventEmitter, once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
+import { Changes } from '../async/waiting.js';
 
 export interface PartState {
   status: 'starting' | 'building' | 'ready' | 'failed';
@@ -29,7 +29,7 @@ const OUTPUT_CHARS = 8000;
 export class Readiness {
   readonly #parts = new Map<string, PartState & { since: number }>();
   readonly #probes = new Set<() => Promise<void>>();
-  readonly #changes = new EventEmitter().setMaxListeners(0);
+  readonly #changes = new Changes();
   #edit: NodeJS.Timeout | undefined;
   #builds = 0;
   #lastBuild: { at: number; ms: number } | undefined;
@@ -47,12 +47,12 @@ export class Readiness {
       output: output && stripVTControlCharacters(output).slice(-OUTPUT_CHARS),
       since: before?.status === status ? before.since : now,
     });
-    this.#changes.emit('change');
+    this.#changes.notify();
   }
 
   remove(name: string): void {
     this.#parts.delete(name);
-    this.#changes.emit('change');
+    this.#changes.notify();
   }
 
   /** A source file changed, and the build that it causes has yet to be announced. */
@@ -60,7 +60,7 @@ export class Readiness {
     this.#forgetEdit();
     this.#edit = setTimeout(() => {
       this.#forgetEdit();
-      this.#changes.emit('change');
+      this.#changes.notify();
     }, EDIT_GRACE_MS).unref();
   }
 
@@ -77,22 +77,16 @@ export class Readiness {
 
   /** Resolves once the app is ready, a part has failed with no build under way to mend it, or the time is up. */
   async wait(timeoutMs: number, signal?: AbortSignal): Promise<ReadinessReport> {
-    const stop = new AbortController();
-    const giveUp = (): void => stop.abort();
-    const timer = setTimeout(giveUp, timeoutMs);
-    signal?.addEventListener('abort', giveUp);
-    try {
-      for (;;) {
-        await this.check();
-        const report = this.#report();
-        const hasFailed = report.webpack.hasErrors && !this.#edit && !this.#any('building');
-        if (report.ready || hasFailed || stop.signal.aborted || signal?.aborted) return report;
-        // Only the abort rejects this, and the next round sees that.
-        await once(this.#changes, 'change', { signal: stop.signal }).catch(() => undefined);
-      }
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', giveUp);
+    const deadline = Date.now() + timeoutMs;
+    const isSettled = (): boolean => {
+      const { ready, webpack } = this.#report();
+      return ready || (webpack.hasErrors && !this.#edit && !this.#any('building'));
+    };
+    for (;;) {
+      // An edit may have been made while the last build ran.
+      await this.check();
+      if (isSettled() || Date.now() >= deadline) return this.#report();
+      await this.#changes.until(isSettled, deadline - Date.now(), signal);
     }
   }
 

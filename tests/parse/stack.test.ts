@@ -21,6 +21,7 @@ async function stack(...command: string[]) {
   };
   const dev = testDev({ command, cwd: packageFile(), env });
   await dev.untilReady(START_MS);
+  expect((await dev.ready()).parts.parse?.output).toMatch(/published parse-dashboard 9\.2.*no edit will show/);
   const act = async (action: string, input: Input): Promise<void> => {
     expect(await dev.act(action, input)).not.toHaveProperty('error');
   };

@@ -127,6 +127,28 @@ describe('edits', () => {
     await breakAndMend(project({ processes: { bundler } }, files), /Module parse failed/);
   });
 
+  test('an edit made during a build is waited for past the end of that build', async () => {
+    const bundler = {
+      command: node(`console.log('done'); ${STAY}
+        ${onceExists('1', "console.log('start')")}
+        {${onceExists('2', "console.log('done')")}}
+        {${onceExists('3', "console.log('start'); console.log('failed')")}}`),
+      build: { start: 'start', done: 'done', failed: 'failed' },
+      watch: ['src'],
+    };
+    const cwd = project({ processes: { bundler } });
+    const dev = testDev({ cwd });
+    await dev.untilReady();
+    putFile(cwd, '1', '');
+    await dev.printed(/(bundler\] start)/);
+    putFile(cwd, 'src/index.js', 'broken');
+    const waiting = dev.settled();
+    putFile(cwd, '2', '');
+    await dev.printed(/(start.*done)/s);
+    putFile(cwd, '3', '');
+    expect((await waiting).ready).toBe(false);
+  });
+
   test('under Vite, a syntax error shows though no page has asked for the module', async () => {
     const port = await freePort();
     const files = { 'src/index.js': 'export const a = 1;', 'vite.config.mjs': "export default { cacheDir: '.vite' };" };

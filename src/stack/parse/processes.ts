@@ -16,6 +16,7 @@ export function serverProcess(
   settings: ParseSettings,
   at: Placement & { databaseURI: string; logsFolder: string },
 ): ProcessSpec {
+  const readOnlyKey = settings.dashboardConfig.apps[0]?.readOnlyMasterKey;
   return {
     name: 'parse-server',
     command: [process.execPath, join(at.folder, 'bin', 'parse-server')],
@@ -27,6 +28,7 @@ export function serverProcess(
       PARSE_SERVER_MOUNT_PATH: settings.mountPath || '/',
       PARSE_SERVER_APPLICATION_ID: settings.appId,
       PARSE_SERVER_MASTER_KEY: settings.masterKey,
+      ...(readOnlyKey && { PARSE_SERVER_READ_ONLY_MASTER_KEY: readOnlyKey }),
       PARSE_SERVER_DATABASE_URI: at.databaseURI,
       PARSE_SERVER_LOGS_FOLDER: at.logsFolder,
     },
@@ -38,19 +40,24 @@ export function serverProcess(
 }
 
 export function dashboardProcess(settings: ParseSettings, { folder, cwd, port, serverURL }: Placement): ProcessSpec {
-  const { appId, masterKey, appName, mount } = settings;
+  const { appId, masterKey, appName, mount, dashboardConfig } = settings;
+  const [first = { appNameForURL: 'testApp' }, ...others] = dashboardConfig.apps;
   return {
     name: 'parse-dashboard',
-    command: [process.execPath, join(folder, 'bin', 'parse-dashboard')],
+    command: [process.execPath, join(folder, 'Parse-Dashboard', 'index.js')],
     cwd,
     env: {
       HOST: LOOPBACK,
       PORT: String(port),
       MOUNT_PATH: mount,
       PARSE_DASHBOARD_CONFIG: JSON.stringify({
-        apps: [{ serverURL, appId, masterKey, appName, appNameForURL: 'testApp' }],
+        ...dashboardConfig,
+        apps: [{ ...first, serverURL, appId, masterKey, appName }, ...others],
+        // Its service worker would go on serving the bundles from before an edit.
+        enableResourceCache: false,
+        // Left on, here or by the variable, the dashboard would start a second stack of its own.
+        browserControl: false,
       }),
-      // Left on, the dashboard would start a second stack of its own.
       PARSE_DASHBOARD_BROWSER_CONTROL: undefined,
       // Its update check has no switch, but asks whichever registry is set. This one is itself.
       npm_config_registry: `http://${LOOPBACK}:${port}/no-update-check/`,
