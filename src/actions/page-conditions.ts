@@ -5,8 +5,9 @@ import { type Count, countMatches, findText, findVisible, isAbsent } from '../br
 import type { TabCall } from '../browser/tab-call.js';
 import { TabwrightError } from '../errors.js';
 
-/** `visible` and `exists` hold selectors. */
-export type Condition = { text: string } | { visible: string } | { exists: string } | { url(url: string): boolean };
+/** `visible`, `rendered` and `exists` hold selectors. What is `rendered` has a box, but may be transparent or clipped. */
+export type Condition =
+  { text: string } | { visible: string } | { rendered: string } | { exists: string } | { url(url: string): boolean };
 
 export interface Sighting extends Count {
   met: boolean;
@@ -17,6 +18,7 @@ const PATTERN_MS = 1000;
 async function count(turn: TabCall, condition: Condition, gone: boolean): Promise<Count> {
   if ('text' in condition) return findText(turn, condition.text);
   if ('visible' in condition) return findVisible(turn, condition.visible, gone ? 'gone' : 'there');
+  if ('rendered' in condition) return findVisible(turn, condition.rendered, 'gone');
   if ('exists' in condition) return countMatches(turn, condition.exists, !gone);
   return { count: Number(condition.url(turn.tab.url)), gap: undefined };
 }

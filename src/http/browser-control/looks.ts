@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { defineAction, NOT_REPLAYED } from '../../actions/action.js';
 import { selector } from '../../actions/input.js';
-import { poll } from '../../async/waiting.js';
+import { waitFor } from '../../actions/page-conditions.js';
 import { inspect } from '../../browser/reading/inspect.js';
 import { capture } from '../../browser/reading/screenshot.js';
 import { retryOnNavigation } from '../../browser/reading/snapshots.js';
@@ -38,9 +38,8 @@ export const appear = defineAction({
   replay: { as: 'nothing' },
   timing: 'waits',
   async run(context, { selector, visible }) {
-    const turn = await context.turn();
-    const count = async (): Promise<number> => (await inspect(turn, selector, 0))[visible ? 'visible' : 'count'];
-    if (await poll(count, Boolean, context.waitMs, context.signal)) return;
+    const condition = visible ? { rendered: selector } : { exists: selector };
+    if ((await waitFor(await context.turn(), condition, context.waitMs)).met) return;
     const state = visible ? 'visible' : 'present';
     throw new TabwrightError(
       'TIMEOUT',

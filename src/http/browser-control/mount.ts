@@ -94,7 +94,7 @@ export function browserControlMount(parts: BrowserControlParts): Mount {
         client.close(1000, 'Server shutting down');
         setTimeout(() => client.terminate(), FAREWELL_MS).unref();
       }
-      await Promise.all([sessions.closeAll(), servers.stop()]);
+      await Promise.all([sessions.close(), servers.stop()]);
     },
   };
 }

@@ -42,8 +42,11 @@ const waitUntil = z.preprocess(
   z.enum(LOAD_STATES).optional(),
 );
 
-/** The engine would take a word that matches no tag for visible text. */
-const css = (source: string): string => `css=${source}`;
+const PUPPETEERS_OWN = /^(text|xpath|aria|pierce)[/=]|::-p-|>>>/;
+
+/** With no engine named, a word that matches no tag would be taken for visible text. */
+const withEngine = (source: string): string =>
+  PUPPETEERS_OWN.test(source) ? `puppeteer=${JSON.stringify(source)}` : `css=${source}`;
 
 function route<Shape extends z.ZodRawShape>(
   required: string[],
@@ -77,7 +80,7 @@ export const PAGE_ROUTES: Record<string, PageRoute> = {
   ),
 
   click: route(['selector'], { selector, timeout: timeout(5000) }, async (run, { selector, timeout }) => {
-    const { text: report } = await run(click, { selector: css(selector), timeout });
+    const { text: report } = await run(click, { selector: withEngine(selector), timeout });
     return { success: true, selector, report };
   }),
 
@@ -86,9 +89,9 @@ export const PAGE_ROUTES: Record<string, PageRoute> = {
     { selector, text: z.string(), timeout: timeout(5000), delay: z.number().min(0).max(10_000).default(0) },
     async (run, { selector, text, timeout, delay }) => {
       // The caller's timeout is for finding the field; slow typing gets its own time on top.
-      if (delay) await run(appear, { selector: css(selector), visible: true, timeout });
+      if (delay) await run(appear, { selector: withEngine(selector), visible: true, timeout });
       const allowed = Math.min(LONGEST_MS, timeout + (delay && text.length * (delay + KEY_MS)));
-      const { text: report } = await run(type, { selector: css(selector), text, delay, timeout: allowed });
+      const { text: report } = await run(type, { selector: withEngine(selector), text, delay, timeout: allowed });
       return { success: true, selector, text, report };
     },
   ),
@@ -98,7 +101,7 @@ export const PAGE_ROUTES: Record<string, PageRoute> = {
     { selector, timeout: timeout(10_000), visible: z.boolean().default(true) },
     async (run, input) => {
       const startedAt = Date.now();
-      await run(appear, { ...input, selector: css(input.selector) });
+      await run(appear, { ...input, selector: withEngine(input.selector) });
       return { success: true, selector: input.selector, found: true, duration: Date.now() - startedAt };
     },
   ),
@@ -114,7 +117,7 @@ export const PAGE_ROUTES: Record<string, PageRoute> = {
     { selector, multiple: z.boolean().default(false) },
     async (run, { selector, multiple }) => {
       const missing = new TabwrightError('NOT_FOUND', `Element not found: ${selector}`);
-      const { data: elements } = await run(query, { selector: css(selector), multiple }).catch((error) => {
+      const { data: elements } = await run(query, { selector: withEngine(selector), multiple }).catch((error) => {
         throw !multiple && hasCode(error, 'BAD_INPUT') ? missing : error;
       });
       if (multiple) return { elements, count: elements.length };

@@ -1,4 +1,4 @@
-import express, { type ErrorRequestHandler, type Request, type Response, Router } from 'express';
+import express, { type ErrorRequestHandler, type Request, Router } from 'express';
 import * as z from 'zod';
 import { parseLeniently } from '../../actions/input.js';
 import { personInControl } from '../../actions/person/control-notes.js';
@@ -7,8 +7,8 @@ import type { Readiness } from '../../stack/readiness.js';
 import type { Servers } from '../../stack/servers.js';
 import { hangUpOf } from '../json-routes.js';
 import { picture } from './looks.js';
-import { PAGE_ROUTES, type Run } from './page-routes.js';
-import { type ControlSessions, SessionSettings } from './sessions.js';
+import { PAGE_ROUTES } from './page-routes.js';
+import { type ControlSessions, describeSession, SessionSettings } from './sessions.js';
 
 const MAX_BODY_KB = 100;
 const READY_MS = 30_000;
@@ -58,10 +58,6 @@ const answerError: ErrorRequestHandler = (caught, request, response, _next) => {
 
 function sessionRoutes(sessions: ControlSessions, servers: Servers): Router {
   const router = Router();
-  const runOn = (id: string, response: Response): Run => {
-    const [control, signal] = [sessions.use(id), hangUpOf(response)];
-    return (action, input) => control.run(action, input, signal);
-  };
 
   router.post('/session/start', async (request, response) => {
     const { startServers, parseServerOptions, dashboardOptions, ...settings } = parseLeniently(
@@ -69,7 +65,7 @@ function sessionRoutes(sessions: ControlSessions, servers: Servers): Router {
       request.body ?? {},
     );
     const signal = hangUpOf(response);
-    const { session } = await sessions.start(settings);
+    const session = await sessions.start(settings);
     try {
       const started = startServers ? await servers.start({ parseServerOptions, dashboardOptions }) : null;
       // Nobody would learn the id, and the session would hold its place until it expired.
@@ -90,12 +86,12 @@ function sessionRoutes(sessions: ControlSessions, servers: Servers): Router {
   });
 
   router.get('/sessions', (_, response) => {
-    const all = sessions.all().map((each) => each.describe());
+    const all = sessions.all().map(describeSession);
     response.json({ sessions: all, count: all.length });
   });
 
   router.get('/session/:id/status', ({ params }, response) => {
-    response.json({ ...sessions.use(params.id).describe(), active: true });
+    response.json({ ...describeSession(sessions.use(params.id)), active: true });
   });
 
   router.delete('/session/:id', async ({ params }, response) => {
@@ -108,7 +104,9 @@ function sessionRoutes(sessions: ControlSessions, servers: Servers): Router {
 
   router.get('/session/:id/screenshot', async ({ params, query }, response) => {
     const { fullPage, encoding } = parseLeniently(Picture, { ...query });
-    const { images } = await runOn(params.id, response)(picture, { fullPage: fullPage === 'true' });
+    const { images } = await sessions.runnerFor(params.id, hangUpOf(response))(picture, {
+      fullPage: fullPage === 'true',
+    });
     const png = Buffer.concat(images.map(({ data }) => data));
     if (encoding === 'binary') response.type('png').send(png);
     else response.json({ base64: `data:image/png;base64,${png.toString('base64')}` });
@@ -117,7 +115,7 @@ function sessionRoutes(sessions: ControlSessions, servers: Servers): Router {
   for (const [name, route] of Object.entries(PAGE_ROUTES)) {
     router.post<string, { id: string }>(`/session/:id/${name}`, async ({ params, body }, response) => {
       const answer = route(parseLeniently(Body, body ?? {}));
-      response.json(await answer(runOn(params.id, response)));
+      response.json(await answer(sessions.runnerFor(params.id, hangUpOf(response))));
     });
   }
   return router;
@@ -156,7 +154,7 @@ export function routes(sessions: ControlSessions, readiness: Readiness, servers:
       response.json({ success: true });
     })
     .post('/cleanup', async (_, response) => {
-      await Promise.all([sessions.closeAll(), servers.stop()]);
+      await Promise.all([sessions.close(), servers.stop()]);
       response.json({ success: true });
     })
     .use(({ method, path }) => {

@@ -3,9 +3,10 @@ import * as z from 'zod';
 import type { Action, Reply } from '../../actions/action.js';
 import { pause } from '../../async/waiting.js';
 import type { Session } from '../../browser/session.js';
-import type { SessionOptions } from '../../engine.js';
+import { type SessionEntry, SessionRegistry } from '../../browser/session-registry.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import type { Runtime } from '../../runtime.js';
+import type { Run } from './page-routes.js';
 
 const MAX_SESSIONS = 5;
 const IDLE_MS = 30 * 60_000;
@@ -19,119 +20,87 @@ export const SessionSettings = z.object({
   slowMo: z.number().min(0).max(60_000).optional(),
 });
 
-/** A session with one page, which ends by itself when it is left idle or has crashed. */
-export class ControlSession {
-  readonly session: Session;
-  readonly createdAt = Date.now();
-  lastActivity = this.createdAt;
-  crashed = false;
-  readonly #expiry: NodeJS.Timeout;
-  #running = 0;
+export const controlState = (): { slowMo: number; crashed: boolean } => ({ slowMo: 0, crashed: false });
 
-  constructor(
-    private readonly runtime: Runtime,
-    options: SessionOptions,
-    private readonly slowMo: number,
-    idleMs: number,
-  ) {
-    const letters = Array.from({ length: ID_LETTERS }, () => randomInt(36).toString(36)).join('');
-    const session = runtime.openSession({ ...options, id: `sess_${this.createdAt}_${letters}`, rateLimit: 0 });
-    this.session = session;
-    this.#expiry = setTimeout(() => {
-      if (session.control.isAttended) this.touch();
-      else if (!this.#running && !session.calls) void session.close();
-    }, idleMs).unref();
-    session.closed.addEventListener('abort', () => clearTimeout(this.#expiry));
-    session.journal.subscribe((entry) => {
-      if (entry.kind === 'control' || entry.kind === 'action') this.touch();
-      const isPage = entry.kind === 'tab' && entry.tab === session.active?.id;
-      const isLost = (entry.kind === 'session' || isPage) && 'change' in entry && entry.change === 'crashed';
-      if (!isLost || this.crashed || session.closed.aborted) return;
-      this.crashed = true;
-      setTimeout(() => void session.close(), CRASHED_MS).unref();
-    });
-  }
-
-  touch(): void {
-    this.lastActivity = Date.now();
-    if (!this.session.closed.aborted) this.#expiry.refresh();
-  }
-
-  async run<Data>(action: Action<z.ZodObject, Data>, input: object, signal: AbortSignal): Promise<Reply<Data>> {
-    this.#running++;
-    try {
-      if (this.slowMo && this.session.control.isAgents) await pause(this.slowMo, signal);
-      return (await this.runtime.runner.run(this.session, action, input, { firstMatch: true, signal })) as Reply<Data>;
-    } finally {
-      this.#running--;
-      this.touch();
-    }
-  }
-
-  describe(): object {
-    const { session, createdAt, lastActivity, crashed } = this;
-    const pageUrl = session.redactor.text(session.active?.url ?? 'unknown');
-    return { sessionId: session.id, pageUrl, createdAt, lastActivity, uptime: Date.now() - createdAt, crashed };
-  }
+export function describeSession({ session, createdAt, lastUsedAt }: SessionEntry): object {
+  const pageUrl = session.redactor.text(session.active?.url ?? 'unknown');
+  const { crashed } = session.state(controlState);
+  return {
+    sessionId: session.id,
+    pageUrl,
+    createdAt,
+    lastActivity: lastUsedAt,
+    uptime: Date.now() - createdAt,
+    crashed,
+  };
 }
 
-export class ControlSessions {
-  readonly #byId = new Map<string, ControlSession>();
+/** A session has one page, so it ends soon after that crashes. */
+function endOnCrash(session: Session): void {
+  const state = session.state(controlState);
+  session.journal.subscribe((entry) => {
+    const isPage = entry.kind === 'tab' && entry.tab === session.active?.id;
+    const isLost = (entry.kind === 'session' || isPage) && 'change' in entry && entry.change === 'crashed';
+    if (!isLost || state.crashed || session.closed.aborted) return;
+    state.crashed = true;
+    setTimeout(() => void session.close(), CRASHED_MS).unref();
+  });
+}
 
+function refuseAnother(): never {
+  throw new TabwrightError('LIMIT', `Maximum number of sessions (${MAX_SESSIONS}) reached`);
+}
+
+/** The shared registry, with this dialect's ids, limits and messages. */
+export class ControlSessions extends SessionRegistry {
   constructor(
     private readonly runtime: Runtime,
     private readonly defaults: { slowMo: number; idleMs?: number | undefined },
     private readonly onOpen?: (session: Session) => void,
-  ) {}
+  ) {
+    super({ max: MAX_SESSIONS, whenFull: refuseAnother, idleMs: defaults.idleMs ?? IDLE_MS });
+  }
 
-  /** The place is taken before the first wait, so starts at the same moment cannot pass the cap. */
-  async start({ headless, width, height, slowMo }: z.output<typeof SessionSettings>): Promise<ControlSession> {
-    if (this.#byId.size >= MAX_SESSIONS)
-      throw new TabwrightError('LIMIT', `Maximum number of sessions (${MAX_SESSIONS}) reached`);
+  async start({ headless, width, height, slowMo }: z.output<typeof SessionSettings>): Promise<Session> {
     const { runtime, defaults } = this;
     const viewport = {
       width: width ?? runtime.config.viewport.width,
       height: height ?? runtime.config.viewport.height,
     };
-    const started = new ControlSession(
-      runtime,
-      { headless, viewport },
-      slowMo || defaults.slowMo,
-      defaults.idleMs ?? IDLE_MS,
-    );
-    const { session } = started;
-    this.#byId.set(session.id, started);
-    session.closed.addEventListener('abort', () => this.#byId.delete(session.id));
+    const letters = Array.from({ length: ID_LETTERS }, () => randomInt(36).toString(36)).join('');
+    const id = `sess_${Date.now()}_${letters}`;
+    const entry = this.open(id, () => runtime.openSession({ headless, viewport, id, rateLimit: 0 }));
+    const { session } = entry;
+    session.state(controlState).slowMo = slowMo || defaults.slowMo;
+    endOnCrash(session);
     this.onOpen?.(session);
     try {
-      await session.openTab();
+      await entry.use(() => session.openTab());
       session.closed.throwIfAborted();
-      started.touch();
-      return started;
+      return session;
     } catch (error) {
       await session.close();
       throw new TabwrightError('LAUNCH_FAILED', `Failed to create browser session: ${messageOf(error)}`);
     }
   }
 
-  all(): ControlSession[] {
-    return [...this.#byId.values()];
-  }
-
-  find(id: string): ControlSession | undefined {
-    return this.#byId.get(id);
-  }
-
   /** A working session, whose idle time starts again. */
-  use(id: string): ControlSession {
+  use(id: string): SessionEntry {
     const found = this.find(id);
     if (!found) throw new TabwrightError('NO_SESSION', `Session ${id} not found or expired`);
-    if (found.crashed) throw new TabwrightError('CRASHED', `Session ${id} has crashed`);
+    if (found.session.state(controlState).crashed) throw new TabwrightError('CRASHED', `Session ${id} has crashed`);
     found.touch();
     return found;
   }
 
-  async closeAll(): Promise<void> {
-    await Promise.all(this.all().map(({ session }) => session.close()));
+  runnerFor(id: string, signal: AbortSignal): Run {
+    const entry = this.use(id);
+    const { session } = entry;
+    const { slowMo } = session.state(controlState);
+    return <Data>(action: Action<z.ZodObject, Data>, input: object) =>
+      entry.use(async () => {
+        if (slowMo && session.control.isAgents) await pause(slowMo, signal);
+        return (await this.runtime.runner.run(session, action, input, { firstMatch: true, signal })) as Reply<Data>;
+      });
   }
 }

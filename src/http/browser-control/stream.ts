@@ -1,10 +1,11 @@
 import type { WebSocket } from 'ws';
+import type { SessionEntry } from '../../browser/session-registry.js';
 import type { JournalEntry } from '../../protocol/journal.js';
-import type { ControlSession } from './sessions.js';
+import { controlState } from './sessions.js';
 
 const UNREAD_BYTES = 4 * 1024 * 1024;
 
-function eventOf(entry: JournalEntry, { session }: ControlSession): object | undefined {
+function eventOf(entry: JournalEntry, { session }: SessionEntry): object | undefined {
   switch (entry.kind) {
     case 'console':
       return { type: 'console', level: entry.level === 'warning' ? 'warn' : entry.level, text: entry.text };
@@ -35,7 +36,7 @@ function isPing(message: string): boolean {
 }
 
 /** Sends a session's journal to one client, from now until either ends. */
-export function stream(client: WebSocket, control: ControlSession): void {
+export function stream(client: WebSocket, control: SessionEntry): void {
   const sessionId = control.session.id;
   const send = (event: object, timestamp = Date.now()): void => {
     if (client.bufferedAmount > UNREAD_BYTES) client.close(1013, 'Too many unread events');
@@ -44,8 +45,9 @@ export function stream(client: WebSocket, control: ControlSession): void {
   const announce = (event: string, at?: number): void => send({ type: 'session-event', event, sessionId }, at);
   let toldOfCrash = false;
   const tellOfCrash = (): void => {
-    if (control.crashed && !toldOfCrash) announce('crashed');
-    toldOfCrash = control.crashed;
+    const { crashed } = control.session.state(controlState);
+    if (crashed && !toldOfCrash) announce('crashed');
+    toldOfCrash = crashed;
   };
 
   send({ type: 'connected', sessionId, message: 'Connected to the event stream' });

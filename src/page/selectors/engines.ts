@@ -1,11 +1,12 @@
 /** What follows each `engine=`. Each is checked whole before the page is searched, so no fault hides behind "no match". */
-import { quote } from '../../protocol/text.js';
 import { Names } from '../see/names.js';
 import { cssQuery } from './css.js';
+import { puppeteerQuery } from './puppeteer.js';
 import { roleQuery } from './role.js';
 import { stringValue } from './scanner.js';
 import type { Query, Search } from './search.js';
 import { type ElementText, havingRun, parseTextTest, plainText } from './text.js';
+import { xpathQuery } from './xpath.js';
 
 const QUOTED = /^(["']).*\1$/s;
 
@@ -15,6 +16,7 @@ export const ENGINES = new Map<string, (body: string) => Query>([
   ['text', textQuery],
   ['role', roleQuery],
   ['label', labelQuery],
+  ['puppeteer', (body) => puppeteerQuery(stringValue(body))],
   ...['placeholder', 'alt', 'title'].map((name) => [name, (body: string) => attributeTextQuery(name, body)] as const),
   ...['id', 'data-testid', 'data-test-id', 'data-test'].map(
     (name) => [name, (body: string) => attributeQuery(name, body)] as const,
@@ -63,23 +65,4 @@ function attributeQuery(name: string, body: string): Query {
   if (/^["']/.test(body) && !QUOTED.test(body)) throw new SyntaxError(`${name}= must end with its closing quote`);
   const value = QUOTED.test(body) ? stringValue(body) : body;
   return (root, { tree }) => tree.find(root, `[${name}]`).filter((element) => element.getAttribute(name) === value);
-}
-
-function xpathQuery(path: string): Query {
-  const nodesOf = (expression: string, root: Node): (Node | null)[] => {
-    const result = document.evaluate(expression, root, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-    return Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index));
-  };
-  try {
-    nodesOf(path, document.createElement('div'));
-  } catch {
-    throw new SyntaxError(`${quote(path)} is not an XPath that selects elements`);
-  }
-  return (root) => {
-    const nodes = nodesOf(root instanceof Element && path.startsWith('/') ? `.${path}` : path, root);
-    const elements = nodes.filter((node) => node instanceof Element);
-    if (!elements.length && nodes.some((node) => node instanceof CharacterData || node instanceof Attr))
-      throw new SyntaxError(`${quote(path)} selects text or attributes, and no element`);
-    return elements;
-  };
 }

@@ -135,6 +135,50 @@ describe('a page', () => {
     for (const selector of ['table', 'p[[']) expect((await kept.post('query', { selector })).status).toBe(404);
   });
 
+  test("is searched with Puppeteer's selectors", async () => {
+    await open(`<nav><a class="a">Add row</a><b class="b">add (row), don't</b></nav><img class="i" alt="Logo">
+      <button class="c" onclick="did(1)"><i class="d">Save</i></button><input class="e" aria-label="Name">
+      <div id="host"><p class="light">x</p></div><script>
+        const outer = host.attachShadow({ mode: 'open' });
+        outer.innerHTML = '<p class="outer">In <slot></slot></p><div></div>';
+        outer.lastChild.attachShadow({ mode: 'open' }).innerHTML = '<p class="inner">Deep</p>';</script>`);
+    const cases = {
+      '::-p-text(Add)': 'a',
+      'text/add': 'b',
+      'text=Deep': 'inner',
+      '::-p-text(ADD)': '',
+      "::-p-text(add \\(row\\), don't)": 'b',
+      '::-p-text("row), don")': 'b',
+      'nav ::-p-text(row)': 'a b',
+      'a::-p-text(row)': 'a',
+      '::-p-text(row).b': 'b',
+      '::-p-text(Add) + b': 'b',
+      '::-p-text(Save), nav > a': 'a d',
+      '::-p-xpath(//button[contains(., "Save")])': 'c',
+      '::-p-xpath(//nav) b': 'b',
+      'nav ::-p-xpath(./a)': 'a',
+      'nav ::-p-xpath(//i)': 'd',
+      'xpath///nav/*[2]': 'b',
+      'aria/Save': 'c',
+      '::-p-aria([name="Name"][role="textbox"])': 'e',
+      '::-p-aria(Logo[role="image"])': 'i',
+      '#host >>> p': 'outer inner',
+      '#host >>>> p': 'outer',
+      '#host >>> ::-p-text(Deep)': 'inner',
+      'pierce/.inner': 'inner',
+    };
+    for (const [selector, classes] of Object.entries(cases)) {
+      const { body } = await kept.post('query', { selector, multiple: true });
+      expect(body.elements?.map(({ className }) => className).join(' ') ?? body, selector).toBe(classes);
+    }
+    expect((await kept.post('wait', { selector: 'text/Save' })).body.found).toBe(true);
+    await kept.post('type', { selector: 'xpath///input', text: 'Ada' });
+    await kept.post('click', { selector: 'button ::-p-text(Save)' });
+    expect(await kept.evaluate('[done, document.querySelector("input").value]')).toEqual([[1], 'Ada']);
+    for (const selector of ['::-p-vue(App)', '::-p-text(open', 'xpath///[', 'nav >>>', '::-p-text(a),'])
+      expect((await kept.post('click', { selector })).status, selector).toBe(400);
+  });
+
   test('is waited for as waitUntil says', async () => {
     const image = site.held();
     const url = site.page(`<img src="${image.url}">`);
