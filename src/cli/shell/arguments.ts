@@ -31,7 +31,8 @@ function split(command: ShellCommand, args: string[]): { values: Record<string, 
   options.extension = { type: 'boolean' };
   options.cdp = { type: 'string' };
   options.profile = { type: 'string' };
-  options.json = { type: 'boolean' };
+  // An action's own field of this name comes first.
+  options.json ??= { type: 'boolean' };
   try {
     const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
     return { values: values as Record<string, Value>, positionals };

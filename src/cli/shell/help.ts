@@ -1,4 +1,4 @@
-import { type Field, positionalsOf, readManifest, type ShellCommand } from './manifest.js';
+import { type Field, hasJsonSwitch, positionalsOf, readManifest, type ShellCommand } from './manifest.js';
 
 const KINDS: Partial<Record<Field['type'], string>> = {
   list: 'may be repeated',
@@ -49,7 +49,7 @@ export function helpFor(command: ShellCommand): string {
       ['--extension', "use the person's own Chrome for this session"],
       ['--cdp <url>', 'use a running browser for this session'],
       ['--profile <dir>', "keep this session's sign-ins in a folder"],
-      ['--json', 'print the structured result'],
+      ...(hasJsonSwitch(command) ? [['--json', 'print the structured result']] : []),
     ]),
     '\nExamples:',
     ...command.examples.map((example) => `  tabwright ${word} ${example}`.trimEnd()),

@@ -42,3 +42,8 @@ export function commandFor({ commands }: Manifest, word: unknown): ShellCommand 
 export function positionalsOf({ fields, positionals }: ShellCommand): Field[] {
   return positionals.flatMap((name) => fields.filter((field) => field.name === name));
 }
+
+/** Whether `--json` asks for the structured result, and is not a field of the action. */
+export function hasJsonSwitch({ fields }: ShellCommand): boolean {
+  return !fields.some(({ flag }) => flag === 'json');
+}

@@ -1,6 +1,6 @@
 import { type ErrorCode, toTabwrightError } from '../../errors.js';
 import { readArguments } from './arguments.js';
-import { commandFor, type Manifest, readManifest, type ShellCommand } from './manifest.js';
+import { commandFor, hasJsonSwitch, type Manifest, readManifest, type ShellCommand } from './manifest.js';
 import { type Answer, failure } from './wire.js';
 
 const COULD_NOT_RUN: ErrorCode[] = ['BAD_INPUT', 'BAD_CONFIG', 'LAUNCH_FAILED', 'NO_BROWSER'];
@@ -44,7 +44,7 @@ export async function shell(argv: string[]): Promise<boolean> {
     print({ ok: true, text: (await import('./help.js')).helpFor(command) }, false);
   } else {
     const answer = await perform(manifest, command, args).catch((error) => failure(toTabwrightError(error)));
-    print(answer, flags.includes('--json'));
+    print(answer, flags.includes('--json') && hasJsonSwitch(command));
   }
   return true;
 }
