@@ -9,12 +9,12 @@ import { BIN, type Input, type ServerOptions, serverEnv } from './mcp.js';
 export type Served = Awaited<ReturnType<typeof startServe>>;
 
 /** `tabwright serve` on a free port. Rejects with its error output if it does not start. */
-export async function startServe({ args = [], env }: ServerOptions = {}) {
-  const cwd = makeFolder();
+export async function startServe({ args = [], env, cwd: given }: ServerOptions = {}) {
+  const cwd = given ?? makeFolder();
   const child = spawn(process.execPath, [BIN, 'serve', '--port', '0', ...args], { cwd, env: serverEnv(env) });
   const stderr = text(child.stderr);
   const exited = once(child, 'close').then(async ([code]) => {
-    await removeFolder(cwd);
+    if (!given) await removeFolder(cwd);
     return code as number | null;
   });
   const lines: string[] = [];
