@@ -165,6 +165,14 @@ export class RunningCall {
     return { action: action.name, input: this.#journaledInput, timeoutMs, firstMatch, locators };
   }
 
+  #readings(): ActionFacts['readings'] {
+    const read = new Map(this.turns.flatMap(({ readings }) => [...readings]));
+    const places = [...selectorsIn(this.call.action, this.call.input)].flatMap(([place, selector]) =>
+      read.has(selector) ? [[place, read.get(selector)]] : [],
+    );
+    return places.length ? Object.fromEntries(places) : undefined;
+  }
+
   #journal(reply: string, error?: TabwrightError): void {
     const { session, depth } = this.call;
     session.journal.add({
@@ -172,6 +180,7 @@ export class RunningCall {
       ...this.#record(),
       passed: this.#verdict?.pass,
       acted: this.turns.some(({ acted }) => acted),
+      readings: session.locating ? this.#readings() : undefined,
       exportAs: this.#exportAs,
       depth,
       durationMs: Math.round(performance.now() - this.#startedAt),

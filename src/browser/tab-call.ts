@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
 import { pause, within } from '../async/waiting.js';
 import { TabwrightError } from '../errors.js';
-import type { Checked, Locator } from '../protocol/locator.js';
+import type { Checked, Locator, Reading } from '../protocol/locator.js';
 import { AGENT_GLOBAL, AGENT_WORLD, type PageAnswer, type PageApi, type PageCall } from '../protocol/page.js';
 import { quote } from '../protocol/text.js';
 import type { PersonApi } from '../protocol/viewer.js';
@@ -42,6 +42,8 @@ export class TabCall {
   target: string | undefined;
   /** Durable forms of the selectors used, while the session is being recorded. */
   readonly locators = new Map<string, Locator>();
+  /** What the page took each selector for that it was asked about. */
+  readonly readings = new Map<string, Reading>();
   /** The document of the element that was located last. */
   located: { frame: Frame; world: Frame['world'] } | undefined;
   /** What the call checks of the elements that it finds. */

@@ -36,6 +36,7 @@ import { isInViewport, refBoxes } from './see/refs/ref-boxes.js';
 import { SnapshotBaseline } from './see/snapshot-baseline.js';
 import { Snapshotter } from './see/snapshotter.js';
 import { Markdown } from './see/text/markdown.js';
+import type { Matches } from './selectors/selectors.js';
 import { InputFrame } from './settle/input-frame.js';
 import { Motion } from './settle/motion.js';
 import { Mutations } from './settle/mutations.js';
@@ -295,8 +296,9 @@ export class PageAgent
   }
 
   inspect(selector: string | undefined, limit: number): ReturnType<Api.PageApi['inspect']> {
-    const all = !selector ? (this.#target?.isConnected ? [this.#target] : []) : this.#finder.all(selector);
-    return inspection(this.dom, all, limit, this.sight.values);
+    const kept: Matches = { elements: this.#target?.isConnected ? [this.#target] : [] };
+    const { elements, reading } = selector ? this.#finder.read(selector) : kept;
+    return { ...inspection(this.dom, elements, limit, this.sight.values), reading };
   }
 
   query(request: Api.QueryRequest): Api.QueryRow[] {

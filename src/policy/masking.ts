@@ -1,5 +1,6 @@
 /** Masks the credentials in a request's headers and bodies, including those that nobody typed in this session. */
 import { isCardNumber, isCredential, replaceUrlCredentials } from './credentials.js';
+import { echoesOf } from './echoes.js';
 import { MASK } from './redactor.js';
 
 export type Headers = Record<string, string>;
@@ -44,6 +45,6 @@ export function maskedBody(body: string, headers: Headers[]): string {
   text = text.replace(WORD, (word) => (isCredential('', word.replace(/\.$/, '')) || isCardNumber(word) ? MASK : word));
   const credentials = headers.flatMap(Object.entries).flatMap(([name, value]) => credentialsIn(name, value));
   for (const value of credentials)
-    if (value.length >= ECHO_CHARS && value !== 'undefined') text = text.replaceAll(value, MASK);
+    if (value.length >= ECHO_CHARS && value !== 'undefined') text = echoesOf(value)(text, () => MASK);
   return text;
 }

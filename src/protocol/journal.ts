@@ -1,7 +1,7 @@
 /** What a session's journal holds. */
 import type { ScriptRun } from './debug.js';
 import type { ErrorCode } from './error-codes.js';
-import type { Locator } from './locator.js';
+import type { Locator, Reading } from './locator.js';
 import type { Prompt } from './prompts.js';
 import type { SentReceipt } from './receipts.js';
 import type { ControlChange } from './viewer.js';
@@ -36,6 +36,8 @@ export interface ActionFacts extends CallRecord {
   passed?: boolean | undefined;
   /** Whether input reached the page, even if the call then failed. */
   acted: boolean;
+  /** During a recording, by the place in `input` that holds a selector. */
+  readings?: Record<string, Reading> | undefined;
   exportAs?: { action: string; input: Record<string, unknown> } | undefined;
   /** How many actions this one ran inside: 0 for a caller's own. */
   depth: number;

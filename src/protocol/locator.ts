@@ -11,6 +11,10 @@ export type LocatorStep =
 /** What a check reads: all of a selector's matches, or an element's text, or the attribute after the `@`. */
 export type Checked = 'matches' | 'text' | `@${string}`;
 
+/** What a page took a selector for. With `either`, it found nothing as visible text and nothing as CSS. */
+export const READINGS = ['text', 'selector', 'either'] as const;
+export type Reading = (typeof READINGS)[number];
+
 export interface LocateRequest {
   /** As the caller gave it. It is empty for an element that a person used. */
   selector: string;

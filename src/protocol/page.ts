@@ -2,7 +2,7 @@
 import type { DebugApi } from './debug.js';
 import type { ErrorCode } from './error-codes.js';
 import type { FieldsApi, FilesApi } from './fields.js';
-import type { Choices, LocateRequest, Locator } from './locator.js';
+import type { Choices, LocateRequest, Locator, Reading } from './locator.js';
 import type { Prompt } from './prompts.js';
 import type { PageReceipt } from './receipts.js';
 import type { Quiet, SettleRequest } from './settle.js';
@@ -208,6 +208,7 @@ export interface Inspection {
   visible: number;
   anyPainted: boolean;
   elements: ElementFacts[];
+  reading?: Reading | undefined;
 }
 
 export interface QueryRequest {

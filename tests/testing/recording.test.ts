@@ -65,6 +65,24 @@ test('an address typed without its scheme is exported as a path of the base URL'
   expect(exported(/Exported: (.+\.spec\.js)/)).toContain(`page.goto("${pathname}")`);
 });
 
+test('an export counts a selector as text or as CSS, as the page read it', async () => {
+  const chart = '<svg><circle r="5"/><circle r="9"/></svg>';
+  await call('session_start');
+  await call('browser_navigate', { url: site.page(`${chart}<p>menu</p><p>menu</p><ship-card>Tug</ship-card>`) });
+  for (const selector of ['svg circle', 'menu'])
+    await call('test_assert', { type: 'countEquals', selector, expected: '2' });
+  await call('test_assert', { type: 'textEquals', selector: 'ship-card', expected: 'Tug' });
+  await call('test_assert', { type: 'notExists', selector: 'busy-spinner' });
+  const exported = readFileSync(
+    captured(await call('session_end', { export: 'playwright' }), /Exported: (.+)/),
+    'utf8',
+  );
+  expect(exported).toContain('=> frame.locator("svg circle"))');
+  expect(exported).toContain('=> shown(frame, "menu"))');
+  expect(exported).toContain('page.locator("ship-card")');
+  expect(exported).toContain('=> [frame.locator("busy-spinner"), ...shown(frame, "busy-spinner")])');
+});
+
 test('session_replay with run does the actions again', async () => {
   await call('browser_navigate', { url: site.page('<button onclick="did(1)">Ring</button>') });
   const sessionId = captured(await call('session_start'), /ID: (\S+)/);

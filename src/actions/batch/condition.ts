@@ -1,11 +1,10 @@
 /** Decides whether a batch that repeats goes on. */
 
 import { within } from '../../async/waiting.js';
-import { inspect } from '../../browser/reading/inspect.js';
+import { inspect, mayBeText } from '../../browser/reading/inspect.js';
 import type { TabCall } from '../../browser/tab-call.js';
 import { hasCode, TabwrightError } from '../../errors.js';
-import { isText } from '../../protocol/selector-kind.js';
-import { quote, refNumber } from '../../protocol/text.js';
+import { quote } from '../../protocol/text.js';
 import type { Action, ActionContext } from '../action.js';
 import { look } from '../page-conditions.js';
 
@@ -18,8 +17,7 @@ const MATCHES_CHECKED = 20;
 
 async function isShown(turn: TabCall, selector: string): Promise<boolean> {
   if ((await look(turn, { visible: selector })).met) return true;
-  const isWords = refNumber(selector) === undefined && isText(selector);
-  return isWords && (await look(turn, { text: selector })).met;
+  return mayBeText(turn, selector) && (await look(turn, { text: selector })).met;
 }
 
 async function goesOn(turn: TabCall, { kind, selector }: StopRule): Promise<boolean> {

@@ -2,7 +2,6 @@
 
 import { hasCode, TabwrightError } from '../../errors.js';
 import type { Inspection } from '../../protocol/page.js';
-import { isText } from '../../protocol/selector-kind.js';
 import { quote, refNumber } from '../../protocol/text.js';
 import { pdfHas, showsPdf } from '../documents/view.js';
 import type { Frame } from '../frames.js';
@@ -41,6 +40,7 @@ async function isFrameHidden(turn: TabCall, frame: Frame): Promise<boolean> {
 
 async function inspectIn(turn: TabCall, frame: Frame, selector: string, limit: number): Promise<Inspection> {
   const found = await turn.call(frame, 'inspect', selector, limit);
+  if (found.reading && (found.count || !turn.readings.has(selector))) turn.readings.set(selector, found.reading);
   if (found.count === 1) await noteLocator(turn, frame, selector, 'look');
   if (!found.visible || !(await isFrameHidden(turn, frame))) return found;
   const elements = found.elements.map((facts) => ({ ...facts, visible: false, painted: false, shownText: '' }));
@@ -68,11 +68,13 @@ interface Census {
   /** Whether one is enough, so that other frames need not be asked once the first has it. */
   any: boolean;
   /** What is looked for, if that is visible text, which a PDF can be searched for too. */
-  words: string | undefined;
+  words(): string | undefined;
 }
 
-const wordsOf = (selector: string): string | undefined =>
-  refNumber(selector) === undefined && isText(selector) ? selector : undefined;
+/** Whether a selector that has been looked up may be visible text. */
+export function mayBeText({ readings }: TabCall, selector: string): boolean {
+  return (readings.get(selector) ?? 'selector') !== 'selector';
+}
 
 async function countInPdfs(turn: TabCall, words: string | undefined): Promise<Count> {
   const { frames } = turn.tab;
@@ -96,7 +98,7 @@ function countInFrames(turn: TabCall, { frames, countIn, shownOnly, any, words }
   return retryOnNavigation(turn, async () => {
     const [first = turn.tab.frames.main, ...others] = frames();
     const own = await countIn(first);
-    const inner = any && own ? [] : await Promise.all([...others.map(inChild), countInPdfs(turn, words)]);
+    const inner = any && own ? [] : await Promise.all([...others.map(inChild), countInPdfs(turn, words())]);
     return { count: inner.reduce((sum, { count }) => sum + count, own), gap: inner.find(({ gap }) => gap)?.gap };
   });
 }
@@ -108,7 +110,7 @@ export function countMatches(turn: TabCall, selector: string, any = false): Prom
     countIn: async (frame) => (await inspectIn(turn, frame, selector, 0)).count,
     shownOnly: false,
     any,
-    words: wordsOf(selector),
+    words: () => (mayBeText(turn, selector) ? selector : undefined),
   });
 }
 
@@ -123,7 +125,7 @@ export function findVisible(turn: TabCall, selector: string, toProve: 'there' | 
       const { visible, anyPainted } = await inspectIn(turn, frame, selector, 0);
       return toProve === 'gone' || anyPainted ? visible : 0;
     },
-    words: wordsOf(selector),
+    words: () => (mayBeText(turn, selector) ? selector : undefined),
     shownOnly: true,
     any: true,
   });
@@ -135,7 +137,7 @@ export function findText(turn: TabCall, text: string): Promise<Count> {
     frames: () => turn.tab.frames.all(),
     countIn: async (frame) =>
       Number((await turn.call(frame, 'showsText', text)) && !(await isFrameHidden(turn, frame))),
-    words: text,
+    words: () => text,
     shownOnly: true,
     any: true,
   });

@@ -29,6 +29,8 @@ export async function noteLocator(
     const frames: Locator['frames'] = [];
     for (let child = frame; child.parent; child = child.parent)
       frames.unshift(await turn.call(child.parent, 'frameCss', child.id));
+    // Input keeps the caller's own selector only if the page did not take it for text.
+    if (locator.steps[0]?.by === 'selector' && !turn.readings.has(selector)) turn.readings.set(selector, 'selector');
     turn.locators.set(selector, { ...locator, frames });
     turn.located = { frame, world: frame.world };
     return;

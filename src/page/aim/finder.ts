@@ -9,7 +9,7 @@ import { Records } from '../see/refs/records.js';
 import { keepsName, keepsWords, looksLike, type Ref, textsIn } from '../see/refs/refs.js';
 import { CONTROLS, roleOf } from '../see/roles.js';
 import type { Snapshotter } from '../see/snapshotter.js';
-import { Selectors } from '../selectors/selectors.js';
+import { type Matches, Selectors } from '../selectors/selectors.js';
 
 const CANDIDATES_SHOWN = 8;
 
@@ -25,11 +25,15 @@ export class Finder {
   }
 
   all(selector: string): Element[] {
+    return this.read(selector).elements;
+  }
+
+  read(selector: string): Matches {
     const id = refNumber(selector);
-    if (id === undefined) return this.#selectors.all(selector);
+    if (id === undefined) return this.#selectors.read(selector);
     if (id < 1 || id >= this.sight.refs.next)
       throw new Refusal('BAD_INPUT', `The ref e${id} is unknown: no reply has given it.`, 'Take a snapshot.');
-    return this.#ofRef(id);
+    return { elements: this.#ofRef(id) };
   }
 
   one({ selector, first }: TargetRequest, prefer: (element: Element) => boolean = () => true): Element {

@@ -1,7 +1,6 @@
 /** Describes an element so that a test finds it again, in another run and in a later build. */
 
 import { type LocateRequest, type Locator, type LocatorStep, selectorOf } from '../../protocol/locator.js';
-import { isText } from '../../protocol/selector-kind.js';
 import { refNumber } from '../../protocol/text.js';
 import { inputTypeOf } from '../aim/fields.js';
 import type { Finder } from '../aim/finder.js';
@@ -24,10 +23,10 @@ const isInput = ({ use, checks }: LocateRequest): boolean => use !== 'look' && !
 const written = (value: string): LocatorStep => ({ by: 'selector', value });
 
 /** A check's selector is part of what it claims, its position included. Input is better aimed by a name. */
-function callersWays(request: LocateRequest): LocatorStep[][] {
+function callersWays(finder: Finder, request: LocateRequest): LocatorStep[][] {
   const { selector, checks } = request;
   if (!selector || refNumber(selector) !== undefined || isFleeting(selector)) return [];
-  if (isText(selector) && checks !== 'text') return [];
+  if (checks !== 'text' && finder.read(selector).reading !== 'selector') return [];
   if (!isInput(request)) return [[written(selector)]];
   return isPositional(selector) ? [] : [[written(selector)], [written(selector), written('visible=true')]];
 }
@@ -41,7 +40,7 @@ function hasChangingText(steps: LocatorStep[]): boolean {
 
 /** From the most durable to the least. Position comes last, and never without the name of what has one. */
 function* ways(dom: Dom, finder: Finder, element: Element, request: LocateRequest): Generator<LocatorStep[]> {
-  yield* callersWays(request);
+  yield* callersWays(finder, request);
   const { checks } = request;
   const describer = new Describer(dom, element, checks, isInput(request));
   const named = describer.named();

@@ -1,4 +1,6 @@
 /** Finds the elements for a selector: CSS, a Playwright selector, or visible text. */
+
+import type { Reading } from '../../protocol/locator.js';
 import { quote } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
 import { Refusal } from '../refusal.js';
@@ -9,49 +11,60 @@ import { readsAsCss, readsAsSelector } from './guess.js';
 import { Search } from './search.js';
 import { Words } from './words.js';
 
+export interface Matches {
+  elements: Element[];
+  /** A ref has none. */
+  reading?: Reading;
+}
+
 export class Selectors {
   constructor(
     private readonly dom: Dom,
     private readonly sight: Snapshotter,
   ) {}
 
-  /** Refuses a selector that it does not understand. `asShown` is described at `Search`. */
   all(selector: string, asShown = false): Element[] {
+    return this.read(selector, asShown).elements;
+  }
+
+  /** Refuses a selector that it does not understand. `asShown` is described at `Search`. */
+  read(selector: string, asShown = false): Matches {
     const source = selector.trim();
     const search = new Search(this.dom, asShown);
     const words = new Words(this.sight, search, source);
     const parts = splitChain(source);
     const namesEngine = parts.some(({ engine = '' }) => ENGINES.has(engine) || /^(nth|visible)$/.test(engine));
-    const asText = (asCss: () => Element[]): Element[] =>
+    const text = (elements: Element[]): Matches => ({ elements, reading: 'text' });
+    const asText = (asCss?: () => Matches): Matches =>
       // A hidden "Delete" is what is meant, not the "Delete all" that happens to be on show.
-      firstFound(
-        () => words.exact(),
+      firstFound(asCss ? 'either' : 'text', [
+        () => text(words.exact()),
         asCss,
-        () => words.hidden(),
-        () => words.partial(),
-      );
+        () => text(words.hidden()),
+        () => text(words.partial()),
+      ]);
     try {
       const query = chainQuery(parts);
-      const find = (): Element[] => query(document, search);
+      const find = (): Matches => ({ elements: query(document, search), reading: 'selector' });
       if (namesEngine) return find();
-      if (readsAsCss(source)) return firstFound(find, () => words.exact());
+      if (readsAsCss(source)) return firstFound('selector', [find, () => text(words.exact())]);
       // A capitalised word such as `Details` is meant as text, although CSS would take it for a tag.
-      return asText(/^[A-Z][a-z]/.test(source) ? () => [] : find);
+      return asText(/^[A-Z][a-z]/.test(source) ? undefined : find);
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
-      if (!namesEngine && !readsAsSelector(source)) return asText(() => []);
+      if (!namesEngine && !readsAsSelector(source)) return asText();
       const exact = namesEngine ? [] : words.exact();
-      if (exact.length) return exact;
+      if (exact.length) return text(exact);
       const hint = namesEngine ? undefined : `If it is text, write text=${quote(source)}.`;
       throw new Refusal('BAD_INPUT', `${quote(selector)} is not a valid selector: ${error.message}.`, hint);
     }
   }
 }
 
-function firstFound(...ways: (() => Element[])[]): Element[] {
+function firstFound(otherwise: Reading, ways: ((() => Matches) | undefined)[]): Matches {
   for (const way of ways) {
-    const found = way();
-    if (found.length) return found;
+    const found = way?.();
+    if (found?.elements.length) return found;
   }
-  return [];
+  return { elements: [], reading: otherwise };
 }

@@ -1,8 +1,7 @@
 /** Our locators and selectors as Playwright code. */
 
 import { literal, type PlaywrightCode, type Support } from '../../actions/playwright.js';
-import type { Locator, LocatorStep } from '../../protocol/locator.js';
-import { isText } from '../../protocol/selector-kind.js';
+import type { Locator, LocatorStep, Reading } from '../../protocol/locator.js';
 
 const GETTERS = new Map(
   Object.entries({ label: 'getByLabel', placeholder: 'getByPlaceholder', alt: 'getByAltText', title: 'getByTitle' }),
@@ -53,7 +52,7 @@ function chainCode(selector: string): string {
   return calls.map((call, index) => call ?? `locator(${literal(parts[index]?.trim())})`).join('.');
 }
 
-function stepCode(step: LocatorStep, text: PlaywrightCode['text']): string {
+function stepCode(step: LocatorStep, isText: boolean, text: PlaywrightCode['text']): string {
   const pattern = (value: string): string | undefined =>
     'pattern' in step && step.pattern ? `new RegExp(${literal(value)})` : undefined;
   switch (step.by) {
@@ -66,7 +65,7 @@ function stepCode(step: LocatorStep, text: PlaywrightCode['text']): string {
     case 'testid':
       return `getByTestId(${literal(step.value)})`;
     case 'selector':
-      return isText(step.value) ? `getByText(${text(step.value)}).first()` : chainCode(step.value);
+      return isText ? `getByText(${text(step.value)}).first()` : chainCode(step.value);
     case 'css':
     case 'xpath':
       return `locator(${literal(`${step.by}=${step.value}`)})`;
@@ -77,14 +76,18 @@ function stepCode(step: LocatorStep, text: PlaywrightCode['text']): string {
 
 type Code = Pick<PlaywrightCode, 'needs' | 'text'>;
 
-export function locatorCode({ frames, steps }: Locator, code: Code): string {
+export function locatorCode({ frames, steps }: Locator, reading: Reading, code: Code): string {
   const outer = frames.map((css) => `frameLocator(${literal(css)})`);
-  return ['page', ...outer, ...steps.map((step) => stepCode(step, code.text))].join('.');
+  return [
+    'page',
+    ...outer,
+    ...steps.map((step, index) => stepCode(step, index === 0 && reading === 'text', code.text)),
+  ].join('.');
 }
 
 /** For a selector with no locator: one that matched nothing or several things. */
-export function selectorCode(selector: string, code: Code): string {
-  if (!isText(selector)) return `page.${chainCode(selector)}`;
+export function selectorCode(selector: string, reading: Reading, code: Code): string {
+  if (reading === 'selector') return `page.${chainCode(selector)}`;
   code.needs(SHOWN);
   return `shown(page, ${code.text(selector)}).reduce((all, each) => all.or(each))`;
 }
@@ -95,8 +98,11 @@ export function countWordsCode(words: string, code: Code): string {
   return `count(page, (frame) => shown(frame, ${code.text(words)}))`;
 }
 
-export function countCode(selector: string, only: 'visible' | undefined, code: Code): string {
-  if (isText(selector)) return countWordsCode(selector, code);
+export function countCode(selector: string, reading: Reading, only: 'visible' | undefined, code: Code): string {
+  if (reading === 'text') return countWordsCode(selector, code);
   code.needs(COUNT);
-  return `count(page, (frame) => frame.${chainCode(selector)}${only ? '.filter({ visible: true })' : ''})`;
+  const matches = `frame.${chainCode(selector)}${only ? '.filter({ visible: true })' : ''}`;
+  if (reading === 'selector') return `count(page, (frame) => ${matches})`;
+  code.needs(SHOWN);
+  return `count(page, (frame) => [${matches}, ...shown(frame, ${code.text(selector)})])`;
 }

@@ -2,7 +2,9 @@
 
 import { literal, type PlaywrightCode, type Support, textCode } from '../../actions/playwright.js';
 import { selectorsIn } from '../../actions/selector-fields.js';
+import type { Reading } from '../../protocol/locator.js';
 import { within } from '../scenario.js';
+import { guessReading } from './guess-reading.js';
 import { countCode, countWordsCode, locatorCode, selectorCode } from './playwright-locators.js';
 import type { Script, ScriptStep } from './script.js';
 
@@ -112,17 +114,19 @@ class TestWriter {
   }
 
   #codeFor(step: ScriptStep, block: Block): PlaywrightCode {
-    const { action, input, locators } = step;
+    const { action, input, locators, readings } = step;
     const selectors = selectorsIn(action, input);
     const selectorAt = (place: string): string => selectors.get(place) ?? '';
+    const readingAt = (place: string): Reading => readings?.[place] ?? guessReading(selectorAt(place));
     const code: PlaywrightCode = {
       all(field = 'selector') {
         const locator = locators[field];
-        return locator ? locatorCode(locator, code) : selectorCode(selectorAt(field), code);
+        const reading = readingAt(field);
+        return locator ? locatorCode(locator, reading, code) : selectorCode(selectorAt(field), reading, code);
       },
       one: (field = 'selector') => code.all(field) + (locators[field] ? '' : '.first()'),
       count(field = 'selector', only = undefined) {
-        if (!locators[field]) return countCode(selectorAt(field), only, code);
+        if (!locators[field]) return countCode(selectorAt(field), readingAt(field), only, code);
         return `${code.all(field)}${only ? '.filter({ visible: true })' : ''}.count()`;
       },
       countText: (words) => countWordsCode(words, code),

@@ -85,6 +85,7 @@ export class Recorder {
       result: entry.error ? 'error' : 'success',
       summary,
       locators: entry.locators,
+      readings: entry.readings,
       screenshotPath,
       error: entry.error && summary,
       errorCode: entry.error,

@@ -7,7 +7,7 @@ import { checkExtent } from '../../actions/input-limits.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { dataFolder } from '../../files/data-directory.js';
 import { readJson, writeAtomically } from '../../files.js';
-import type { Locator } from '../../protocol/locator.js';
+import { type Locator, READINGS } from '../../protocol/locator.js';
 import { quote, shorten } from '../../protocol/text.js';
 import { migrated } from './migration.js';
 
@@ -49,6 +49,8 @@ const RecordedAction = z.object({
   summary: z.string().default(''),
   /** By the selector that the agent gave. */
   locators: z.record(z.string(), LocatorSchema).optional(),
+  /** What the page took each selector for, by its place in `args`. */
+  readings: z.record(z.string(), z.enum(READINGS)).optional(),
   screenshotPath: z.string().optional(),
   error: z.string().optional(),
   errorCode: z.string().optional(),

@@ -18,6 +18,7 @@ export interface ScriptStep {
   input: Record<string, unknown>;
   /** By the place in `input` that holds a selector, such as `selector` or `masks.0`. */
   locators: Record<string, Locator>;
+  readings?: RecordedAction['readings'];
   title: string;
   /** Names the recorded action in an error. */
   place?: string;
@@ -66,6 +67,7 @@ function stepOf(recorded: RecordedAction, action: Action, newest: Map<string, Lo
     action,
     input,
     locators,
+    readings: recorded.readings,
     title,
     place: placeOf(recorded),
     timeout: recorded.timeout,

@@ -1,3 +1,6 @@
+/** For a selector of which a recording does not say how the page read it, as none of Tabwright 0.1.0 does. */
+import type { Reading } from '../../protocol/locator.js';
+
 const TAGS = new Set(
   `a abbr address area article aside audio b blockquote body br button canvas caption cite code col dd del details dialog div
   dl dt em embed fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html i iframe img input ins kbd label
@@ -8,9 +11,9 @@ const TAGS = new Set(
 const MARKED =
   /^[a-z][\w-]*=|>>|^\(*\/\/|^["']|^[#.][a-z_\\-]|^[[*:]|^[a-z][\w-]*([\s>+~,]+[a-z][\w-]*)*[\s>+~,]*[#.:[][\w\\-]/i;
 
-/** Whether a selector that was understood is visible text, which Playwright would take for CSS. */
-export function isText(selector: string): boolean {
+export function guessReading(selector: string): Reading {
   const isTag = (word: string): boolean => TAGS.has(word) || /^[a-z][a-z\d]*-[a-z\d-]+$/.test(word);
   const parts = selector.split(/[\s>+~,]+/);
-  return !MARKED.test(selector) && !(parts.every(isTag) && parts.some((part) => TAGS.has(part)));
+  const isTags = parts.every(isTag) && parts.some((part) => TAGS.has(part));
+  return isTags || MARKED.test(selector) ? 'selector' : 'text';
 }
