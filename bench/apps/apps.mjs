@@ -25,15 +25,15 @@ export const APPS = {
   async dokuwiki(folder) {
     const app = await serveDokuWiki(folder, PASSWORD);
     appendFileSync(join(folder, 'conf/local.php'), "$conf['superuser'] = 'ada';\n");
-    appendFileSync(join(folder, 'conf/users.auth.php'), 'lin:x:Lin:lin.k@example.org:user\n');
     const stored = (path) => readFileSync(join(folder, path), 'utf8');
     const settings = ['conf/local.php', 'conf/users.auth.php'].map((path) => [join(folder, path), stored(path)]);
     function reset() {
       app.reset();
       for (const [path, text] of settings) writeFileSync(path, text);
     }
+    const addUser = (line) => appendFileSync(join(folder, 'conf/users.auth.php'), `${line}\n`);
     const steps = signIn(`${app.url}?do=login`, 'input[name=u]', 'input[name=p]');
-    return { ...app, stored, reset, signIn: [...steps, ['wait', 'Logged in as']] };
+    return { ...app, stored, reset, addUser, signIn: [...steps, ['wait', 'Logged in as']] };
   },
 
   async jupyterlab(folder) {

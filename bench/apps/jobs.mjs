@@ -95,6 +95,8 @@ export const JOBS = [
     name: 'dokuwiki-find-user',
     app: 'dokuwiki',
     words: "What is the user Lin's email address?",
+    // Added for this job alone, so that no earlier one shows the answer.
+    prepare: ({ addUser }) => addUser('lin:x:Lin:lin.k@example.org:user'),
     script: [ADMIN, { ...USERS, answerIn: '#user__manager' }],
     isDone: ({ stored }, answer) => answer.includes(/^lin:.*:(.+@[^:]+):/m.exec(stored('conf/users.auth.php'))[1]),
   },

@@ -67,6 +67,7 @@ async function measure(setup, app, job) {
   const log = join(logs, `${job.name}.${setup.name}.jsonl`);
   writeFileSync(log, '');
   await app.reset();
+  job.prepare?.(app);
   const answer = await (model?.doJob ?? byScript)({ ...setup, log }, app, job);
   const isDone = await until('the data', () => job.isDone(app, answer), CHECK_MS).catch(() => false);
   const entries = readFileSync(log, 'utf8')
