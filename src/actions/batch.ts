@@ -49,6 +49,7 @@ class BatchRun {
     private readonly steps: Step[],
     private readonly rounds: number,
     private readonly condition: StopRule | undefined,
+    private readonly isBrief: boolean,
   ) {}
 
   get isRepeated(): boolean {
@@ -95,7 +96,10 @@ class BatchRun {
 
   async #failure(subject: string, cause: string): Promise<TabwrightError> {
     const round = this.isRepeated ? ` in round ${this.#round + 1}` : '';
-    const earlier = await transcript(this.context.session, this.done, this.isRepeated, VIEW_BUDGET);
+    // The agent needs the page to choose another step.
+    const brief = this.isBrief ? 'all but the last page' : 'none';
+    const { context, done, isRepeated } = this;
+    const earlier = await transcript(context.session, done, { isRepeated, brief, budget: VIEW_BUDGET });
     const before = earlier ? `\nDone before it:\n${earlier}` : '';
     return new TabwrightError('BATCH_FAILED', `${subject}${round}: ${cause}${before}`, 'Later actions were not run.');
   }
@@ -110,6 +114,7 @@ export const batch = defineAction({
     actions: "Each has a tool's name, and that tool's input",
     while: 'Repeat while this is shown and enabled',
     until: 'Repeat until this is shown',
+    brief: 'Leave the pages out, but for their messages. A failure still shows its page',
     repeat: `How many rounds to run; with \`while\` or \`until\`, the most (${DEFAULT_ROUNDS})`,
   },
   input: z
@@ -121,6 +126,7 @@ export const batch = defineAction({
       while: selector.optional(),
       until: selector.optional(),
       repeat: z.int().min(1).max(MAX_STEPS_RUN).optional(),
+      brief: z.boolean().optional().describe('Messages, not pages'),
     })
     .refine((input) => !(input.while && input.until), 'Give while or until, not both')
     .refine(
@@ -132,18 +138,22 @@ export const batch = defineAction({
   selectors: ['while', 'until'],
   replay: { as: 'steps' },
   timing: 'open',
-  async run(context, { actions, repeat, ...conditions }) {
+  async run(context, { actions, repeat, brief = false, ...conditions }) {
     context.journalAs({ actions: actions.map(({ action }) => context.actions.get(action)?.name ?? action) });
     const given = conditions.while ?? conditions.until;
     const kind = conditions.while ? 'while' : 'until';
     const condition: StopRule | undefined = given ? { kind, selector: given } : undefined;
     const rounds = repeat ?? (condition ? DEFAULT_ROUNDS : 1);
-    const run = new BatchRun(context, parseSteps(context, actions), rounds, condition);
+    const run = new BatchRun(context, parseSteps(context, actions), rounds, condition, brief);
     const ending = await seeingOnlyLastPage(context.session, () => run.run());
     const { done, isRepeated } = run;
     return {
       ...ending,
-      text: await transcript(context.session, done, isRepeated, REPLY_BUDGET),
+      text: await transcript(context.session, done, {
+        isRepeated,
+        brief: brief ? 'all' : 'none',
+        budget: REPLY_BUDGET,
+      }),
       replies: done.map(({ text }) => text),
       results: done.map(({ data }) => data),
     };

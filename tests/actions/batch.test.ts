@@ -56,3 +56,64 @@ test('reads that do not fit in an error are in a file', async () => {
   const error = await getAgent().fail('browser_batch', { actions });
   expect(readFileSync(captured(error, /Saved: (.+)/), 'utf8').match(/word last/g)).toHaveLength(2);
 });
+
+const LINKS = ['Orders', 'Stock', 'Staff', 'Bills', 'Taxes', 'Leave', 'Rota', 'Sales', 'Loans', 'Sites', 'Cars'];
+const MENU = `<p>Shop admin</p>${LINKS.map((name) => `<a href="#${name}">${name}</a>`).join('<hr>')}`;
+
+function briefSteps(...more) {
+  const saved = site.route((_, response) =>
+    response.writeHead(200, { 'content-type': 'text/html' }).end(`${MENU}<p>Saved Ada</p><button>Undo</button>`),
+  );
+  const url = site.page(`${MENU}<form method="post" action="${saved}"><input aria-label="Name"><button>Save</button>`);
+  const actions = [
+    { action: 'navigate', url },
+    { action: 'type', selector: 'Name', value: 'Ada' },
+    { action: 'click', selector: 'Save' },
+  ];
+  return { brief: true, actions: [...actions, ...more] };
+}
+
+test('a brief batch tells each step, its writes and the new words, and no page', async () => {
+  const reply = await batch(briefSteps());
+  expect(reply).toMatch(
+    /^1\. Navigated to: \S+\n2\. Typed "Ada".*\n3\. Clicked button "Save"\nNavigated to: .*\nTitle:.*\n- text: Saved Ada\nSent: POST \S+ 200 \[r\d+\]\n\(Brief: .*\)$/,
+  );
+});
+
+test('a brief batch that fails shows the page on which it stopped', async () => {
+  const reply = await getAgent().fail('browser_batch', briefSteps({ action: 'click', selector: 'Redo', timeout: 100 }));
+  expect(reply).toContain('- button "Undo" [ref=');
+  expect(reply).not.toContain('- textbox "Name"');
+});
+
+test('a brief batch shows a dialog that its last step opened', async () => {
+  await open(`<button onclick="ask.showModal()">Delete</button><dialog id="ask">${MENU}<button>Yes</button></dialog>`);
+  expect(await batch({ brief: true, actions: [{ action: 'click', selector: 'Delete' }] })).toContain('- button "Yes"');
+});
+
+test('like controls past the first three share a line, whose refs work, and a snapshot lists them all', async () => {
+  const reply = await open(MENU);
+  expect(reply).toMatch(/- link "Staff" \[ref=e\d+\]\n- 8 more link: e\d+ "Bills", e\d+ "Taxes", .* "Cars"$/);
+  const selector = captured(reply, /(e\d+) "Rota"/);
+  expect(await getAgent().call('browser_click', { selector })).toContain('Clicked link "Rota"');
+  expect(await getAgent().call('browser_snapshot')).toContain('- link "Cars" [ref=');
+});
+
+test.each([
+  ['are given by their ends', (n) => [`Lap ${n}`, `Drop lap ${n}`], /more button: e\d+ "Lap 3" to e\d+ "Lap 11"\n/],
+  ['are listed if one is missing', (n) => [`Lap ${n > 6 ? n + 1 : n}`, `Drop ${n}`], /"Lap 6", e\d+ "Lap 8"/],
+  ['keep their lines if only neighbours tell them apart', (n) => [`Lap ${n}`, 'Drop'], /- button "Lap 11" \[ref=/],
+])('numbered items %s', async (_, namesOf, expected) => {
+  const rows = Array.from({ length: 12 }, (_, n) => namesOf(n));
+  const html = rows.map(([name, other]) => `<div><button>${name}</button> <a href="#">${other}</a></div>`);
+  expect(await open(html.join(''))).toMatch(expected);
+});
+
+test.each(['Edit page [e]', 'Edit page (Ctrl+E)', 'Edit page…'])(
+  'the words of the control %s choose it, and not the text that mentions it',
+  async (name) => {
+    await open(`<p>Press <b>Edit page</b> to begin.</p><button>${name}</button><button>Edit page list</button>`);
+    const reply = await getAgent().call('browser_click', { selector: 'Edit page' });
+    expect(reply).toContain(`Clicked button "${name}"`);
+  },
+);

@@ -118,10 +118,12 @@ export function textOf(result: CallToolResult): string {
 
 /** The refs of all elements with this role and name, in the reply's order. */
 export function refsOf(reply: string, role: string, name: string): string[] {
-  return reply
-    .split('\n')
-    .filter((line) => line.trimStart().startsWith(`- ${role} ${JSON.stringify(name)}`))
-    .flatMap((line) => /\[ref=(e\d+)\]/.exec(line)?.[1] ?? []);
+  const quoted = JSON.stringify(name);
+  return reply.split('\n').flatMap((line) => {
+    if (line.trimStart().startsWith(`- ${role} ${quoted}`)) return /\[ref=(e\d+)\]/.exec(line)?.[1] ?? [];
+    const shared = new RegExp(`^ *- \\d+ more ${role}\\b`).test(line) ? [...line.matchAll(/(e\d+) (".*?[^\\]")/g)] : [];
+    return shared.filter((match) => match[2] === quoted).map((match) => match[1]);
+  });
 }
 
 export function refOf(reply: string, role: string, name: string): string {

@@ -2,15 +2,27 @@
 import type { Session } from '../../browser/session.js';
 import { charsWithin, estimateTokens, shorten } from '../../protocol/text.js';
 import type { Reply } from '../action.js';
-import { type Report, viewLines } from '../wording/report.js';
+import { joinLikeControls } from '../wording/like-controls.js';
+import { changeLines, movedLines, outcomeLines, type Report, viewLines } from '../wording/report.js';
 import { saveText } from '../wording/saved-text.js';
 
 export type Done = Pick<Reply, 'text' | 'data'>;
 
+export interface Manner {
+  isRepeated: boolean;
+  /** Which steps are told by their messages alone. */
+  brief: 'none' | 'all' | 'all but the last page';
+  /** In tokens. What does not fit is cut, and the whole is then saved to a file. */
+  budget: number;
+}
+
 /** A change of so few lines is kept whole, whatever came after it. */
 const FEW_LINES = 6;
 const NEW_TEXTS_KEPT = 3;
+const BRIEF_LINES = 10;
+const WORDS = /^ *- (text|heading|row)\b.*[":]/;
 const ANNOUNCEMENT = /^ *- (alert|alertdialog|status)\b/;
+const NEEDS_ANSWER = /^ *- dialog\b| \[invalid\b/;
 const REF = / \[ref=e(\d+)\]/;
 
 /** What a step that acted or waited reports. A step that read has none, and is never abridged. */
@@ -22,21 +34,25 @@ function reportOf({ data }: Done): Report | undefined {
 const refIn = (line: string): number => Number(REF.exec(line)?.[1]);
 const depthOf = (line: string): number => line.search(/\S/);
 
-/** Alerts and status lines, with all that is under them. */
-function announcements(lines: string[]): string[] {
+/** Alerts and status lines, or those of another kind, with all that is under them. */
+function announcements(lines: string[], kind = ANNOUNCEMENT): string[] {
   let depth = Infinity;
   return lines.filter((line) => {
-    if (depthOf(line) <= depth) depth = ANNOUNCEMENT.test(line) ? depthOf(line) : Infinity;
+    if (depthOf(line) <= depth) depth = kind.test(line) ? depthOf(line) : Infinity;
     return depth !== Infinity;
   });
 }
 
+const bare = (line: string): string => line.replace(REF, '').trimStart();
+
 /** Of a page that has been left, only its messages still matter: announcements, and words that no other page had. */
 function messagesIn(lines: string[], others: Report[], textsKept: number): string[] {
-  const elsewhere = new Set(others.flatMap((other) => other.lines));
-  const texts = lines.filter((line) => /^ *- text\b/.test(line) && !elsewhere.has(line));
+  const elsewhere = new Set(others.flatMap((other) => other.lines.map(bare)));
+  const texts = lines.filter((line) => WORDS.test(line) && !elsewhere.has(bare(line)));
   return [...announcements(lines), ...texts.slice(0, textsKept)];
 }
+
+const hasSent = ({ receipts }: Report): boolean => receipts.some(({ kind }) => kind === 'sent');
 
 /** @param isPaging whether the steps repeat and read, so that the reads hold what each round showed */
 function keptLines(report: Report, reports: Report[], isPaging: boolean): string[] {
@@ -47,8 +63,7 @@ function keptLines(report: Report, reports: Report[], isPaging: boolean): string
   const isLeft = later.some((each) => each.moved === 'document');
   if (moved === 'document' && isLeft) {
     const others = reports.filter((each) => each !== report);
-    const isAnswer = report.receipts.some(({ kind }) => kind === 'sent');
-    return messagesIn(lines, others, isAnswer ? NEW_TEXTS_KEPT : 0);
+    return messagesIn(lines, others, hasSent(report) ? NEW_TEXTS_KEPT : 0);
   }
   if (moved !== 'document' && lines.length <= FEW_LINES) return lines;
   const outdated = new Set(later.flatMap((each) => [...each.goneRefs, ...each.lines.map(refIn)]));
@@ -57,15 +72,55 @@ function keptLines(report: Report, reports: Report[], isPaging: boolean): string
   return [...announcements(lines), ...lines.filter((line) => isCurrent(line) || saysMore(line))];
 }
 
-function abridged(done: Done, reports: Report[], isPaging: boolean): string {
-  const report = reportOf(done);
-  if (!report) return done.text;
+/** Puts `now` in the place of a reply's lines `old`. Its first line always stays. */
+function replaceLines(text: string, old: string[], now: string[]): string {
+  const [first = '', ...rest] = text.split('\n');
+  const place = rest.findIndex((line) => old.includes(line));
+  if (place < 0) return text;
+  const others = rest.filter((line) => !old.includes(line));
+  return [first, ...others.toSpliced(place, 0, ...now.filter((line) => line !== first))].join('\n');
+}
+
+function abridged(text: string, report: Report, reports: Report[], isPaging: boolean): string {
   const kept = new Set(keptLines(report, reports, isPaging));
-  const count = report.lines.filter((line) => !kept.has(line)).length;
-  if (count < 2) return done.text;
-  const dropped = new Set((kept.size > FEW_LINES ? report.lines : viewLines(report)).filter((line) => !kept.has(line)));
-  const lines = done.text.split('\n').filter((line) => !dropped.has(line));
-  return [...lines, `(${count} outdated lines left out)`].join('\n');
+  const lines = report.lines.filter((line) => kept.has(line));
+  const count = report.lines.length - lines.length;
+  if (count < 2) return text;
+  const now = joinLikeControls(kept.size > FEW_LINES ? viewLines({ ...report, lines }) : lines);
+  return `${replaceLines(text, joinLikeControls(viewLines(report)), now)}\n(${count} outdated lines left out)`;
+}
+
+/** A step's writes and messages. The last one also says where it led and what is not finished. */
+function briefly(text: string, report: Report, reports: Report[]): string {
+  const isLast = report === reports.at(-1);
+  const earlier = reports.slice(0, reports.indexOf(report));
+  const messages = messagesIn(report.lines, earlier, isLast || hasSent(report) ? BRIEF_LINES : 0);
+  const kept = new Set([...messages, ...(isLast ? announcements(report.lines, NEEDS_ANSWER) : [])]);
+  const isWhole = isLast && report.lines.length <= BRIEF_LINES;
+  const now = changeLines({
+    ...report,
+    lines: report.lines.filter((line) => isWhole || kept.has(line)),
+    above: false,
+    cursor: undefined,
+    goneRefs: isWhole ? report.goneRefs : [],
+    goneText: isWhole ? report.goneText : 0,
+    receipts: report.receipts.filter(({ kind }) => isLast || kind === 'sent' || kind === 'copied'),
+    pending: isLast ? report.pending : [],
+  });
+  return replaceLines(text, outcomeLines(report), [...(isLast ? movedLines(report) : []), ...now]);
+}
+
+function stepTexts(done: Done[], { isRepeated, brief }: Manner): string[] {
+  const reports = done.flatMap((each) => reportOf(each) ?? []);
+  const isPaging = isRepeated && reports.length < done.length;
+  const lastPage = reports.findLastIndex(({ moved }) => moved === 'document');
+  const briefCount = { none: 0, all: reports.length, 'all but the last page': lastPage }[brief];
+  return done.map((each) => {
+    const report = reportOf(each);
+    if (!report) return each.text;
+    if (reports.indexOf(report) < briefCount) return briefly(each.text, report, reports);
+    return abridged(each.text, report, reports, isPaging);
+  });
 }
 
 /** Cuts the longest texts to one length, so that each step keeps its first lines. */
@@ -76,11 +131,10 @@ function cutToFit(texts: string[], budget: number): string[] {
   return cut(share);
 }
 
-/** What does not fit in `budget` tokens is cut, and the whole is then saved to a file. */
-export async function transcript(session: Session, done: Done[], isRepeated: boolean, budget: number): Promise<string> {
-  const reports = done.flatMap((each) => reportOf(each) ?? []);
-  const isPaging = isRepeated && reports.length < done.length;
-  const texts = done.map((each, index) => `${index + 1}. ${abridged(each, reports, isPaging)}`);
+export async function transcript(session: Session, done: Done[], manner: Manner): Promise<string> {
+  const { budget } = manner;
+  const texts = stepTexts(done, manner).map((text, index) => `${index + 1}. ${text}`);
+  if (manner.brief === 'all') texts.push('(Brief: snapshot shows the rest of the page.)');
   const whole = texts.join('\n');
   if (estimateTokens(whole) <= budget) return whole;
   const { path } = await saveText(session, 'batch', whole, '.txt');

@@ -1,7 +1,9 @@
 /** Words for what an action changed. */
+
 import type { Joined } from '../../browser/reading/snapshots.js';
 import type { Outcome } from '../../browser/settling/settle.js';
 import { quote, shorten, tidy } from '../../protocol/text.js';
+import { joinLikeControls } from './like-controls.js';
 import { receiptLines } from './receipt-lines.js';
 
 /** What was done, in one line, and what came of it. */
@@ -29,7 +31,7 @@ export function changeLines(outcome: Outcome): string[] {
   const { goneRefs, goneText, cameAndWent, pending } = outcome;
   const gone = [...ranges(goneRefs), ...(goneText ? [`${goneText} text line${goneText > 1 ? 's' : ''}`] : [])];
   return [
-    ...viewLines(outcome),
+    ...joinLikeControls(viewLines(outcome)),
     ...(gone.length ? [`Gone: ${gone.join(', ')}`] : []),
     ...cameAndWent.map((text) => `Came and went: ${quote(text)}`),
     ...receiptLines(outcome.receipts, outcome.url),
@@ -48,7 +50,7 @@ export function hasEffect({ moved, caused, cameAndWent, receipts }: Outcome): bo
   return moved !== undefined || caused || cameAndWent.length + receipts.length > 0;
 }
 
-function movedLines(outcome: Outcome): string[] {
+export function movedLines(outcome: Outcome): string[] {
   if (outcome.moved === 'document') return arrival(outcome);
   return outcome.moved ? [`URL: ${shorten(outcome.url, 500)}`] : [];
 }

@@ -23,7 +23,7 @@ const HABITS: Record<string, Habit> = {
     description: 'Run several commands in one call, to the first failure. --while and --until repeat them.',
     steps: 'actions',
     examples: [
-      `'type Email ada@example.com' 'click "Sign in"'`,
+      `--brief 'type Email ada@example.com' 'click "Sign in"'`,
       `'read table' 'click Next' --while Next`,
       `'click "Load more"' --until "No more results" --repeat 50`,
       '- < steps.json',

@@ -3,7 +3,7 @@ import { quote, refNumber, tidy } from '../../protocol/text.js';
 import { type Dom, isRendered } from '../dom.js';
 import { nearestRefs } from '../refs/nearest.js';
 import { Refusal } from '../refusal.js';
-import { type Item, type Line, labelOf } from '../see/item.js';
+import { type Item, type Line, labelOf, newItem } from '../see/item.js';
 import { hintFor, Names } from '../see/names.js';
 import { Records } from '../see/refs/records.js';
 import { keepsName, keepsWords, looksLike, type Ref, textsIn } from '../see/refs/refs.js';
@@ -92,7 +92,7 @@ export class Finder {
     if (listed?.element === element && listed.usable && listed.name) return listed;
     const name = isControl ? names.of(element, role) : names.given(element) || listed?.name || listed?.value || '';
     const shownRole = role === 'generic' ? element.localName : role;
-    return { node: element, element, role: shownRole, name, states: '', value: '', usable: true, top: 0, children: [] };
+    return { ...newItem(element, element, shownRole, 0), name, states: name ? '' : hintFor(element), usable: true };
   }
 
   #stillMeant(ref: Ref): Element | undefined {

@@ -35,6 +35,7 @@ export function contained(self: Item, look: Look, inside: Item[], names: Names, 
   self.name = mayBeNamed && (first || isDrawn(element)) ? names.given(element) : '';
   if (self.name && (first ? role === 'generic' && speaksForItself(items) : isVeiled || element.ariaHidden === 'true'))
     return items;
+  if (role === 'generic' && items.length === 1 && first?.role === 'text' && first.value === self.name) return items;
   // Only some rows of such a grid exist at a time.
   const rows = first && role.endsWith('grid') ? Number(element.getAttribute('aria-rowcount')) : 0;
   if (rows > inside.length) self.states = ` [rowcount=${rows}]`;

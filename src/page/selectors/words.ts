@@ -6,6 +6,9 @@ import type { Snapshotter } from '../see/snapshotter.js';
 import type { Search } from './search.js';
 import { containing, equalling, plainText, type TextTest } from './text.js';
 
+/** What an app adds to a control's words: a colon, dots, a star, or its shortcut, as in `Edit [e]` or `Find (Ctrl+F)`. */
+const DECORATION = /\s*([:*…]|\.{3}|[[(](\S|\S+\+\S+)[\])])+$/;
+
 export class Words {
   #lines: Line[] | undefined;
 
@@ -39,8 +42,12 @@ export class Words {
     this.#lines ??= document.documentElement ? this.sight.linesOf(document.documentElement) : [];
     const items = this.#lines.map(({ item }) => item);
     const named = items.filter(({ name }) => name && test(plainText(name)));
+    const undecorated = items.filter(
+      ({ role, name }) => CONTROLS.has(role) && test(plainText(name.replace(DECORATION, ''))),
+    );
     const controls = named.filter(({ role }) => CONTROLS.has(role) || role === 'clickable' || CELLS.has(role));
-    if (controls.length) return [...new Set(controls.map(({ element }) => element))];
+    const best = controls.length ? controls : undecorated;
+    if (best.length) return [...new Set(best.map(({ element }) => element))];
     const hasWords = containing(this.words);
     const texts = items
       .filter(({ role, value }) => !CONTROLS.has(role) && hasWords(plainText(value)))
