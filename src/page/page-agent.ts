@@ -103,8 +103,8 @@ export class PageAgent
     return this.sight.values.secrets.hide(new Markdown(this.dom, this.sight.values).of(root));
   }
 
-  list(kind: Api.ListKind, limit: number): Api.Listing {
-    return list(this.dom, this.sight, kind, limit);
+  list(request: Api.ListRequest): Api.Listing {
+    return list(this.dom, this.sight, request);
   }
 
   arm(): void {

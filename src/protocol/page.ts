@@ -23,7 +23,13 @@ export interface Box extends Point {
   height: number;
 }
 
-export type ListKind = 'controls' | 'text';
+export interface ListRequest {
+  kind: 'controls' | 'text';
+  /** The most entries to take from each frame. */
+  limit: number;
+  /** How many pieces of text to list among the controls, which saves a second walk. */
+  textLimit?: number;
+}
 
 /** A piece of text, a control with its text, or the place where a frame's own entries belong. */
 export interface Listed {
@@ -288,7 +294,7 @@ export interface PageApi extends DebugApi, FieldsApi, FilesApi, PersonApi {
   consequence(at: 'target' | 'focus' | Point, by: 'click' | 'enter'): string | undefined;
   /** Says whether the target took the focus. */
   focusTarget(): boolean;
-  list(kind: ListKind, limit: number): Listing;
+  list(request: ListRequest): Listing;
   showsText(text: string): boolean;
   feedMutations(): void;
   /** Stills animations and the caret until `releaseStill`, and names the images and fonts that have yet to load. */

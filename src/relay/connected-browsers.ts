@@ -1,3 +1,4 @@
+import { Changes } from '../async/waiting.js';
 import { CLOSE_CODES } from '../protocol/relay.js';
 import type { Connection } from './connection.js';
 
@@ -15,7 +16,7 @@ export class ConnectedBrowsers {
   onChange: ((userId: string, added: boolean) => void) | undefined;
   /** Newest first. */
   readonly #byUser = new Map<string, Connection[]>();
-  readonly #waiters = new Set<() => void>();
+  readonly #arrivals = new Changes();
 
   get users(): string[] {
     return [...this.#byUser.keys()];
@@ -44,21 +45,11 @@ export class ConnectedBrowsers {
       this.onChange?.(userId, false);
     });
     this.onChange?.(userId, true);
-    for (const waiter of [...this.#waiters]) waiter();
+    this.#arrivals.notify();
   }
 
   async waitFor(address: Address, ms: number): Promise<Connection | undefined> {
-    if (this.find(address) || !ms) return this.find(address);
-    await new Promise<void>((resolve) => {
-      const finish = (): void => {
-        clearTimeout(timer);
-        this.#waiters.delete(waiter);
-        resolve();
-      };
-      const waiter = (): void => void (this.find(address) && finish());
-      const timer = setTimeout(finish, ms).unref();
-      this.#waiters.add(waiter);
-    });
+    await this.#arrivals.until(() => this.find(address) !== undefined, ms);
     return this.find(address);
   }
 

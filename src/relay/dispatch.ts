@@ -1,6 +1,7 @@
 import type { Runner } from '../actions/run.js';
 import type { Transport } from '../browser/cdp.js';
 import type { Session } from '../browser/session.js';
+import { SessionRegistry } from '../browser/session-registry.js';
 import type { Source } from '../browser/source.js';
 import { extensionSource } from '../browser/sources/extension.js';
 import { type ErrorCode, toTabwrightError } from '../errors.js';
@@ -39,21 +40,17 @@ interface Engine {
   openSession(options: { source: Source }): Session;
 }
 
-interface Lease {
-  session: Session;
-  calls: number;
-  idleTimer?: NodeJS.Timeout;
-}
-
 /** Runs commands in the browsers of this process. A connection has a session only while it is in use. */
 export class LocalDispatcher implements Dispatcher {
-  readonly #leases = new Map<Connection, Lease>();
+  readonly #sessions: SessionRegistry<Connection>;
 
   constructor(
     private readonly engine: Engine,
     private readonly browsers: ConnectedBrowsers,
-    private readonly idleMs: number,
-  ) {}
+    idleMs: number,
+  ) {
+    this.#sessions = new SessionRegistry({ idleMs });
+  }
 
   async run({ action, params, ...address }: Command, signal: AbortSignal): Promise<Outcome> {
     const connection = this.browsers.find(address);
@@ -66,33 +63,23 @@ export class LocalDispatcher implements Dispatcher {
         code: 'BAD_INPUT',
         message: `Unknown action ${quote(action)}. Use one of: ${known.join(', ')}.`,
       };
-    const lease = this.#leases.get(connection) ?? this.#open(connection);
-    const { session } = lease;
-    clearTimeout(lease.idleTimer);
-    lease.calls++;
+    const entry = this.#sessions.find(connection) ?? this.#sessions.open(connection, () => this.#open(connection));
     try {
-      const { data } = await this.engine.runner.run(session, PREFIX + action, params, { signal });
+      const { data } = await entry.use(() =>
+        this.engine.runner.run(entry.session, PREFIX + action, params, { signal }),
+      );
       return { kind: 'done', data };
     } catch (caught) {
       const { code, message } = toTabwrightError(caught);
       return { kind: 'failed', code: connection.closed.aborted ? 'DISCONNECTED' : code, message };
-    } finally {
-      if (--lease.calls === 0 && !session.closed.aborted)
-        lease.idleTimer = setTimeout(() => session.close(), this.idleMs).unref();
     }
   }
 
-  #open(connection: Connection): Lease {
+  #open(connection: Connection): Session {
     const source = extensionSource(async () => withDeadline(connection.openChannel(), this.engine.config.timeoutMs));
     const session = this.engine.openSession({ source });
-    const lease: Lease = { session, calls: 0 };
-    this.#leases.set(connection, lease);
     connection.closed.addEventListener('abort', () => session.close(), { signal: session.closed });
-    session.closed.addEventListener('abort', () => {
-      clearTimeout(lease.idleTimer);
-      this.#leases.delete(connection);
-    });
-    return lease;
+    return session;
   }
 }
 

@@ -1,4 +1,5 @@
 /** Empties a node without cutting a command short. */
+import { Changes } from '../async/waiting.js';
 import type { ConnectedBrowsers } from './connected-browsers.js';
 import type { Connection } from './connection.js';
 import type { Dispatcher, Outcome } from './dispatch.js';
@@ -11,7 +12,7 @@ export class Drain {
   readonly #busy = new Map<Connection, number>();
   /** For each caller of this node that waits, the way to answer it at once. */
   readonly #callers = new Set<() => void>();
-  #onEmpty: (() => void) | undefined;
+  readonly #endings = new Changes();
 
   constructor(private readonly browsers: ConnectedBrowsers) {}
 
@@ -34,7 +35,7 @@ export class Drain {
             .then(resolve, reject)
             .finally(() => {
               this.#callers.delete(giveUp);
-              this.#check();
+              this.#endings.notify();
             });
         }),
     };
@@ -57,13 +58,7 @@ export class Drain {
   async run(limitMs: number): Promise<boolean> {
     this.hasBegun = true;
     for (const connection of this.browsers.all) if (!this.#busy.has(connection)) connection.close(GOING_AWAY);
-    let timer: NodeJS.Timeout | undefined;
-    const isEmpty = await new Promise<boolean>((resolve) => {
-      timer = setTimeout(resolve, limitMs, false);
-      this.#onEmpty = () => resolve(true);
-      this.#check();
-    });
-    clearTimeout(timer);
+    const isEmpty = await this.#endings.until(() => !this.#busy.size && !this.#callers.size, limitMs);
     for (const giveUp of this.#callers) giveUp();
     this.browsers.close();
     return isEmpty;
@@ -74,10 +69,6 @@ export class Drain {
     if (left) return void this.#busy.set(connection, left);
     this.#busy.delete(connection);
     if (this.hasBegun) connection.close(GOING_AWAY);
-    this.#check();
-  }
-
-  #check(): void {
-    if (!this.#busy.size && !this.#callers.size) this.#onEmpty?.();
+    this.#endings.notify();
   }
 }

@@ -1,6 +1,7 @@
 import type { Receipt, SpaceEvent, SpaceStatus } from '../protocol/spaces.js';
+import type { WaitOptions } from '../spaces/page/types.js';
 import type { Call } from './line.js';
-import { type Confirmation, Page, type WaitOptions } from './page.js';
+import { type Confirmation, type Page, pageHandle } from './page.js';
 
 /** A handle on one space. */
 export class Task {
@@ -23,7 +24,7 @@ export class Task {
   }
 
   page(label = 'main'): Page {
-    return new Page(this.#call, label);
+    return pageHandle(this.#call, label);
   }
 
   async pages(): Promise<Page[]> {

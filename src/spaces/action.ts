@@ -6,7 +6,6 @@ import { TabwrightError, toTabwrightError } from '../errors.js';
 import { saveFile } from '../files/data-directory.js';
 import { generatedStem } from '../files/names.js';
 import { SpacesClient } from './client.js';
-import { pageOperations } from './page/index.js';
 import type { Engine } from './profile.js';
 import { stopReasonOf } from './refusal.js';
 import { FIELDS, REQUESTS, type RequestName } from './requests.js';
@@ -14,9 +13,9 @@ import { FIELDS, REQUESTS, type RequestName } from './requests.js';
 const DESCRIPTION =
   "Long tasks in a window of the person's own Chrome, which they can take over. open {url} gives a spaceId. " +
   'page {spaceId,pageLabel="main",operation,params} works on a page: goto {url}, snapshot, click {target}, ' +
-  'fill {target,text}, select {target,value}, press {key}, query {selector}, evaluate {expr}, act {steps}. A target ' +
-  'is CSS, {ref,snapshotId} or {find:{role,name}}. For a sign-in, handoff and then wait-for-control: only the person ' +
-  'gives control back. End with finish {keep}.';
+  'fill {target,text}, select {target,value}, press {key}, dialog {accept,text}, upload {target,paths}, ' +
+  'download {target}, query {selector}, evaluate {expr}, act {steps}. A target is CSS, {ref,snapshotId} or ' +
+  '{find:{role,name}}. For a sign-in, handoff, then wait-for-control: only the person resumes. End with finish {keep}.';
 
 const Input = z.strictObject({
   action: z.enum(Object.keys(REQUESTS) as RequestName[]),
@@ -24,8 +23,6 @@ const Input = z.strictObject({
   // Their faults are refusals of the space, as in the SDK.
   url: z.string().optional(),
   pageLabel: z.string().optional(),
-  operation: z.enum(Object.keys(pageOperations)).optional(),
-  params: z.record(z.string(), z.unknown()).optional(),
 });
 
 function render(data: unknown): string {

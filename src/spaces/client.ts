@@ -1,5 +1,5 @@
 /** One agent's spaces, in every connected profile. It owns which profile each space is in, and never tries another. */
-import type { Action, Reply } from '../actions/action.js';
+import type { Reply } from '../actions/action.js';
 import { abortable } from '../async/waiting.js';
 import { hasCode, TabwrightError } from '../errors.js';
 import type { SpaceCalls, SpaceEvent, SpacePage, SpaceStatus } from '../protocol/spaces.js';
@@ -97,7 +97,7 @@ export class SpacesClient {
       case 'page':
         return profile.operate(
           addressOf(call.request),
-          operationNamed(call.request.operation),
+          pageOperations[call.request.operation],
           call.request.params,
           signal,
         );
@@ -145,13 +145,6 @@ function addressOf({ spaceId, pageLabel }: PageAddress): PageAddress {
   return { spaceId, pageLabel };
 }
 
-function operationNamed(name: string): Action {
-  const operation = new Map<string, Action>(Object.entries(pageOperations)).get(name);
-  if (operation) return operation;
-  const hint = `Choose from ${Object.keys(pageOperations).join(', ')}.`;
-  throw refusal('bad-input', `There is no page operation ${JSON.stringify(name)}.`, hint);
-}
-
 /** Loads a new page. If that fails the caller gets no handle, so `undo` closes the page, unless the person has it. */
 async function firstLoad(
   profile: Profile,
@@ -160,7 +153,7 @@ async function firstLoad(
   undo: () => Promise<unknown>,
   signal: AbortSignal,
 ): Promise<SpaceStatus> {
-  await profile.operate(page, operationNamed('goto'), { url }, signal).catch(async (error) => {
+  await profile.operate(page, pageOperations.goto, { url }, signal).catch(async (error) => {
     // Such a page has loaded for the person, and the agent needs the handle to hand it off.
     if (hasCode(error, 'SENSITIVE_PAGE')) return;
     // The load's failure is the one to report; a page that could not be closed stays listed.

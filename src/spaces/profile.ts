@@ -2,10 +2,10 @@
 import type { Action, ActionContext, Reply } from '../actions/action.js';
 import type { Runner } from '../actions/run.js';
 import { within } from '../async/waiting.js';
-import { CdpError, type CdpSession, type Transport } from '../browser/cdp.js';
+import type { Transport } from '../browser/cdp.js';
 import type { Session } from '../browser/session.js';
-import type { Context, ContextHost, Source } from '../browser/source.js';
-import { followChannel } from '../browser/sources/extension.js';
+import type { Source } from '../browser/source.js';
+import { type SpacesContext, spacesSource, UNCERTAIN } from '../browser/sources/extension.js';
 import type { Tab } from '../browser/tab.js';
 import type { Env } from '../config.js';
 import { hasCode, TabwrightError } from '../errors.js';
@@ -31,12 +31,7 @@ export interface PageAddress {
   pageLabel: string;
 }
 
-interface Channel extends Context {
-  root: CdpSession;
-}
-
 const ANSWER_MS = 35_000;
-const UNCERTAIN = 'What was under way may or may not have happened, and it is not sent again.';
 
 export class Profile {
   readonly #session: Session;
@@ -46,24 +41,13 @@ export class Profile {
     private readonly identity: Identity,
     openChannel: () => Promise<Transport>,
   ) {
-    const open = async (host: ContextHost): Promise<Channel> => {
-      const connection = followChannel(await openChannel(), host);
-      return {
-        root: connection.root,
-        openTab: () => Promise.reject(new TabwrightError('NO_TAB', 'The page cannot be used.', 'Open a new page.')),
-        close: async () => connection.close(),
-      };
-    };
-    this.#session = engine.openSession({ source: { open, close: () => Promise.resolve() } });
+    this.#session = engine.openSession({ source: spacesSource(openChannel) });
   }
 
   /** Goes straight to the extension, whatever page operation is running. */
   async ask<Name extends SpaceAction>(action: Name, fields: SpaceCalls[Name][0]): Promise<SpaceCalls[Name][1]> {
-    const { root } = (await this.#session.connect()) as Channel;
-    const request = { ...fields, ...this.identity, action } as SpaceRequest;
-    const answer = await within(ANSWER_MS, root.send('Tabwright.spaces', request)).catch((error) => {
-      throw error instanceof CdpError && root.closed ? root.connection.loss() : error;
-    });
+    const context = (await this.#session.connect()) as SpacesContext;
+    const answer = await within(ANSWER_MS, context.ask({ ...fields, ...this.identity, action } as SpaceRequest));
     if (!answer) throw new TabwrightError('TIMEOUT', `The extension did not answer within ${ANSWER_MS} ms.`, UNCERTAIN);
     return answer as SpaceCalls[Name][1];
   }
@@ -110,15 +94,10 @@ export class Profile {
   async #tabOf(page: PageAddress): Promise<Tab> {
     const { tabId } = await this.ask('use-page', page);
     const tab = this.#session.tabs.find(({ target }) => target.number === tabId);
-    if (tab) return tab.ready.then(() => (tab.state === 'closed' ? this.#gone(page) : tab));
-    return this.#gone(page);
-  }
-
-  async #gone({ spaceId, pageLabel }: PageAddress): Promise<never> {
-    throw (
-      notRunning(await this.ask('status', { spaceId })) ??
-      new TabwrightError('NO_TAB', `The page ${pageLabel} has gone.`)
-    );
+    await tab?.ready;
+    if (tab && tab.state !== 'closed') return tab;
+    const stopped = notRunning(await this.ask('status', { spaceId: page.spaceId }));
+    throw stopped ?? new TabwrightError('NO_TAB', `The page ${page.pageLabel} has gone.`);
   }
 }
 

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { parseLeniently } from '../actions/input.js';
 import { toTabwrightError } from '../errors.js';
+import { inputs } from './page/inputs.js';
 import { refusal } from './refusal.js';
 
 const pageLabel = z.string().regex(/^[A-Za-z0-9_-]{1,64}$/, 'expected 1 to 64 letters, digits, _ or -');
@@ -23,6 +24,8 @@ export const FIELDS = {
   needsConfirmation: z.boolean().describe('Pause for review'),
   after: z.int().min(0).describe('An event sequence number'),
   keep: z.union([z.literal('all'), z.array(pageLabel).max(100)]),
+  operation: z.object(inputs).keyof(),
+  params: z.record(z.string(), z.unknown()),
 };
 
 const maybe = z.object(FIELDS).partial().shape;
@@ -59,7 +62,7 @@ export const REQUESTS = {
     interval: z.number().min(1).max(60_000).default(500),
   }),
   'wait-for-popup': onPage.extend({ after, timeout: waitMs(300_000, 10_000) }),
-  page: onPage.extend({ operation: z.string(), params: z.record(z.string(), z.unknown()).default({}) }),
+  page: onPage.extend({ operation: FIELDS.operation, params: FIELDS.params.default({}) }),
 };
 
 export type RequestName = keyof typeof REQUESTS;

@@ -1,5 +1,5 @@
 /** Waits that only read a space's state. They never resume it. */
-import { pause } from '../async/waiting.js';
+import { pause, poll } from '../async/waiting.js';
 import { TabwrightError } from '../errors.js';
 import type { SpaceEvent, SpaceState, SpaceStatus } from '../protocol/spaces.js';
 import type { Profile } from './profile.js';
@@ -16,13 +16,10 @@ async function until<Value>(
   signal: AbortSignal,
 ): Promise<Value> {
   const deadline = performance.now() + timeout;
-  for (;;) {
-    const value = await look();
-    if (value) return value;
-    const left = deadline - performance.now();
-    if (left <= 0) throw new TabwrightError('TIMEOUT', `${missed} within ${timeout} ms.`, 'Wait again.');
-    await pause(Math.min(interval, left), signal);
-  }
+  const rest = (): Promise<void> => pause(Math.min(interval, deadline - performance.now()), signal);
+  const value = await poll(look, Boolean, timeout, signal, rest);
+  if (value) return value;
+  throw new TabwrightError('TIMEOUT', `${missed} within ${timeout} ms.`, 'Wait again.');
 }
 
 export function waitForControl(

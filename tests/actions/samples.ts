@@ -47,6 +47,7 @@ export function samples(url: string): Record<string, { before?: Step[]; input?: 
     browser_route: { input: { url: '/api/none', json: [] }, after: [{ action: 'route', clear: true }] },
     browser_cookies: { input: { name: 'desk', value: 'oak' }, after: [{ action: 'cookies', clear: true }] },
     browser_pdf: {},
+    browser_query: { input: { selector: 'css=button' } },
     browser_video: { after: [{ action: 'browser_video', stop: true }] },
     browser_trace: { after: [{ action: 'trace', stop: true }] },
     browser_heap: {},

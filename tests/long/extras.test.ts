@@ -24,6 +24,16 @@ test('a PDF is saved', async () => {
   expect(String(saved(await getAgent().call('browser_pdf')))).toMatch(/^%PDF/);
 });
 
+test('a query gives a row for each match, and says if there are more', async () => {
+  await open('<li><a href="/a">One</a><li>Two<li>Three');
+  const reply = await getAgent().call('browser_query', {
+    selector: 'li',
+    extract: { to: 'a@href', all: '.' },
+    limit: 2,
+  });
+  expect(reply).toBe('Rows (2; more match)\n{"to":"/a","all":"One"}\n{"to":null,"all":"Two"}');
+});
+
 test('a video plays, and shows the page from start to end', async () => {
   const agent = getAgent();
   await open(`<body bgcolor="red"><button onclick="document.bgColor = 'blue'">Turn</button>`);

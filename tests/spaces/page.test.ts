@@ -55,6 +55,16 @@ test('a click with no visible effect is sent once, and stops an act', async () =
   expect(await done()).toEqual([2]);
 });
 
+test.each([
+  ['text', 'note.textContent = "New"'],
+  ['a field', 'field.value = "New"'],
+  ['the address', 'history.pushState(null, "", "?new")'],
+])('a change to %s before a click is not taken for its effect', async (_, expr) => {
+  await open('<button>Idle</button><p id=note>Old</p><input id=field>');
+  await run('evaluate', { expr });
+  expect(await run('click', { target: 'button' })).toMatchObject({ changed: false, navigated: false });
+});
+
 test('fill, select and press change fields, and an unmet expectation is told', async () => {
   await open('<input id=a value=x><select><option>One<option value=2>Two</select>');
   await run('fill', { target: '#a', text: 'yz!!', clear: false });

@@ -34,6 +34,8 @@ export interface RequestDetail {
 
 type WireHeaders = Pick<RequestDetail, 'requestHeaders' | 'responseHeaders'>;
 
+type Sent = Pick<RequestDetail, 'cdp' | 'requestId' | 'isRedirect'>;
+
 const REQUESTS_KEPT = 300;
 const HEADERS_KEPT = 60;
 const HEADER_CHARS = 4000;
@@ -206,7 +208,7 @@ function cut(body: Body, chars: number): Body {
 }
 
 /** Undefined if the browser does not have it: the request has not ended, or its document has gone. */
-export async function responseBody({ cdp, requestId, isRedirect }: RequestDetail): Promise<Body | undefined> {
+export async function responseBody({ cdp, requestId, isRedirect }: Sent): Promise<Body | undefined> {
   if (isRedirect) return { text: '' };
   const answer = await cdp.send('Network.getResponseBody', { requestId }).catch(ignoreGone);
   return answer && decoded(answer.body, answer.base64Encoded);

@@ -1,5 +1,5 @@
 /** Lists a tab's controls or its text as data, through its frames, in reading order. */
-import type { Listed, ListKind, Point } from '../../protocol/page.js';
+import type { Listed, ListRequest, Point } from '../../protocol/page.js';
 import type { Frame } from '../frames.js';
 import type { TabCall } from '../tab-call.js';
 import { fromChild, linkFrames, openClosedRoots, retryOnNavigation } from './snapshots.js';
@@ -21,10 +21,10 @@ function shifted(entry: Listed, { x, y }: Point): Listed {
   };
 }
 
-async function listFrame(turn: TabCall, frame: Frame, kind: ListKind, limit: number): Promise<PageList> {
-  let own = await turn.call(frame, 'list', kind, limit);
+async function listFrame(turn: TabCall, frame: Frame, request: ListRequest): Promise<PageList> {
+  let own = await turn.call(frame, 'list', request);
   for (let depth = 0; own.suspects && depth < ROOT_DEPTH && (await openClosedRoots(turn, frame)); depth++) {
-    own = await turn.call(frame, 'list', kind, limit);
+    own = await turn.call(frame, 'list', request);
   }
   const list: PageList = { entries: [], partial: own.partial };
   for (const entry of own.entries) {
@@ -34,17 +34,16 @@ async function listFrame(turn: TabCall, frame: Frame, kind: ListKind, limit: num
     }
     const { id, origin } = entry.frame;
     const child = turn.tab.frames.get(id);
-    const inner = child && (await fromChild(listFrame(turn, child, kind, limit)));
+    const inner = child && (await fromChild(listFrame(turn, child, request)));
     list.entries.push(...(inner?.entries ?? []).map((each) => shifted(each, origin)));
     list.partial ||= inner?.partial ?? true;
   }
   return list;
 }
 
-/** @param limit the most entries to take from each frame */
-export function listPage(turn: TabCall, kind: ListKind, limit: number): Promise<PageList> {
+export function listPage(turn: TabCall, request: ListRequest): Promise<PageList> {
   return retryOnNavigation(turn, async () => {
     await linkFrames(turn);
-    return listFrame(turn, turn.tab.frames.main, kind, limit);
+    return listFrame(turn, turn.tab.frames.main, request);
   });
 }

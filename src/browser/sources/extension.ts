@@ -1,10 +1,13 @@
 import { TabwrightError } from '../../errors.js';
-import { CdpConnection, type CdpSession, ignoreGone, type Transport } from '../cdp.js';
+import type { SpaceRequest } from '../../protocol/spaces.js';
+import { CdpConnection, CdpError, type CdpSession, ignoreGone, type Transport } from '../cdp.js';
 import type { Context, ContextHost, Source } from '../source.js';
 
+export const UNCERTAIN =
+  'What was under way may or may not have happened: its outcome is uncertain, and it is not sent again.';
+
 function disconnected(): TabwrightError {
-  const hint = 'What was under way may or may not have happened: its outcome is uncertain, and it is not sent again.';
-  return new TabwrightError('DISCONNECTED', 'Extension disconnected.', hint);
+  return new TabwrightError('DISCONNECTED', 'Extension disconnected.', UNCERTAIN);
 }
 
 /** The files stay in the person's folder. A path that an extension names is only reported, and never opened. */
@@ -22,7 +25,7 @@ function followDownloads(cdp: CdpSession, targetId: string, host: ContextHost): 
 }
 
 /** Hands the host each tab that the extension hands over on a channel. */
-export function followChannel(transport: Transport, host: ContextHost): CdpConnection {
+function followChannel(transport: Transport, host: ContextHost): CdpConnection {
   const connection = new CdpConnection(transport, disconnected);
   const { root } = connection;
   root.onClose(() => host.onLost({ tabsSurvive: true }));
@@ -68,6 +71,28 @@ export function extensionSource(openChannel: () => Promise<Transport>): Source {
         },
         label: async (label) => void (await root.send('Tabwright.labelTabs', { label }).catch(ignoreGone)),
         close: async () => connection.close(),
+      };
+    },
+    close: () => Promise.resolve(),
+  };
+}
+
+export interface SpacesContext extends Context {
+  ask(request: SpaceRequest): Promise<unknown>;
+}
+
+/** The same Chrome, where the agent has only the pages of its task spaces. */
+export function spacesSource(openChannel: () => Promise<Transport>): Source {
+  return {
+    async open(host: ContextHost): Promise<SpacesContext> {
+      const { root } = followChannel(await openChannel(), host);
+      return {
+        ask: (request) =>
+          root
+            .send('Tabwright.spaces', request)
+            .catch((error) => Promise.reject(error instanceof CdpError && root.closed ? disconnected() : error)),
+        openTab: () => Promise.reject(new TabwrightError('NO_TAB', 'The page cannot be used.', 'Open a new page.')),
+        close: async () => root.connection.close(),
       };
     },
     close: () => Promise.resolve(),

@@ -1,5 +1,5 @@
 /** What a view would show, as data rather than lines. */
-import type { Listed, Listing, ListKind } from '../../protocol/page.js';
+import type { Listed, Listing, ListRequest } from '../../protocol/page.js';
 import { outOfFrame } from '../aim/frame-points.js';
 import type { Dom } from '../dom.js';
 import type { Item, Line } from './item.js';
@@ -27,17 +27,20 @@ function wordsOf({ item, parent }: Line): string {
   return item.usable && parent && `${parent.item.name} ${parent.item.value}`.includes(words) ? '' : words;
 }
 
-export function list(dom: Dom, sight: Snapshotter, kind: ListKind, limit: number): Listing {
+export function list(dom: Dom, sight: Snapshotter, { kind, limit, textLimit = 0 }: ListRequest): Listing {
   const { lines, next } = sight.look({ budget: Infinity, extent: 'full' });
   const records = new Records(dom);
   const listing: Listing = { entries: [], partial: next !== undefined, suspects: sight.suspects.length };
+  let extraTexts = 0;
   for (const line of lines) {
-    if (listing.entries.length >= limit) return { ...listing, partial: true };
+    if (listing.entries.length - extraTexts >= limit) return { ...listing, partial: true };
     const { item } = line;
     const id = item.role === 'iframe' && dom.frameIds.get(item.element);
+    const text = !id && (kind === 'text' || extraTexts < textLimit) && wordsOf(line);
+    if (text) listing.entries.push({ text });
+    if (text && kind === 'controls') extraTexts++;
     if (id) listing.entries.push({ text: '', frame: { id, origin: outOfFrame(item.element, { x: 0, y: 0 }) } });
-    else if (kind === 'text') listing.entries.push(...[wordsOf(line)].filter(Boolean).map((text) => ({ text })));
-    else if (isControl(item))
+    else if (kind === 'controls' && isControl(item))
       listing.entries.push(controlOf(item, sight.refs.issue(item, records.of(item.element, item.role)).id));
   }
   return listing;

@@ -1,37 +1,12 @@
 import type { Action } from '../../actions/action.js';
-import { fullScreenshot, pdf, screenshot } from './capture.js';
-import { clear, click, dialog, hover, keypress, scroll, scrollTo, select, type, upload } from './interaction.js';
-import { goBack, goForward, navigate, refresh, tab } from './navigation.js';
-import { exec, extract, getText, snapshot } from './reading.js';
-import { cookie, network } from './traffic.js';
-import { wait, waitFor } from './waiting.js';
+import * as capture from './capture.js';
+import * as interaction from './interaction.js';
+import * as navigation from './navigation.js';
+import * as reading from './reading.js';
+import * as traffic from './traffic.js';
+import * as waiting from './waiting.js';
+
+const GROUPS: Record<string, Action>[] = [navigation, reading, interaction, waiting, capture, traffic];
 
 /** The actions of `POST /command`, each named `browserhand_<action>`. An action's data is the envelope's. */
-export const relayActions: Action[] = [
-  navigate,
-  extract,
-  click,
-  type,
-  scroll,
-  screenshot,
-  wait,
-  goBack,
-  goForward,
-  refresh,
-  tab,
-  select,
-  hover,
-  keypress,
-  clear,
-  upload,
-  dialog,
-  getText,
-  exec,
-  cookie,
-  network,
-  fullScreenshot,
-  pdf,
-  scrollTo,
-  waitFor,
-  snapshot,
-];
+export const relayActions: Action[] = GROUPS.flatMap((group) => Object.values(group));

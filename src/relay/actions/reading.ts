@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { evaluate } from '../../actions/debug/evaluate.js';
+import { pageText } from '../../actions/translation.js';
 import { listPage } from '../../browser/reading/listing.js';
 import { shorten } from '../../protocol/text.js';
 import { perform, readTitle, relayAction } from './dialect.js';
@@ -17,7 +18,7 @@ export const extract = relayAction({
   effect: 'read',
   async run(context) {
     const { session } = context;
-    const listed = await listPage(await context.turn(), 'controls', MAX_ELEMENTS + 1);
+    const listed = await listPage(await context.turn(), { kind: 'controls', limit: MAX_ELEMENTS + 1 });
     const controls = listed.entries.flatMap(({ text, control }) => (control ? [{ text, ...control }] : []));
     const shown = controls.slice(0, MAX_ELEMENTS);
     session.state(lastExtract).refs = shown.map(({ ref }) => ref);
@@ -42,9 +43,8 @@ export const getText = relayAction({
   input: z.object({}),
   effect: 'read',
   async run(context) {
-    const { entries, partial } = await listPage(await context.turn(), 'text', TEXT_CHARS);
-    const text = context.session.redactor.text(entries.map((entry) => entry.text).join('\n'));
-    return { extractedText: text.slice(0, TEXT_CHARS).toWellFormed(), truncated: partial || text.length > TEXT_CHARS };
+    const { text, truncated } = await pageText(await context.turn(), TEXT_CHARS);
+    return { extractedText: text, truncated };
   },
 });
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { cookies as pageCookies } from '../../actions/extras/cookies.js';
 import { networkRequests } from '../../actions/logs.js';
-import { retryOnNavigation } from '../../browser/reading/snapshots.js';
+import { checkReadable } from '../../actions/translation.js';
 import { readTitle, relayAction } from './dialect.js';
 
 export const cookie = relayAction({
@@ -51,11 +51,7 @@ export const network = relayAction({
     const { session } = context;
     const state = session.state(monitor);
     await session.connect();
-    if (session.tabs.length) {
-      // The log is kept here, so it takes a call to the page to learn that the page is closed to the agent.
-      const turn = await context.turn();
-      await retryOnNavigation(turn, () => turn.call(turn.tab.frames.main, 'pixelRatio'));
-    }
+    if (session.tabs.length) await checkReadable(await context.turn());
     const clear = networkAction === 'start';
     const { data } = await context.run(networkRequests, { clear });
     if (clear) state.requests = [];

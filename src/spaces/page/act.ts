@@ -1,25 +1,24 @@
 /** Runs a list of steps, and stops at the first that fails, does nothing or would commit to something. */
-import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
+import { query } from '../../actions/extras/query.js';
 import { fillField } from '../../actions/fields/fill.js';
 import { navigate } from '../../actions/navigating/navigation.js';
-import { pick } from '../../browser/input/aim.js';
+import { cut } from '../../actions/translation.js';
+import type { Frame } from '../../browser/frames.js';
 import { fromChild } from '../../browser/reading/snapshots.js';
 import { hasCode, TabwrightError, toTabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
+import { ask, perform } from './calls.js';
 import { holds, unmetOf } from './checks.js';
-import { clickEffect, type Effect, fillEffect, type Gate, pressEffect, scrollEffect, selectEffect } from './effects.js';
+import * as effects from './effects.js';
 import { spaceErrorCode } from './error-code.js';
-import { arrivalNote } from './interaction.js';
-import { ask, cut, operation, perform } from './operation.js';
-import { rowsOf } from './reading.js';
-import { snap } from './snap.js';
-import { type ParsedPlainStep, type ParsedStep, steps } from './steps.js';
-import { hasTarget, selectorOf } from './target.js';
-import type { ActOptions, ActResult, ActStop, Condition, TargetFields } from './types.js';
+import { hasTarget, type Parsed } from './inputs.js';
+import { arrivalNote, snap } from './snap.js';
+import { selectorOf } from './target.js';
+import type { ActOptions, ActResult, ActStop, Condition, PlainStep, TargetFields, Timed } from './types.js';
 import { appearance, idleness } from './waiting.js';
 
-type StepOf<Kind> = ParsedPlainStep & { do: Kind };
+type StepOf<Kind> = PlainStep & { do: Kind };
 type Done = Omit<ActResult['steps'][number], 'do'>;
 
 const MAX_EXECUTED = 60;
@@ -34,14 +33,12 @@ class Stop extends Error {
   }
 }
 
-function gateOf(context: ActionContext): Gate {
+function gateOf(context: ActionContext): effects.Gate {
   return async (at, by) => {
     const label = await ask(context, async (turn) => {
       const { frames } = turn.tab;
-      if (at === 'focus')
-        return (
-          await Promise.all(frames.all().map((frame) => fromChild(turn.call(frame, 'consequence', at, by))))
-        ).find(Boolean);
+      const focusedIn = (frame: Frame) => fromChild(turn.call(frame, 'consequence', 'focus', by));
+      if (at === 'focus') return (await Promise.all(frames.all().map(focusedIn))).find(Boolean);
       if ('frame' in at) return turn.call(at.frame, 'consequence', 'target', by);
       // What lies under a point inside a frame is not known, so it counts as consequential.
       const under = await turn.call(frames.main, 'describePoint', at);
@@ -52,10 +49,18 @@ function gateOf(context: ActionContext): Gate {
   };
 }
 
-function judged({ note, changed, unmet }: Effect, mustChange = true): Done {
+function judged({ note, changed, unmet }: Pick<effects.Effect, 'note' | 'changed' | 'unmet'>): Done {
   if (unmet?.length) throw new Stop('expect', `${note}, but ${unmet.join('; ')}.`);
-  if (mustChange && !changed && !unmet) throw new Stop('no-effect', `${note}, but no change was seen.`);
+  if (!changed && !unmet) throw new Stop('no-effect', `${note}, but no change was seen.`);
   return { note };
+}
+
+async function read(context: ActionContext, { attr, contains }: StepOf<'read'>, selector: string): Promise<Done> {
+  const extract = { value: attr ? `@${attr}` : '.' };
+  const [row] = (await context.run(query, { selector, contains, extract, limit: 1 })).data.rows;
+  if (typeof row !== 'object') throw new TabwrightError('NOT_FOUND', `There is nothing to read at ${quote(selector)}.`);
+  const value = typeof row.value === 'string' ? cut(context, row.value, READ_CHARS).text : null;
+  return { note: `Read ${JSON.stringify(value)}`, value };
 }
 
 class StepRun {
@@ -66,7 +71,7 @@ class StepRun {
     private readonly options: ActOptions,
   ) {}
 
-  async take(step: ParsedStep): Promise<void> {
+  async take(step: Parsed<'act'>['steps'][number]): Promise<void> {
     if (step.do === 'if') return this.#all((await this.#holds(step.cond)) ? step.then : step.else);
     if (step.do !== 'repeat') return this.#all([step]);
     const isOver = async (): Promise<boolean> => step.until !== undefined && this.#holds(step.until);
@@ -77,7 +82,7 @@ class StepRun {
     if (step.until && !(await isOver())) throw new Stop('until', `until did not hold after ${step.max} rounds.`);
   }
 
-  async #all(list: ParsedPlainStep[] = []): Promise<void> {
+  async #all(list: PlainStep[] = []): Promise<void> {
     for (const step of list) {
       if (this.done.length >= MAX_EXECUTED) throw new Stop('limit', `An act runs ${MAX_EXECUTED} steps at most.`);
       const timeout = 'timeout' in step ? step.timeout : undefined;
@@ -87,7 +92,7 @@ class StepRun {
     }
   }
 
-  #target({ ref, snapshotId = this.options.snapshotId, selector, find }: TargetFields): TargetFields {
+  #target({ ref, snapshotId = this.options.snapshotId, selector, find }: TargetFields & Timed): TargetFields {
     return { ref, snapshotId, selector, find };
   }
 
@@ -95,33 +100,28 @@ class StepRun {
     return holds(this.context, { ...condition, ...this.#target(condition) });
   }
 
-  #gate(context: ActionContext): Gate | undefined {
-    return this.options.allowSensitive ? undefined : gateOf(context);
-  }
-
-  async #one(context: ActionContext, step: ParsedPlainStep): Promise<Done> {
-    const gate = this.#gate(context);
-    const aimed = (fields: TargetFields): TargetFields | undefined =>
-      hasTarget(fields) ? this.#target(fields) : undefined;
+  async #one(context: ActionContext, step: PlainStep): Promise<Done> {
+    const gate = this.options.allowSensitive ? undefined : gateOf(context);
+    const target = this.#target(step.do === 'assert' ? {} : step);
+    const aimed = hasTarget(target) ? target : undefined;
     switch (step.do) {
       case 'click':
-        return judged(await clickEffect(context, { ...step, target: aimed(step) }, gate));
+        return judged(await effects.clickEffect(context, { ...step, target: aimed }, gate));
       case 'type':
-        return judged(await fillEffect(context, { ...step, target: this.#target(step) }, gate));
+        return judged(await effects.fillEffect(context, { ...step, target }, gate));
       case 'select':
-        return judged(await selectEffect(context, { ...step, target: this.#target(step) }));
-      case 'key':
+        return judged(await effects.selectEffect(context, { ...step, target }));
+      case 'key': {
+        const effect = await effects.pressEffect(context, { ...step, target: aimed }, gate);
         // Most keys move only the focus or the caret, which no view shows.
-        return judged(
-          await pressEffect(context, { ...step, target: aimed(step) }, gate),
-          /enter$/i.test(String(step.key)),
-        );
+        return judged({ ...effect, changed: effect.changed || !/enter$/i.test(String(step.key)) });
+      }
       case 'fill':
-        return this.#fill(context, step);
+        return this.#fill(context, step, gate);
       case 'read':
-        return this.#read(context, step);
+        return read(context, step, await selectorOf(context, aimed ?? 'body'));
       case 'scroll':
-        return { note: await scrollEffect(context, { ...step, snapshotId: this.#target(step).snapshotId }) };
+        return { note: await effects.scrollEffect(context, { ...step, snapshotId: target.snapshotId }) };
       case 'wait': {
         const { for: kind = 'selector', value } = step;
         return { note: await (kind === 'idle' || !value ? idleness(context) : appearance(context, kind, value)) };
@@ -137,80 +137,46 @@ class StepRun {
     }
   }
 
-  async #fill(context: ActionContext, { fields, expect }: StepOf<'fill'>): Promise<Done> {
+  async #fill(context: ActionContext, { fields, expect }: StepOf<'fill'>, gate?: effects.Gate): Promise<Done> {
     const notes: string[] = [];
+    const beforeCheck = async (toggle: string): Promise<void> => gate?.(await effects.picked(context, toggle), 'click');
     for (const field of fields) {
       const { checked, clear, text = field.value ?? '' } = field;
       const selector = await selectorOf(context, this.#target(field));
-      const given =
-        checked === undefined
-          ? { selector, value: text }
-          : { selector, value: String(checked), type: 'checkbox' as const };
-      const gate = this.#gate(context);
-      const beforeCheck = async (toggle: string): Promise<void> => {
-        const { frame } = await ask(context, (turn) => pick(turn, { selector: toggle }, context.waitMs));
-        await gate?.({ selector: toggle, frame }, 'click');
-      };
-      const { summaries } = await fillField(context, given, {
-        timeout: context.waitMs,
-        append: clear === false,
-        beforeCheck,
-      });
-      notes.push(...summaries);
+      const entry = checked === undefined ? { value: text } : { value: String(checked), type: 'checkbox' as const };
+      const options = { timeout: context.waitMs, append: clear === false, beforeCheck };
+      notes.push(...(await fillField(context, { selector, ...entry }, options)).summaries);
     }
-    const unmet = expect && (await unmetOf(context, expect, undefined));
-    const note = notes.join('; ');
-    return judged({ note, unmet, changed: true, navigated: false, cameAndWent: [] });
-  }
-
-  async #read(context: ActionContext, step: StepOf<'read'>): Promise<Done> {
-    const { attr, contains } = step;
-    const selector = await selectorOf(context, hasTarget(step) ? this.#target(step) : 'body');
-    const request = { selector, contains, limit: 1, extract: { value: attr ? `@${attr}` : '.' } };
-    const [row] = await ask(context, (turn) => rowsOf(turn, request));
-    if (typeof row !== 'object')
-      throw new TabwrightError('NOT_FOUND', `There is nothing to read at ${quote(selector)}.`);
-    const value = typeof row.value === 'string' ? cut(context, row.value, READ_CHARS).text : null;
-    return { note: `Read ${JSON.stringify(value)}`, value };
+    return judged({ note: notes.join('; '), changed: true, unmet: expect && (await unmetOf(context, expect)) });
   }
 }
 
-export const act = operation('act', {
-  description: 'Run several steps, with repeat, if and assert.',
-  input: z.strictObject({ steps, snapshotId: z.string().optional(), allowSensitive: z.boolean().optional() }),
-  effect: 'act',
-  async run(context, { steps: given, ...options }) {
-    // Only the inner actions learn which fields are passwords.
-    context.journalAs({ ...options, steps: given.map((step) => step.do) });
-    const run = new StepRun(context, options);
-    let stopped: ActResult['stopped'];
-    for (const [index, step] of given.entries()) {
-      try {
-        await run.take(step);
-      } catch (error) {
-        // Without control of the page there is no snapshot to return.
-        if (context.signal.aborted || hasCode(error, 'SPACE_STOPPED', 'STOPPED', 'DISCONNECTED')) throw error;
-        stopped =
-          error instanceof Stop
-            ? { index, reason: error.reason, message: error.message }
-            : {
-                index,
-                reason: 'error',
-                message: toTabwrightError(error).message,
-                code: spaceErrorCode(error),
-              };
-        break;
-      }
+function stopAt(index: number, error: unknown): NonNullable<ActResult['stopped']> {
+  if (error instanceof Stop) return { index, reason: error.reason, message: error.message };
+  return { index, reason: 'error', message: toTabwrightError(error).message, code: spaceErrorCode(error) };
+}
+
+export async function act(context: ActionContext, { steps, ...options }: Parsed<'act'>): Promise<ActResult> {
+  const run = new StepRun(context, options);
+  let stopped: ActResult['stopped'];
+  for (const [index, step] of steps.entries()) {
+    try {
+      await run.take(step);
+    } catch (error) {
+      // Without control of the page there is no snapshot to return.
+      if (context.signal.aborted || hasCode(error, 'SPACE_STOPPED', 'STOPPED', 'DISCONNECTED')) throw error;
+      stopped = stopAt(index, error);
+      break;
     }
-    const doneCount = run.done.length;
-    const lead = [
-      stopped ? `Stopped at step ${stopped.index + 1}: ${stopped.message}` : `Completed ${doneCount} steps`,
-      ...run.done.map(({ note }, index) => `${index + 1}. ${note}`),
-    ];
-    const page = await snap(context, lead).catch((error) => {
-      const { code, reason, hint } = toTabwrightError(error);
-      throw new TabwrightError(code, `${reason} Before that, ${doneCount} steps were done.`, hint);
-    });
-    return { ...page, completed: !stopped, doneCount, steps: run.done, ...(stopped && { stopped }) };
-  },
-});
+  }
+  const doneCount = run.done.length;
+  const lead = [
+    stopped ? `Stopped at step ${stopped.index + 1}: ${stopped.message}` : `Completed ${doneCount} steps`,
+    ...run.done.map(({ note }, index) => `${index + 1}. ${note}`),
+  ];
+  const page = await snap(context, lead).catch((error) => {
+    const { code, reason, hint } = toTabwrightError(error);
+    throw new TabwrightError(code, `${reason} Before that, ${doneCount} steps were done.`, hint);
+  });
+  return { ...page, completed: !stopped, doneCount, steps: run.done, ...(stopped && { stopped }) };
+}

@@ -1,20 +1,6 @@
 import { type ErrorCode, toTabwrightError } from '../../errors.js';
 
-export type SpaceErrorCode =
-  | 'ABORTED'
-  | 'DIALOG_BLOCKING'
-  | 'INTERNAL'
-  | 'NOT_INTERACTABLE'
-  | 'NO_EXTENSION'
-  | 'NO_MATCH'
-  | 'NO_TAB'
-  | 'REF_NOT_FOUND'
-  | 'SENSITIVE_PAGE'
-  | 'SPACE_STOPPED'
-  | 'STALE_SNAPSHOT'
-  | 'TIMEOUT';
-
-const CODES: Partial<Record<ErrorCode, SpaceErrorCode>> = {
+const CODES = {
   AMBIGUOUS: 'NO_MATCH',
   BAD_INPUT: 'SPACE_STOPPED',
   BLOCKED: 'SPACE_STOPPED',
@@ -27,6 +13,7 @@ const CODES: Partial<Record<ErrorCode, SpaceErrorCode>> = {
   MISSING_SECRET: 'SPACE_STOPPED',
   NOT_FOUND: 'NO_MATCH',
   NOT_INTERACTABLE: 'NOT_INTERACTABLE',
+  NO_DIALOG: 'NO_MATCH',
   NO_EXTENSION: 'NO_EXTENSION',
   NO_SESSION: 'ABORTED',
   NO_TAB: 'NO_TAB',
@@ -39,8 +26,10 @@ const CODES: Partial<Record<ErrorCode, SpaceErrorCode>> = {
   TIMEOUT: 'TIMEOUT',
   UNKNOWN_REF: 'REF_NOT_FOUND',
   VALUE_REJECTED: 'NOT_INTERACTABLE',
-};
+} as const satisfies Partial<Record<ErrorCode, string>>;
+
+export type SpaceErrorCode = (typeof CODES)[keyof typeof CODES] | 'INTERNAL';
 
 export function spaceErrorCode(error: unknown): SpaceErrorCode {
-  return CODES[toTabwrightError(error).code] ?? 'INTERNAL';
+  return CODES[toTabwrightError(error).code as keyof typeof CODES] ?? 'INTERNAL';
 }

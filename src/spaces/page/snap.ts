@@ -1,12 +1,14 @@
 /** The snapshot that most operations return, and the record of which refs each one showed. */
 import type { ActionContext } from '../../actions/action.js';
+import { cut } from '../../actions/translation.js';
 import { takeNotes } from '../../actions/wording/notes.js';
+import type { Arrival } from '../../browser/navigation.js';
 import { listPage } from '../../browser/reading/listing.js';
 import type { Tab } from '../../browser/tab.js';
 import { hasCode } from '../../errors.js';
 import type { Listed } from '../../protocol/page.js';
 import { quote, shorten, tidy } from '../../protocol/text.js';
-import { ACTION_NAMES, ask, cut } from './operation.js';
+import { ACTION_NAMES, ask } from './calls.js';
 import type { Snap, SnapElement } from './types.js';
 
 interface Shown {
@@ -15,7 +17,7 @@ interface Shown {
   refs: Set<number>;
 }
 
-export const CONTROLS_SEARCHED = 3000;
+export const CONTROLS = { kind: 'controls', limit: 3000 } as const;
 const MAX_ROWS = 300;
 const EXCERPT_CHARS = 1500;
 const FIELD_CHARS = 200;
@@ -53,18 +55,21 @@ function row({ ref, role, name, value, states }: SnapElement): string {
   return `[${ref}] ${role} ${quote(name)}${state && ` (${state})`}`;
 }
 
-/**
- * @param lead what was done. An operation that did something still succeeds if a dialog then hides the page.
- */
+export function arrivalNote({ arrived, url, status = 0 }: Arrival): string {
+  return `${arrived ? 'Navigated to' : 'Still on'} ${url}${status >= 400 ? ` (HTTP ${status})` : ''}`;
+}
+
+/** @param lead what was done. An operation that did something still succeeds if a dialog then hides the page. */
 export async function snap(context: ActionContext, lead: string[] = [], cameAndWent: string[] = []): Promise<Snap> {
   const { session } = context;
   const tab = await session.currentTab();
-  const [controls, words] = await ask(context, async (turn) => [
-    await listPage(turn, 'controls', CONTROLS_SEARCHED),
-    await listPage(turn, 'text', EXCERPT_CHARS),
-  ]).catch((error) => (lead.length && hasCode(error, 'DIALOG_OPEN') ? [] : Promise.reject(error)));
-  const listed = nearViewport(controls?.entries ?? []);
-  const truncated = !controls || controls.partial || controls.entries.length > listed.length;
+  const page = await ask(context, (turn) => listPage(turn, { ...CONTROLS, textLimit: EXCERPT_CHARS })).catch((error) =>
+    lead.length && hasCode(error, 'DIALOG_OPEN') ? undefined : Promise.reject(error),
+  );
+  const controls = page?.entries.filter(({ control }) => control) ?? [];
+  const words = page?.entries.filter(({ control }) => !control) ?? [];
+  const listed = nearViewport(controls);
+  const truncated = !page || page.partial || controls.length > listed.length;
 
   const record = session.state(snapshots);
   const snapshotId = `s${++record.count}`;
@@ -76,7 +81,7 @@ export async function snap(context: ActionContext, lead: string[] = [], cameAndW
   record.shown.delete(`s${record.count - SNAPSHOTS_KEPT}`);
 
   const elements = elementsOf(context, tab, listed);
-  const excerpt = cut(context, tidy(words?.entries.map(({ text }) => text).join(' ') ?? ''), EXCERPT_CHARS).text;
+  const excerpt = cut(context, tidy(words.map(({ text }) => text).join(' ')), EXCERPT_CHARS).text;
   const alerts = [
     ...takeNotes(session, ACTION_NAMES, session.state(alertedUpTo)),
     ...cameAndWent.map((text) => `Came and went: ${quote(text)}`),
@@ -86,7 +91,7 @@ export async function snap(context: ActionContext, lead: string[] = [], cameAndW
     `Page: ${quote(tab.title)} ${shorten(tab.url, 500)} (snapshot ${snapshotId})`,
     ...alerts,
     ...elements.map(row),
-    ...(controls && truncated ? ['(More controls: scroll, or use find or query.)'] : []),
+    ...(page && truncated ? ['(More controls: scroll, or use find or query.)'] : []),
     ...(excerpt ? [`Text: ${JSON.stringify(excerpt)}`] : []),
   ].join('\n');
   const dialog = tab.dialog && { dialog: { type: tab.dialog.type, message: tab.dialog.message } };

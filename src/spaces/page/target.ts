@@ -1,40 +1,11 @@
 /** Turns the SDK's targets into the engine's selectors. */
-import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
-import { selector } from '../../actions/input.js';
 import { listPage } from '../../browser/reading/listing.js';
 import { TabwrightError } from '../../errors.js';
 import { quote, refNumber, tidy } from '../../protocol/text.js';
-import { ask } from './operation.js';
-import { CONTROLS_SEARCHED, snapshots } from './snap.js';
-import type { Find, Target, TargetFields } from './types.js';
-
-export const targetFields = {
-  ref: z
-    .string()
-    .regex(/^e\d+(@f\d+)?$/, 'expected a ref such as e12')
-    .optional(),
-  snapshotId: z.string().max(20).optional(),
-  selector: selector.optional(),
-  find: z
-    .strictObject({
-      role: z
-        .string()
-        .regex(/^[a-z]+$/, 'expected a role such as button')
-        .optional(),
-      name: z.string().min(1).max(1000).optional(),
-      nth: z.int().min(0).optional(),
-      selector: selector.optional(),
-    })
-    .refine(({ role, name, selector }) => role ?? name ?? selector, 'Give role, name or selector')
-    .optional(),
-};
-
-export const target = z.union([selector, z.strictObject(targetFields)]);
-
-export function hasTarget({ ref, selector, find }: TargetFields): boolean {
-  return Boolean(ref ?? selector ?? find);
-}
+import { ask } from './calls.js';
+import { CONTROLS, snapshots } from './snap.js';
+import type { Find, Target } from './types.js';
 
 /** A ref never comes to mean another element, so any snapshot of the same document will do. */
 async function fromSnapshot({ session }: ActionContext, ref: string, snapshotId: string | undefined): Promise<string> {
@@ -55,7 +26,7 @@ async function fromSnapshot({ session }: ActionContext, ref: string, snapshotId:
 /** The controls that a snapshot would show come first; the engine's selector finds the rest, and what comes late. */
 async function found(context: ActionContext, { role, name, nth, selector }: Find): Promise<string> {
   if (!selector) {
-    const { entries } = await ask(context, (turn) => listPage(turn, 'controls', CONTROLS_SEARCHED));
+    const { entries } = await ask(context, (turn) => listPage(turn, CONTROLS));
     const wanted = tidy(name ?? '');
     const alike = entries.filter(
       ({ label }) => label && (!role || label.role === role) && label.name.toLowerCase().includes(wanted.toLowerCase()),

@@ -1,149 +1,69 @@
-/** What each page operation takes and returns. These are the SDK's public types, so nothing of the engine is imported. */
+/** The SDK's public types for a page. Nothing of the engine shows in them. */
+import type * as z from 'zod';
 import type { QueryRow } from '../../protocol/page.js';
+import type { condition, expectation, find, formField, inputs, plainStep, target } from './inputs.js';
 
-export interface Find {
-  role?: string | undefined;
-  /** The whole name if any element has it, else part of one. */
-  name?: string | undefined;
-  /** Which of several matches, from 0. */
-  nth?: number | undefined;
-  selector?: string | undefined;
-}
-
-export interface TargetFields {
-  ref?: string | undefined;
-  snapshotId?: string | undefined;
-  selector?: string | undefined;
-  find?: Find | undefined;
-}
+export type PageOperation = keyof typeof inputs;
+export type PageInputs = { [Name in PageOperation]: z.input<(typeof inputs)[Name]> };
+export type PageResults = { [Name in PageOperation]: Awaited<ReturnType<PageMethods[Name]>> };
 
 /** A CSS selector, `{ ref, snapshotId }` or `{ find }`. */
-export type Target = string | TargetFields;
+export type Target = z.input<typeof target>;
+export type TargetFields = Exclude<Target, string>;
+/** `name` is the whole name if any element has it, else part of one. `nth` counts from 0. */
+export type Find = z.input<typeof find>;
+export type Expectation = z.input<typeof expectation>;
+export type Condition = z.input<typeof condition>;
+export type FormField = z.input<typeof formField>;
+export type PlainStep = z.input<typeof plainStep>;
+export type Step = PageInputs['act']['steps'][number];
 
-export interface Timed {
-  /** In milliseconds. */
-  timeout?: number | undefined;
-}
+export type Timed = PageInputs['snapshot'];
+export type WaitOptions = Timed & { signal?: AbortSignal | undefined };
+export type EffectOptions = Omit<PageInputs['select'], 'target' | 'value'>;
+export type ClickOptions = Omit<PageInputs['click'], 'target'>;
+export type FillOptions = Omit<PageInputs['fill'], 'target' | 'text'>;
+export type PressOptions = Omit<PageInputs['press'], 'key'>;
+export type ScrollOptions = PageInputs['scroll'];
+export type ReadTextOptions = PageInputs['readText'];
+export type ScreenshotOptions = PageInputs['screenshot'];
+export type QueryOptions = Omit<PageInputs['query'], 'selector' | 'extract'>;
+export type FetchInit = NonNullable<PageInputs['fetch']['init']>;
+export type FetchOptions = Omit<PageInputs['fetch'], 'url' | 'init'>;
+export type ReloadOptions = PageInputs['reload'];
+export type NetworkOptions = PageInputs['network'];
+export type ActOptions = Omit<PageInputs['act'], 'steps'>;
 
-export interface Expectation {
-  checked?: boolean | undefined;
-  value?: string | undefined;
-  /** Part of the target's text. */
-  text?: string | undefined;
-  /** `true` for the target itself, or a selector or text. */
-  gone?: boolean | string | undefined;
-  /** A selector or text. */
-  appears?: string | undefined;
-}
-
-export interface EffectOptions extends Timed {
-  expect?: Expectation | undefined;
-  /** Accepted and ignored: input is always real. */
-  real?: boolean | undefined;
-}
-
-export interface ClickOptions extends EffectOptions {
-  x?: number | undefined;
-  y?: number | undefined;
-  dragTo?: Target | undefined;
-}
-
-export interface FillOptions extends EffectOptions {
-  clear?: boolean | undefined;
-  submit?: boolean | undefined;
-}
-
-export interface PressOptions extends EffectOptions {
-  repeat?: number | undefined;
-  /** The element to focus first. */
-  target?: Target | undefined;
-}
-
-export interface ScrollOptions extends Timed {
-  to?: 'top' | 'bottom' | undefined;
-  times?: number | undefined;
-  /** The longest wait for more content between two scrolls. */
-  wait?: number | undefined;
-  ref?: string | undefined;
-  snapshotId?: string | undefined;
-}
-
-export interface ReadTextOptions extends Timed {
-  format?: 'markdown' | 'text' | undefined;
-}
-
-export interface ScreenshotOptions extends Timed {
-  /** A PNG at full resolution, in place of a JPEG at 60%. */
-  full?: boolean | undefined;
-}
-
-export interface QueryOptions extends Timed {
-  limit?: number | undefined;
-  html?: boolean | undefined;
-  contains?: string | undefined;
-}
-
-export interface FetchInit {
-  method?: string | undefined;
-  headers?: Record<string, string> | undefined;
-  body?: string | undefined;
-  credentials?: 'include' | 'same-origin' | 'omit' | undefined;
-  [option: string]: unknown;
-}
-
-export interface FetchOptions extends Timed {
-  maxBody?: number | undefined;
-  binary?: boolean | undefined;
-}
-
-export interface ReloadOptions extends Timed {
-  /** Go ahead if the page is a form's answer, which sends the form again. */
-  resubmit?: boolean | undefined;
-}
-
-export interface NetworkOptions extends ReloadOptions {
-  match?: string | undefined;
-  /** Part of the URL whose response body is wanted. */
-  body?: string | undefined;
-  /** Which of the responses that `body` matches; 0 is the newest. */
-  index?: number | undefined;
-  reload?: boolean | undefined;
-  maxBody?: number | undefined;
-}
-
-export interface Condition extends TargetFields {
-  urlContains?: string | undefined;
-  selectorExists?: string | undefined;
-  textContains?: string | undefined;
-  checked?: boolean | undefined;
-  value?: string | undefined;
-  text?: string | undefined;
-  not?: boolean | undefined;
-}
-
-export type FormField = TargetFields & { text?: string; value?: string; checked?: boolean; clear?: boolean };
-
-export type PlainStep =
-  | ({ do: 'click' } & TargetFields & ClickOptions)
-  | ({ do: 'type'; text: string } & TargetFields & FillOptions)
-  | ({ do: 'select'; value: string } & TargetFields & EffectOptions)
-  | ({ do: 'fill'; fields: FormField[] } & EffectOptions)
-  | ({ do: 'key'; key: string | string[]; repeat?: number } & TargetFields & EffectOptions)
-  | ({ do: 'wait'; for?: 'selector' | 'text' | 'idle'; value?: string } & Timed)
-  | ({ do: 'scroll' } & ScrollOptions)
-  | ({ do: 'navigate'; url: string } & Timed)
-  | ({ do: 'read'; attr?: string; contains?: string } & TargetFields & Timed)
-  | { do: 'assert'; cond: Condition };
-
-export type Step =
-  | PlainStep
-  | { do: 'repeat'; steps: PlainStep[]; until?: Condition; max?: number }
-  | { do: 'if'; cond: Condition; then?: PlainStep[]; else?: PlainStep[] };
-
-export interface ActOptions extends Timed {
-  snapshotId?: string | undefined;
-  /** Lets the steps use submit, pay and delete controls. */
-  allowSensitive?: boolean | undefined;
+export interface PageMethods {
+  goto(url: string, options?: Timed): Promise<Snap>;
+  goBack(options?: ReloadOptions): Promise<Snap>;
+  goForward(options?: ReloadOptions): Promise<Snap>;
+  reload(options?: ReloadOptions): Promise<Snap>;
+  snapshot(options?: Timed): Promise<Snap>;
+  readText(options?: ReadTextOptions): Promise<CutText>;
+  screenshot(options?: ScreenshotOptions): Promise<{ dataUrl: string; scale: number }>;
+  /** Without a target, it clicks at `x` and `y`. */
+  click(target: Target | undefined, options?: ClickOptions): Promise<EffectSnap>;
+  hover(target: Target | undefined, options?: Omit<ClickOptions, 'dragTo'>): Promise<EffectSnap>;
+  fill(target: Target, text: string, options?: FillOptions): Promise<EffectSnap>;
+  select(target: Target, value: string, options?: EffectOptions): Promise<EffectSnap>;
+  press(key: string | string[], options?: PressOptions): Promise<EffectSnap>;
+  scroll(options?: ScrollOptions): Promise<Snap>;
+  /** Answers this page's alert, confirm or prompt. By default it accepts. */
+  dialog(options?: PageInputs['dialog']): Promise<EffectSnap>;
+  upload(target: Target, paths: string | string[], options?: EffectOptions): Promise<EffectSnap>;
+  /** Clicks the target, and waits until the file that it downloads is saved. */
+  download(target: Target, options?: Timed): Promise<Snap & { name: string; path: string | undefined }>;
+  query(selector: string, extract?: Record<string, string>, options?: QueryOptions): Promise<QueryResult>;
+  /** `value` is whole even when `text` is cut. */
+  evaluate(expr: string, options?: Timed): Promise<CutText & { value: unknown }>;
+  fetch(url: string, init?: FetchInit, options?: FetchOptions): Promise<FetchResult>;
+  network(options?: NetworkOptions): Promise<NetworkResult>;
+  act(steps: Step[], options?: ActOptions): Promise<ActResult>;
+  waitForSelector(selector: string, options?: WaitOptions): Promise<TextResult & { found: true }>;
+  waitForText(text: string, options?: WaitOptions): Promise<TextResult & { found: true }>;
+  waitForIdle(options?: WaitOptions): Promise<TextResult & { idle: true }>;
+  waitForURL(url: string | RegExp, options?: WaitOptions): Promise<string>;
 }
 
 export interface SnapElement {
@@ -159,7 +79,7 @@ export interface Snap {
   snapshotId: string;
   untrusted: true;
   meta: { url: string; title: string; truncated: boolean };
-  /** Dialogs, popups, failed requests and messages that came and went. */
+  /** Dialogs, popups, downloads, failed requests and messages that came and went. */
   alerts: string[];
   elements: SnapElement[];
   excerpt: string;
@@ -195,6 +115,8 @@ export interface CutText extends TextResult {
   truncated: boolean;
 }
 
+export type QueryResult = CutText & { rows: QueryRow[] };
+
 export interface FetchResult extends CutText {
   status: number;
   url: string;
@@ -216,51 +138,3 @@ export interface NetworkResult extends CutText {
   requests: NetworkRow[];
   body?: string;
 }
-
-export interface PageInputs {
-  goto: { url: string } & Timed;
-  reload: ReloadOptions;
-  snapshot: Timed;
-  readText: ReadTextOptions;
-  screenshot: ScreenshotOptions;
-  click: { target?: Target | undefined } & ClickOptions;
-  fill: { target: Target; text: string } & FillOptions;
-  select: { target: Target; value: string } & EffectOptions;
-  press: { key: string | string[] } & PressOptions;
-  scroll: ScrollOptions;
-  query: { selector: string; extract?: Record<string, string> | undefined } & QueryOptions;
-  evaluate: { expr: string } & Timed;
-  fetch: { url: string; init?: FetchInit | undefined } & FetchOptions;
-  network: NetworkOptions;
-  act: { steps: Step[] } & ActOptions;
-  waitForSelector: { selector: string } & Timed;
-  waitForText: { text: string } & Timed;
-  waitForIdle: Timed;
-  /** The exact URL, or a RegExp's `source` and `flags`. */
-  waitForURL: { url: string | { source: string; flags?: string | undefined } } & Timed;
-}
-
-export interface PageResults {
-  goto: Snap;
-  reload: Snap;
-  snapshot: Snap;
-  readText: CutText;
-  screenshot: { dataUrl: string; scale: number };
-  click: EffectSnap;
-  fill: EffectSnap;
-  select: EffectSnap;
-  press: EffectSnap;
-  scroll: Snap;
-  query: CutText & { rows: QueryRow[] };
-  /** `value` is whole even when `text` is cut. */
-  evaluate: CutText & { value: unknown };
-  fetch: FetchResult;
-  network: NetworkResult;
-  act: ActResult;
-  waitForSelector: TextResult & { found: true };
-  waitForText: TextResult & { found: true };
-  waitForIdle: TextResult & { idle: true };
-  waitForURL: string;
-}
-
-export type PageOperation = keyof PageInputs;
