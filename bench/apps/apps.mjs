@@ -5,6 +5,7 @@ import { serveDokuWiki } from '../../tests/apps/dokuwiki.ts';
 import { serveGitea } from '../../tests/apps/gitea.ts';
 import { serveJupyterLab } from '../../tests/apps/jupyterlab.ts';
 import { serveNodeRed } from '../../tests/apps/node-red.ts';
+import { serveDjango } from './django.mjs';
 
 const PASSWORD = 'pw-5b1e90aa';
 
@@ -45,5 +46,10 @@ export const APPS = {
   async 'node-red'(folder) {
     const app = await serveNodeRed(folder);
     return { ...app, drawsLate: true, signIn: [['open', app.url]] };
+  },
+
+  async django(folder) {
+    const app = await serveDjango(folder, PASSWORD);
+    return { ...app, signIn: [...signIn(app.url, '#id_username', '#id_password'), ['wait', 'Recent actions']] };
   },
 };

@@ -9,10 +9,11 @@ import { until } from '../scope.mjs';
 import { APPS } from './apps.mjs';
 import { call, putScript } from './call.mjs';
 import { FIRST_WORDS, JOBS } from './jobs.mjs';
+import { LONG_JOBS } from './long-jobs.mjs';
 import { inviteModel } from './model.mjs';
 import { TOOLS } from './tools.mjs';
 
-const CHECK_MS = 5000;
+const CHECK_MS = 10_000;
 const LOOPBACK_ONLY = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
 
 const options = { tool: { type: 'string' }, job: { type: 'string' }, serve: { type: 'boolean' } };
@@ -27,11 +28,12 @@ function chosen(names, wanted = '') {
 }
 
 const toolNames = chosen(Object.keys(TOOLS), given.tool);
+const offered = given.serve ? [...JOBS, ...LONG_JOBS] : JOBS;
 const jobNames = chosen(
-  JOBS.map(({ name }) => name),
+  offered.map(({ name }) => name),
   given.job,
 );
-const jobs = JOBS.filter(({ name }) => jobNames.includes(name));
+const jobs = offered.filter(({ name }) => jobNames.includes(name));
 if (given.serve && toolNames.length > 1) throw new Error('A model gets one tool. Name it with --tool.');
 const logs = mkdtempSync(join(tmpdir(), 'tabwright-jobs-'));
 const scratch = join(logs, 'scratch');
@@ -67,7 +69,7 @@ async function measure(setup, app, job) {
   const log = join(logs, `${job.name}.${setup.name}.jsonl`);
   writeFileSync(log, '');
   await app.reset();
-  job.prepare?.(app);
+  await job.prepare?.(app);
   const answer = await (model?.doJob ?? byScript)({ ...setup, log }, app, job);
   const isDone = await until('the data', () => job.isDone(app, answer), CHECK_MS).catch(() => false);
   const entries = readFileSync(log, 'utf8')

@@ -31,3 +31,4 @@ function fromConda(name, command, spec) {
 export const gitea = fromConda('Gitea', 'gitea', 'gitea=1.25');
 export const jupyterLab = fromConda('JupyterLab', 'jupyter-lab', 'jupyterlab=4.6');
 export const mongoDb = fromConda('MongoDB', 'mongod', 'mongodb=8.0');
+export const django = fromConda('Django', 'django-admin', 'django=5.2');
