@@ -50,6 +50,11 @@ export class Dom {
     return roots;
   }
 
+  /** The matches in every root. The browser has quick ways to find one selector's matches, and none for a list. */
+  all(...selectors: string[]): Element[] {
+    return this.roots().flatMap((root) => selectors.flatMap((selector) => [...root.querySelectorAll(selector)]));
+  }
+
   adoptFrame(element: Element, frameId: string): void {
     for (const [id, known] of this.frames) if (!known.deref()?.isConnected) this.frames.delete(id);
     this.frameIds.set(element, frameId);

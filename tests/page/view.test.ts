@@ -213,3 +213,10 @@ test('a screenshot of a page that is too tall says that it was cut', async () =>
   await open('<p style="height:17000px">Top</p>');
   expect(await call('browser_screenshot', { fullPage: true })).toContain('Cut at 16384 px');
 });
+
+test('flex and grid items come in the order in which they are drawn', async () => {
+  const view = await open(`<div style="display: flex"><p style="order: 2">Two</p><p>One</p></div>
+    <div style="display: grid"><p>Four</p><p style="order: -1">Three</p></div>
+    <div style="display: flex; flex-direction: column-reverse"><p>Six</p><p>Five</p></div>`);
+  for (const text of [view, await call('browser_read')]) expect(text).toMatch(/One.*Two.*Three.*Four.*Five.*Six/s);
+});

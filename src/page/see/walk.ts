@@ -1,25 +1,26 @@
 /** One pass over the flat tree that turns what a person can perceive into items. */
 import { shorten, tidy } from '../../protocol/text.js';
-import { type Dom, isToggle, type Pseudo, PseudoText, shadowsDom } from '../dom.js';
+import { type Dom, type Pseudo, PseudoText, shadowsDom } from '../dom.js';
 import { addMarker, contained } from './containers.js';
-import { captionOf } from './controls/captions.js';
-import { areasOf, asDrawing, iconIn } from './controls/drawings.js';
-import { currentState, rowStates, statesOf } from './controls/states.js';
-import { type Sign, signOfUse } from './controls/usable-signs.js';
+import { ControlLines } from './controls/control-lines.js';
+import { iconIn } from './controls/drawings.js';
+import { currentState, rowStates } from './controls/states.js';
+import { signOfUse } from './controls/usable-signs.js';
 import { DrawnEditors } from './fields/drawn-editors.js';
-import { isDrawn, isValueCarrier, labelsField, wrapperOf } from './fields/stand-ins.js';
-import { optionsOf, type Values } from './fields/values.js';
+import { isValueCarrier, labelsField } from './fields/stand-ins.js';
+import type { Values } from './fields/values.js';
 import { type Item, newItem } from './item.js';
-import { fieldStates, hintFor, Names } from './names.js';
+import { Names } from './names.js';
 import { type Clip, isOutside, isShut, NOWHERE, overlaps } from './paint/clip.js';
 import { isFolded } from './paint/clips.js';
 import type { Look } from './paint/look.js';
+import { reordered } from './paint/order.js';
 import { Painted } from './paint/painted.js';
 import { StyleCache } from './paint/style-cache.js';
 import { isUnrevealed, MOST_UNREVEALED, UNREVEALED } from './paint/unrevealed.js';
-import { CELLS, CONTROLS, DRAWINGS, FIELDS, GROUPS, REGIONS, roleOf } from './roles.js';
+import { CELLS, CONTROLS, DRAWINGS, roleOf } from './roles.js';
 import { outermostScope, type Scope } from './scope.js';
-import { asClickable, asListener, controlsIn, isDigitOfNumber, phraseOf, rowText, STRUCK, struck } from './shapes.js';
+import { controlsIn, isDigitOfNumber, phraseOf, rowText, STRUCK, struck } from './shapes.js';
 import { CONTINUED, Columns, groupsCells } from './text/columns.js';
 import { Flow } from './text/flow.js';
 import { mathText } from './text/math.js';
@@ -34,6 +35,8 @@ export interface WalkLimits extends Allowance {
 }
 
 const SKIPPED = new Set(['head', 'script', 'style', 'noscript', 'template', 'defs', 'datalist']);
+/** These clip their content, but the walk never goes into it. */
+const CLOSED = new Set(['input', 'img']);
 /** Beyond the 512 levels that the parser builds, and half of what the call stack holds. */
 const DEPTH_AT_ONCE = 520;
 const [ELEMENT_NODE, TEXT_NODE] = [1, 3];
@@ -58,7 +61,8 @@ export class Walk {
   readonly suspects: Element[] = [];
   /** Where the walk stopped, if it ran out of budget. */
   stoppedAt: Node | undefined;
-  readonly #looks = new StyleCache();
+  readonly #looks: StyleCache;
+  readonly #controls: ControlLines;
   readonly #painted: Painted;
   readonly #columns = new Columns();
   readonly #spending: TokenBudget;
@@ -69,18 +73,18 @@ export class Walk {
   #seeking: Set<Node> | undefined;
   /** Set on passing hidden controls, which hovering the words beside them may reveal. */
   #concealed = false;
-  /** The unseen field that each wrapper passed so far is drawn for. */
-  readonly #wrapped = new Map<Element, Element>();
 
   constructor(
     private readonly dom: Dom,
-    private readonly values: Values,
+    values: Values,
     private readonly limits: WalkLimits,
   ) {
     this.names = new Names(dom);
     this.#painted = new Painted(dom);
     this.#spending = new TokenBudget(limits);
     this.#editors = new DrawnEditors(dom);
+    this.#looks = new StyleCache(dom);
+    this.#controls = new ControlLines(dom, values, this.names, this.#painted, this.#spending, this.#inside.bind(this));
     if (limits.from) this.#seeking = new Set([limits.from, ...dom.lineage(limits.from)]);
   }
 
@@ -110,7 +114,7 @@ export class Walk {
   #scopeIn(element: Element, look: Look, outer: Scope, flow: Flow): Scope | undefined {
     const { rect } = look;
     if (look.isShared) return outer;
-    if (look.isTransparent && element.matches('input[role=combobox]')) this.#noteUnseen(element);
+    if (look.isTransparent && element.matches('input[role=combobox]')) this.#controls.noteUnseen(element);
     if (
       look.display === 'none' ||
       (look.isTransparent && (!element.matches('input, select') || isValueCarrier(element)))
@@ -121,7 +125,8 @@ export class Walk {
         look.isTransparent && this.dom.descendants(element).some((each) => each.matches('dialog, [popover]'));
       if (!holdsPopup && !isUnrevealed(element, look)) return undefined;
     }
-    const isPlaced = look.isOutOfFlow || look.clips || look.hasEffect || look.isTransparent || outer.clip === NOWHERE;
+    const clipsContent = look.clips && !CLOSED.has(element.localName);
+    const isPlaced = look.isOutOfFlow || clipsContent || look.hasEffect || look.isTransparent || outer.clip === NOWHERE;
     const place = isPlaced ? this.#painted.clips.of(element, look) : undefined;
     const own = place?.own ?? outer.clip;
     const isRoot = element === document.documentElement || element === document.body;
@@ -137,7 +142,7 @@ export class Walk {
   }
 
   #passHidden(element: Element, look: Look): void {
-    if (look.display !== 'none') this.#noteUnseen(element.querySelector('input[role=combobox]'));
+    if (look.display !== 'none') this.#controls.noteUnseen(element.querySelector('input[role=combobox]'));
     this.#concealed ||=
       look.style.position === 'absolute' ||
       element.matches('a, button') ||
@@ -153,6 +158,7 @@ export class Walk {
     const { display, rect } = look;
     let scope = this.#scopeIn(element, look, outer, flow);
     if (!scope) return;
+    this.#painted.clips.passed.set(element, look);
 
     if (tag === 'form' && shadowsDom(element)) return this.#content(element, look, scope, flow);
     if (tag === 'math') return flow.addText(element, ` ${mathText(element, this.#painted)} `);
@@ -160,11 +166,11 @@ export class Walk {
     const role = isEmbedded ? 'iframe' : roleOf(element);
     const self = itemFor(element, role, look, scope);
     const hidden = this.#editors.fields.get(element);
-    if (hidden) flow.add([this.#describe({ ...self, node: hidden, element: hidden, role: roleOf(hidden) })]);
+    if (hidden) flow.add([this.#controls.describe({ ...self, node: hidden, element: hidden, role: roleOf(hidden) })]);
     if (hidden) return this.#content(element, look, { ...scope, claimed: true }, flow);
-    if (CONTROLS.has(role)) return this.#control(self, look, scope, flow);
+    if (CONTROLS.has(role)) return this.#controls.control(self, look, scope, flow);
     if (tag === 'label' && element instanceof HTMLLabelElement && element.control)
-      return this.#label(self, element.control, look, scope, flow);
+      return this.#controls.label(self, element.control, look, scope, flow);
     if (tag === 'label' && labelsField(element)) return this.#content(element, look, { ...scope, named: true }, flow);
     if (!element.firstChild ? rect.height > 9 && rect.width > 19 && role === 'generic' : tag.includes('-')) {
       if (!this.dom.shadowOf(element)) this.suspects.push(element);
@@ -178,10 +184,17 @@ export class Walk {
     }
     if (sign && role === 'row' && element !== this.limits.opened) scope = { ...scope, row: element };
     const items = this.#block(self, look, sign === 'look' ? { ...scope, claimed: true } : scope);
-    const field = this.#wrapped.size ? this.#wrapped.get(element) : undefined;
+    const field = this.#controls.wrapped.get(element);
     const phrase = plain && !field && /^(inline|ruby)/.test(display) && phraseOf(items);
     if (phrase) flow.addPhrase(phrase, isDigitOfNumber(element, look));
-    else flow.add(field ? this.#standIn(self, field, items) : sign ? this.#used(self, look, sign, items) : items);
+    else
+      flow.add(
+        field
+          ? this.#controls.standIn(self, field, items)
+          : sign
+            ? this.#controls.used(self, look, sign, items)
+            : items,
+      );
   }
 
   #wording(element: Element, look: Look, scope: Scope, flow: Flow): void {
@@ -199,38 +212,6 @@ export class Walk {
     flow.addSpace(strike + (script && SCRIPT_END) + gap);
   }
 
-  #used(self: Item, { rect, style }: Look, sign: Sign, items: Item[]): Item[] {
-    const { element } = self;
-    const [only] = items;
-    if (only?.node === element && items.length === 1) return [{ ...only, usable: true }];
-    self.name ||= this.names.given(element) || (items.length ? '' : this.names.ofPicture(element, style));
-    if (sign === 'look' || element.ariaSort?.endsWith('ending')) return asClickable(self, items);
-    const isBackdrop = !only && !self.name && rect.width >= innerWidth * 0.95 && rect.height >= innerHeight * 0.95;
-    return isBackdrop || labelsField(element) ? controlsIn(items) : asListener(self, items);
-  }
-
-  #noteUnseen(field: Element | null): void {
-    const wrapper = field && wrapperOf(this.dom, field);
-    if (wrapper) this.#wrapped.set(wrapper, field);
-  }
-
-  /** Lists a field in place of the wrapper that is drawn for it. The wrapper's words are its value, or a toggle's name. */
-  #standIn(self: Item, field: Element, items: Item[]): Item[] {
-    const isDrawing = ({ role, children }: Item): boolean => ['text', 'clickable'].includes(role) && !children.length;
-    const others = items.filter((item) => !isDrawing(item) && item.element !== field);
-    if (isToggle(field) && this.names.labelsOf(field).some(isDrawn))
-      return items.filter((item) => item.name || item.value);
-    const words = tidy(
-      items
-        .filter(isDrawing)
-        .map(({ name, value }) => name || value)
-        .join(' '),
-    );
-    const item = this.#describe({ ...self, node: field, element: field, role: roleOf(field) });
-    item.value ||= words;
-    return [item, ...others];
-  }
-
   #content(element: Element, look: Look, scope: Scope, flow: Flow): void {
     const tag = element.localName;
     if (tag === 'details' && isFolded(element)) {
@@ -242,7 +223,8 @@ export class Walk {
       return this.#putOff(element, look, scope, flow);
 
     this.#depth++;
-    const children = this.limits.band?.childrenOf(element) ?? this.dom.childrenOf(element);
+    const children =
+      reordered(this.dom, element, look) ?? this.limits.band?.childrenOf(element) ?? this.dom.childrenOf(element);
     for (const child of look.generates ? this.dom.withPseudoTexts(element, children) : children) {
       if (this.#seeking) {
         if (!this.#seeking.has(child)) continue;
@@ -286,70 +268,14 @@ export class Walk {
     return flow.end();
   }
 
-  #control(self: Item, look: Look, scope: Scope, flow: Flow): void {
-    const { element, role } = self;
-    if (element.localName === 'input' && (look.rect.width <= 1 || look.isTransparent)) this.#noteUnseen(element);
-    const isFlat = look.rect.width === 0 || look.rect.height === 0 || (look.clips && isShut(look.rect));
-    if ((!look.isVisible || isFlat) && !this.#painted.shows(element)) return;
-    // A toggle with a label is listed where the label is, because either may be the one that is drawn.
-    if (isToggle(element) && this.names.labelsOf(element).some(isDrawn)) return;
-    const isUnread =
-      role === 'link' && !element.firstElementChild && element.firstChild && !this.#painted.hasInk(element, look);
-    // A link with a box and words of no size is drawn as a picture.
-    if (isUnread && look.style.fontSize !== '0px' && !look.generates) return;
-    if (!look.generates) this.names.bare.add(element);
-    const isSelect = element instanceof HTMLSelectElement;
-    if (!isSelect && element.firstElementChild && !(element as HTMLElement).isContentEditable)
-      self.children = controlsIn(this.#inside(self, look, { ...scope, claimed: true, named: true }));
-    this.#describe(self);
-    if (look.isStruck) self.states += STRUCK;
-    if (isSelect) self.states += ` [options=${optionsOf(element)}]`;
-    self.value ||= captionOf(self, this.names, this.#painted);
-    if (role === 'link' && /^(inline|contents)$/.test(look.display)) {
-      const isPlain = !look.generates && this.dom.holdsOnlyText(element);
-      const words = isPlain ? element.textContent : self.name;
-      flow.addLink(self, flow.hasWords && look.script ? look.script + words + SCRIPT_END : words);
-    } else flow.add([self]);
-  }
-
-  #describe(item: Item): Item {
-    item.name = this.names.of(item.element, item.role);
-    item.states =
-      statesOf(item.element, this.dom.refused.has(item.element)) +
-      (item.name || !CONTROLS.has(item.role) ? '' : hintFor(item.element));
-    item.value = this.values.shown(item.element);
-    if (FIELDS.has(item.role)) {
-      item.writing = this.values.written(item.element);
-      item.states += fieldStates(item);
-    }
-    if (this.names.starred.has(item.element) && !item.states.includes('[required]')) item.states += ' [required]';
-    item.usable = true;
-    this.#spending.add(item);
-    return item;
-  }
-
-  #label(self: Item, control: HTMLElement, look: Look, scope: Scope, flow: Flow): void {
-    const standsIn = isToggle(control) || (control.matches('[type=file]') && !isDrawn(control));
-    if (standsIn && isDrawn(self.element) && this.names.labelsOf(control).find(isDrawn) === self.element) {
-      const item = this.#describe({ ...self, node: control, element: control, role: roleOf(control) });
-      const isStruck = [self.element, ...self.element.children].some(
-        (each) => this.#painted.clips.of(each).look.isStruck,
-      );
-      flow.add(isStruck ? struck([item]) : [item]);
-    }
-    const named =
-      ((standsIn || isDrawn(control)) && this.#isNameOf(self.element, control)) || labelsField(self.element);
-    const items = this.#inside(self, look, { ...scope, claimed: true, named });
-    flow.add(standsIn ? items.filter((item) => item.element !== control) : items);
-  }
-
   #block(self: Item, look: Look, scope: Scope): Item[] {
     const { element, role } = self;
     if (role === 'row') return this.#row(self, look, { ...scope, isWhole: look.rect.height < innerHeight });
-    if (DRAWINGS.has(role)) return this.#drawing(self, look, scope);
+    if (DRAWINGS.has(role)) return this.#controls.drawing(self, look, scope);
     const concealedBefore = this.#concealed;
     this.#concealed = false;
-    const isCaption = /^(legend|caption)$/.test(element.localName) && this.#isNameOf(element, element.parentElement);
+    const isCaption =
+      /^(legend|caption)$/.test(element.localName) && this.#controls.isNameOf(element, element.parentElement);
     let items = this.#inside(self, look, isCaption ? { ...scope, named: true } : scope);
     if (items.length && look.isStruck) items = struck(items);
     const [first] = items;
@@ -359,26 +285,6 @@ export class Walk {
     const isVeiled = this.#concealed && !first;
     this.#concealed = concealedBefore || isVeiled;
     return contained(self, look, items, this.names, isVeiled);
-  }
-
-  /** Whether a label's or a caption's words are told as the name of its field or group. */
-  #isNameOf(label: Element, named: Element | null): boolean {
-    const role = named && roleOf(named);
-    if (!named || !role || !(CONTROLS.has(role) || GROUPS.has(role) || DRAWINGS.has(role) || REGIONS.has(role)))
-      return false;
-    const name = this.names.given(named);
-    return name ? name.includes(this.names.content(label)) : label.localName === 'label';
-  }
-
-  #drawing(self: Item, look: Look, scope: Scope): Item[] {
-    const { element, role } = self;
-    // The role alone makes no picture of the words that an element holds.
-    const holdsWords = !/^(img|iframe|frame|object|embed|canvas|video|audio|progress|meter)$/.test(element.localName);
-    const drawn = holdsWords ? this.#inside(self, look, scope) : [];
-    if (!look.isVisible || !isDrawn(element)) return drawn;
-    this.#describe(self).usable = /^(iframe|canvas|video|audio)$/.test(role);
-    for (const area of areasOf(element)) drawn.push(this.#describe(newItem(area, area, 'link', self.top)));
-    return asDrawing(self, look.rect, drawn, scope.named);
   }
 
   #row(self: Item, look: Look, scope: Scope): Item[] {
@@ -413,7 +319,7 @@ export class Walk {
   }
 
   #collectCells(self: Item, look: Look, scope: Scope, cells: Map<Element, Item[]>): void {
-    for (const cell of this.dom.childrenOf(self.element)) {
+    for (const cell of reordered(this.dom, self.element, look) ?? this.dom.childrenOf(self.element)) {
       if (!(cell instanceof Element) || (this.#seeking && !this.#seeking.has(cell))) continue;
       if (cell === this.limits.from) this.#seeking = undefined;
       const flow = this.#flow(cell, self.top);

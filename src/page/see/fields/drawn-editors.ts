@@ -73,7 +73,7 @@ export function fieldDrawnBy(dom: Dom, element: Element): Element | undefined {
 }
 
 function hiddenFields(dom: Dom): Element[] {
-  return dom.roots().flatMap((root) => [...root.querySelectorAll('textarea, [role=textbox]')].filter(isHiddenField));
+  return dom.all('textarea', '[role=textbox]').filter(isHiddenField);
 }
 
 /** For one walk: where each editor is listed as a textbox, and the parts that this textbox stands for. */

@@ -23,7 +23,7 @@ export interface Place {
   isBehind: boolean;
 }
 
-export const TOP_LAYER = ':modal, :popover-open';
+const TOP_LAYER = ':modal, :popover-open';
 
 /** Whether a closed `details` hides all but its summary. A style sheet can say otherwise. */
 export function isFolded(element: Element): boolean {
@@ -65,6 +65,8 @@ function sizeOf(element: Element, { rect }: Look, turn: DOMMatrix | undefined): 
 
 /** Holds caches that are right only while the page stands still. */
 export class Clips {
+  /** Looks that a walk has read on its way down, which need not be read again. */
+  readonly passed = new Map<Element, Look>();
   readonly #places = new Map<Element, Place>();
   /** The same page, as if no box hid its back. */
   #twoSided: Clips | undefined;
@@ -84,7 +86,7 @@ export class Clips {
     let outer = this.dom.parentOf(element);
     for (; outer && !this.#places.has(outer); outer = this.dom.parentOf(outer)) unknown.push(outer);
     let parent = outer && this.#places.get(outer);
-    for (const each of unknown.reverse()) parent = this.#place(each, new Look(each), parent);
+    for (const each of unknown.reverse()) parent = this.#place(each, this.passed.get(each) ?? new Look(each), parent);
     const around = parent?.element.localName === 'slot' ? undefined : parent;
     const shared = around && !look ? this.looks?.of(element, element.localName, around.look, around.inner) : undefined;
     return this.#place(element, look ?? shared ?? new Look(element), parent);

@@ -14,6 +14,8 @@ export class Look {
   readonly position: string;
   readonly cursor: string;
   readonly isOutOfFlow: boolean;
+  /** Whether it is a flex or grid box. */
+  readonly arrangesItems: boolean;
   /** Whether it clips its content. */
   readonly clips: boolean;
   /** Whether a clip path, a mask, a filter or its back may hide it with all that is inside it. */
@@ -38,17 +40,22 @@ export class Look {
   #script: Script | undefined;
   #transform: [DOMMatrix | undefined] | undefined;
 
-  /** @param isShown whether the browser has just said that the element is visible and has some opacity */
-  constructor(element: Element, isShown = false) {
+  /**
+   * @param isShown whether the browser has just said that the element is visible and has some opacity
+   * @param isBare whether it is known to have no `::before` or `::after`
+   */
+  constructor(element: Element, isShown = false, isBare = false) {
     const style = getComputedStyle(element);
     // An element that has left the document has no style at all.
     const display = style.display || 'none';
     const hasBox = display !== 'contents' && display !== 'none';
     const mayClip = !UNCLIPPING.test(display);
     this.#element = element;
+    this.#generates = isBare ? false : undefined;
     this.style = style;
     this.rect = element.getBoundingClientRect();
     this.display = display;
+    this.arrangesItems = display.endsWith('flex') || display.endsWith('grid');
     this.position = hasBox ? style.position : 'static';
     this.cursor = style.cursor;
     this.isOutOfFlow = this.position === 'absolute' || this.position === 'fixed';

@@ -1,6 +1,5 @@
 /** Finds what is drawn over the viewport from anywhere in the document, without reading every element's style. */
 import type { Dom } from '../../dom.js';
-import { TOP_LAYER } from './clips.js';
 
 /** Each selector costs a pass over the document. */
 const MOST_SELECTORS = 40;
@@ -24,7 +23,8 @@ export class Overlays {
     const selectors = [...new Set(sheets.flatMap((sheet) => this.#selectorsOf(sheet)))].slice(-MOST_SELECTORS);
     return [
       ...selectors.flatMap((selector) => [...document.querySelectorAll(selector)]),
-      ...this.dom.roots().flatMap((root) => [...root.querySelectorAll(`${TOP_LAYER}, [style*=fixed]`)]),
+      ...this.dom.all('dialog:modal', '[popover]:popover-open', '[style*=fixed]'),
+      ...(document.fullscreenElement ? this.dom.all(':fullscreen') : []),
     ];
   }
 

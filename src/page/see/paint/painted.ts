@@ -5,6 +5,7 @@ import { GeneratedContent, runsOn } from '../text/generated.js';
 import { type Clip, isOutside, isShut, NOWHERE, overlaps } from './clip.js';
 import { Clips, isFolded, type Place } from './clips.js';
 import type { Look } from './look.js';
+import { reordered } from './order.js';
 import { clipBounds, clipPathBounds } from './shapes.js';
 import type { StyleCache } from './style-cache.js';
 import { transformOf } from './transforms.js';
@@ -106,7 +107,8 @@ export class Painted {
   partsOf({ element, look, inner }: Place): (Element | string)[] {
     if (look.display === 'none' || look.skipsContent) return [];
     const isShut = isFolded(element);
-    const parts = this.dom.childrenOf(element).flatMap<Element | string>((child) => {
+    const children = reordered(this.dom, element, look) ?? this.dom.childrenOf(element);
+    const parts = children.flatMap<Element | string>((child) => {
       if (child instanceof Element) return child;
       if (!(child instanceof Text) || isShut) return [];
       return /\S/.test(child.data) ? this.words(child, element, look, inner) || ' ' : child.data;

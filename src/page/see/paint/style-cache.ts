@@ -1,9 +1,11 @@
+import type { Dom } from '../../dom.js';
 import { type Clip, isInside, isOpenEnded } from './clip.js';
 import { Look } from './look.js';
 import { type SingledOut, singledOut } from './singled-out.js';
 
 /** Fewer elements than this do not repay the search of the style sheets. */
-const READ_EXACTLY = 500;
+const LONG_PAGE = 500;
+const READ_EXACTLY = 100;
 const SHOWN = { opacityProperty: true, visibilityProperty: true };
 
 /**
@@ -15,22 +17,33 @@ export class StyleCache {
   #count = 0;
   #singledOut: SingledOut | undefined;
 
+  constructor(private readonly dom: Dom) {}
+
   /** @param parent the look around it, or undefined to share nothing */
   of(element: Element, tag: string, parent: Look | undefined, clip: Clip): Look {
-    if (!parent || !isOpenEnded(clip)) return new Look(element);
-    if (++this.#count === READ_EXACTLY) this.#singledOut = singledOut();
+    if (parent && ++this.#count === READ_EXACTLY && document.getElementsByTagName('*')[LONG_PAGE])
+      this.#singledOut = singledOut();
     const singled = this.#singledOut;
-    const kind = singled && kindOf(element, tag, singled.ids);
-    if (!kind || !element.checkVisibility(SHOWN)) return new Look(element);
+    if (!parent || !singled || element.getRootNode() !== document) return new Look(element);
+    const kind = kindOf(element, tag, singled.ids);
+    if (!kind || !element.checkVisibility(SHOWN)) return this.#read(element, singled, false);
     parent.kinds ??= new Map();
     const isAlike = !singled.elements.has(element);
     const shared = isAlike && parent.kinds.get(kind);
-    if (shared) return shared;
+    const isOpen = isOpenEnded(clip);
+    // A block's words can overflow it, and so be cut off where it is not.
+    if (shared && (isOpen || (shared.display === 'inline' && isInside(element.getBoundingClientRect(), clip))))
+      return shared;
 
-    const look = new Look(element, true);
+    const look = this.#read(element, singled, true);
     const { rect, style } = look;
     if (rect.width < 2 || rect.height < 2 || !isInside(rect, clip) || look.isTransparent) return look;
-    if (isAlike && look.position === 'static' && !(look.clips || look.hasEffect || look.skipsContent)) {
+    if (
+      isAlike &&
+      (isOpen || look.display === 'inline') &&
+      look.position === 'static' &&
+      !(look.clips || look.hasEffect || look.skipsContent)
+    ) {
       look.isShared = true;
       parent.kinds.set(kind, look);
     } else if (element.firstElementChild) {
@@ -42,11 +55,16 @@ export class StyleCache {
     }
     return look;
   }
+
+  /** The style of a pseudo-element is slow to read, so it is not asked for where no rule could make one. */
+  #read(element: Element, { hosts }: SingledOut, isShown: boolean): Look {
+    return new Look(element, isShown, !element.matches(hosts) && !this.dom.shadowOf(element));
+  }
 }
 
-/** Undefined for an element that is empty, is under a shadow root's sheets, or has an attribute that may set it apart. */
+/** Undefined for an element that is empty, or has an attribute that may set it apart. */
 function kindOf(element: Element, tag: string, styledIds: Set<string>): string | undefined {
-  if (!element.hasChildNodes() || element.getRootNode() !== document) return undefined;
+  if (!element.hasChildNodes()) return undefined;
   if (!element.hasAttributes()) return tag;
   let kind = tag;
   for (const name of element.getAttributeNames()) {

@@ -35,7 +35,7 @@ export class Markdown {
     private readonly dom: Dom,
     private readonly values: Values,
   ) {
-    this.#painted = new Painted(dom, new StyleCache());
+    this.#painted = new Painted(dom, new StyleCache(dom));
     this.#editors = new DrawnEditors(dom);
   }
 
