@@ -3,7 +3,7 @@ import { seeingOnlyLastPage } from '../browser/settling/repeated-landmarks.js';
 import { TabwrightError, toTabwrightError } from '../errors.js';
 import { shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
-import { checkedPlaces, isMet, type StopRule, stateOf } from './batch/condition.js';
+import { checkedPlaces, isMet, type StopRule, stateOf } from './batch/stop-rule.js';
 import { type Done, transcript } from './batch/transcript.js';
 import { parseInput, selector } from './input.js';
 import { errorText } from './wording/error-text.js';

@@ -9,7 +9,7 @@ import { TabwrightError } from '../errors.js';
 export type Condition =
   { text: string } | { visible: string } | { rendered: string } | { exists: string } | { url(url: string): boolean };
 
-export interface Sighting extends Count {
+export interface ConditionState extends Count {
   met: boolean;
 }
 
@@ -24,19 +24,19 @@ async function count(turn: TabCall, condition: Condition, gone: boolean): Promis
 }
 
 /** With `gone`, the condition is met only if every frame has answered that it has no match. */
-export async function look(turn: TabCall, condition: Condition, gone = false): Promise<Sighting> {
+export async function look(turn: TabCall, condition: Condition, gone = false): Promise<ConditionState> {
   const found = await count(turn, condition, gone);
   return { ...found, met: gone ? isAbsent(found) : found.count > 0 };
 }
 
 /** Gives the look that met the condition, or the last one. */
-export async function waitFor(turn: TabCall, condition: Condition, ms: number, gone = false): Promise<Sighting> {
+export async function waitFor(turn: TabCall, condition: Condition, ms: number, gone = false): Promise<ConditionState> {
   const { session, tab, signal } = turn;
   if ('url' in condition) {
     const met = await session.changes.until(() => condition.url(tab.url) !== gone, ms, signal);
     return { met, count: Number(met !== gone), gap: undefined };
   }
-  const attempt = (): Promise<Sighting> => look(turn, condition, gone);
+  const attempt = (): Promise<ConditionState> => look(turn, condition, gone);
   return poll(attempt, ({ met }) => met, ms, signal);
 }
 

@@ -73,7 +73,7 @@ export function callOf(actions: ActionRegistry, step: Step, baseUrl?: string): S
 }
 
 /** Makes a fault in `work` one of the input, at `place`. */
-export function within<Value>(place: string, work: () => Value): Value {
+export function atPlace<Value>(place: string, work: () => Value): Value {
   try {
     return work();
   } catch (error) {
@@ -86,7 +86,7 @@ export function within<Value>(place: string, work: () => Value): Value {
 export function checkedSteps(given: unknown[], actions: ActionRegistry): Step[] {
   return given.map((each, index) => {
     const name = z.object({ name: z.string() }).safeParse(each).data?.name;
-    return within(`step ${index + 1}${name ? ` (${quote(name, 80)})` : ''}`, () => {
+    return atPlace(`step ${index + 1}${name ? ` (${quote(name, 80)})` : ''}`, () => {
       const step = parseLeniently(Step, each);
       const { action, input } = callOf(actions, step);
       if (action.name === SCENARIO_RUN) throw new TabwrightError('BAD_INPUT', 'A scenario cannot run another.');
@@ -98,7 +98,7 @@ export function checkedSteps(given: unknown[], actions: ActionRegistry): Step[] 
 
 export async function readScenarioFile(path: string, actions: ActionRegistry): Promise<Scenario> {
   const json = await readJsonc(path, MAX_FILE_BYTES);
-  return within(path, () => {
+  return atPlace(path, () => {
     const fields = parseLeniently(z.looseObject({ version: z.number().optional() }), json);
     const { version } = fields;
     if (version !== undefined && version > VERSION) {

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
-import type { PersonInput, ScreenMessage } from '../../src/protocol/viewer.js';
+import type { ScreenMessage } from '../../src/protocol/viewer.js';
+import type { PersonInput } from '../../src/protocol/viewer-shapes.js';
 
 export const PATIENCE = { timeout: 15_000, interval: 20 };
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { LONGEST_STILL_MS, VideoRecording } from '../../browser/extras/video.js';
 import { webmOf } from '../../browser/extras/webm.js';
-import { look, stillOf } from '../../browser/person/observer.js';
+import { observe, stillOf } from '../../browser/person/observer.js';
 import { TabwrightError } from '../../errors.js';
 import { savedLines } from '../../files/data-directory.js';
 import { defineAction, NOT_REPLAYED } from '../action.js';
@@ -32,7 +32,7 @@ export const video = defineAction({
       throw new TabwrightError('BAD_INPUT', 'No video is being recorded.', 'Leave out stop to start one.');
     recording.stop();
     // The last change may have come while the pictures were paused.
-    const still = session.active && (await look(session, session.active, stillOf));
+    const still = session.active && (await observe(session, session.active, stillOf));
     if (still) recording.add(still);
     if (!recording.pictures.length) {
       state.recording = undefined;

@@ -2,7 +2,7 @@
 
 import type { Frame } from '../../browser/frames.js';
 import { chord } from '../../browser/input/keyboard.js';
-import { look } from '../../browser/person/observer.js';
+import { observe } from '../../browser/person/observer.js';
 import { fromChild, inEachFrame } from '../../browser/reading/snapshots.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
@@ -68,7 +68,7 @@ async function refuseKeysIn(turn: TabCall, frames: Frame[]): Promise<void> {
   const stop = session.journal.subscribe(({ kind }) => {
     if (kind !== 'action') return;
     stop();
-    for (const frame of frames) void look(session, tab, (later) => later.peek(frame, 'refuseKeys', false));
+    for (const frame of frames) void observe(session, tab, (later) => later.peek(frame, 'refuseKeys', false));
   });
   await Promise.all(frames.map((frame) => fromChild(turn.call(frame, 'refuseKeys', true))));
 }
@@ -154,7 +154,7 @@ export class TextInput {
 
   /** The text may have been added to what the field held, or be one box of a code. */
   async #learnWhole({ session, tab }: TabCall): Promise<void> {
-    const reads = tab.frames.all().map((frame) => look(session, tab, (turn) => turn.peek(frame, 'password')));
+    const reads = tab.frames.all().map((frame) => observe(session, tab, (turn) => turn.peek(frame, 'password')));
     const whole = (await Promise.all(reads)).find((each) => each?.endsWith(this.#text));
     if (whole && whole !== this.#text) session.state(partialSecret).grow(whole.slice(0, -this.#text.length), whole);
   }

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Frame } from '../../browser/frames.js';
 import { aim, pick } from '../../browser/input/aim.js';
 import { dropByPath, giveByContent, giveByPath, interceptingChoosers, takeChooser } from '../../browser/input/files.js';
-import { look } from '../../browser/person/observer.js';
+import { observe } from '../../browser/person/observer.js';
 import { beginTracking, type Outcome } from '../../browser/settling/settle.js';
 import type { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
@@ -209,7 +209,7 @@ export const upload = defineAction({
         isExact: isRead && request.by !== 'drop',
       };
     } finally {
-      await look(turn.session, turn.tab, (later) => later.call(frame, 'endUpload'));
+      await observe(turn.session, turn.tab, (later) => later.call(frame, 'endUpload'));
     }
   },
   // Some pages accept a drop anywhere, only to keep the browser from opening the file.

@@ -2,7 +2,7 @@
 import type { Session } from '../../browser/session.js';
 import { toTabwrightError } from '../../errors.js';
 import { shorten } from '../../protocol/text.js';
-import type { RunningCall } from '../../protocol/viewer.js';
+import type { RunningCall } from '../../protocol/viewer-shapes.js';
 import { errorText } from '../wording/error-text.js';
 
 const NAME_CHARS = 80;

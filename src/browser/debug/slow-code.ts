@@ -1,7 +1,7 @@
 /** Names the code behind a script that held the page up. */
 import type { ScriptRun } from '../../protocol/debug.js';
 import type { Frame } from '../frames.js';
-import { look } from '../person/observer.js';
+import { observe } from '../person/observer.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';
 import { listenersOf } from './listeners.js';
@@ -24,7 +24,7 @@ export async function slowCode(
   const sources = sourcesOf(session, tab);
   const place = await sources.placeOfRun(run);
   if (place?.isOwn || !run.event || !frame || session.source.isPersonal) return { place, isThroughFramework: false };
-  const listeners = await look(session, tab, async (turn) => {
+  const listeners = await observe(session, tab, async (turn) => {
     const objects = new PageObjects(turn, frame);
     try {
       return await listenersOf(objects, sources, await objects.targetInPage());

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { TabwrightError } from '../../errors.js';
-import type { PersonInput } from '../../protocol/viewer.js';
+import type { PersonInput } from '../../protocol/viewer-shapes.js';
 import type { TabCall } from '../tab-call.js';
 import { macCommands } from './mac-commands.js';
 

@@ -1,6 +1,6 @@
 /** What a person does with the viewer's address bar, under the same policy as the agent. */
 import { TabwrightError } from '../../errors.js';
-import type { HistoryMove } from '../../protocol/viewer.js';
+import type { HistoryMove } from '../../protocol/viewer-shapes.js';
 import { ignoreGone } from '../cdp.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';

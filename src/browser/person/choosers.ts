@@ -1,6 +1,7 @@
 import { SerialQueue } from '../../async/queue.js';
 import { TabwrightError } from '../../errors.js';
-import { type Chooser, type ChooserInput, MAX_PERSON_FILE_BYTES, type PersonNews } from '../../protocol/viewer.js';
+import { type Chooser, MAX_PERSON_FILE_BYTES, type PersonNews } from '../../protocol/viewer.js';
+import type { ChooserInput } from '../../protocol/viewer-shapes.js';
 import { ignoreGone } from '../cdp.js';
 import type { Frame } from '../frames.js';
 import { takeChooser } from '../input/files.js';
@@ -8,7 +9,7 @@ import { chord, sendKeys } from '../input/keyboard.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';
 import type { TabCall } from '../tab-call.js';
-import { look, openDropdown, shownTab } from './observer.js';
+import { observe, openDropdown, shownTab } from './observer.js';
 
 /** The first Escape may only undo a choice that was begun in the browser's picker. */
 const ESCAPES = 3;
@@ -105,7 +106,7 @@ export class Choosers {
     if (chooser.kind === 'password') tab.challenge = undefined;
     this.#set(undefined);
     if (!frame || !by) return;
-    await look(this.session, tab, async (turn) => {
+    await observe(this.session, tab, async (turn) => {
       await turn.peek(frame, by === 'input' ? 'cancelFileInput' : 'cancelFilePicker');
       await turn.call(frame, 'endUpload');
     });
@@ -117,9 +118,10 @@ export class Choosers {
     await this.refresh();
     await this.cancel();
     const shown = shownTab(session);
-    if (shown && (await openDropdown(session))) await look(session, shown, (turn) => sendKeys(turn, chord('Escape')));
+    if (shown && (await openDropdown(session)))
+      await observe(session, shown, (turn) => sendKeys(turn, chord('Escape')));
     const leave = (tab: Tab): Promise<unknown>[] =>
-      tab.frames.all().map((frame) => look(session, tab, (turn) => turn.peek(frame, 'personLeft')));
+      tab.frames.all().map((frame) => observe(session, tab, (turn) => turn.peek(frame, 'personLeft')));
     await Promise.all(session.tabs.flatMap(leave));
   }
 
@@ -140,9 +142,9 @@ export class Choosers {
       const { origin, wasAnswered: wasRefused } = tab.challenge;
       this.#set({ chooser: { kind: 'password', origin, wasRefused }, tab });
     }
-    if (tab.chooser) await look(session, tab, (turn) => this.#openFileInput(turn));
+    if (tab.chooser) await observe(session, tab, (turn) => this.#openFileInput(turn));
     const read = (frame: Frame): Promise<void> =>
-      look(session, tab, async (turn) => this.#hear(turn, frame, await turn.peek(frame, 'personNews')));
+      observe(session, tab, async (turn) => this.#hear(turn, frame, await turn.peek(frame, 'personNews')));
     await Promise.all(tab.frames.all().map(read));
   }
 

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { advance, type Control, mayAct, OPENING } from '../../policy/control.js';
-import type { ControlChange, SessionControl } from '../../protocol/viewer.js';
+import type { ControlChange } from '../../protocol/viewer.js';
+import type { SessionControl } from '../../protocol/viewer-shapes.js';
 
 /** The token goes with a viewer's tab. This long after the last has closed, control can be taken anew. */
 const ABANDONED_MS = 120_000;

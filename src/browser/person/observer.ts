@@ -2,7 +2,8 @@
 
 import { within } from '../../async/waiting.js';
 import { TabwrightError } from '../../errors.js';
-import type { Dropdown, RefBox, TabSummary } from '../../protocol/viewer.js';
+import type { Dropdown, RefBox } from '../../protocol/viewer.js';
+import type { TabSummary } from '../../protocol/viewer-shapes.js';
 import { CdpError, ignoreGone } from '../cdp.js';
 import type { Frame } from '../frames.js';
 import { capture } from '../reading/screenshot.js';
@@ -18,7 +19,7 @@ export function shownTab(session: Session): Tab | undefined {
 }
 
 /** Gives undefined if the page is busy, between documents, behind a dialog or gone. The next look tries again. */
-export function look<Value>(
+export function observe<Value>(
   session: Session,
   tab: Tab,
   read: (turn: TabCall) => Promise<Value>,
@@ -55,14 +56,14 @@ export async function refBoxes(session: Session): Promise<RefBox[]> {
   const tab = shownTab(session);
   if (!tab) return [];
   const frames = tab.frames.all().filter(({ refRanges }) => refRanges.length > 0);
-  const found = await Promise.all(frames.map((frame) => look(session, tab, (turn) => boxesIn(turn, frame))));
+  const found = await Promise.all(frames.map((frame) => observe(session, tab, (turn) => boxesIn(turn, frame))));
   return found.flatMap((boxes) => boxes ?? []).map((box) => ({ ...box, label: session.redactor.text(box.label) }));
 }
 
 export async function openDropdown(session: Session): Promise<Dropdown | undefined> {
   const tab = shownTab(session);
   if (!tab) return undefined;
-  const reads = tab.frames.all().map((frame) => look(session, tab, (turn) => turn.peek(frame, 'dropdown')));
+  const reads = tab.frames.all().map((frame) => observe(session, tab, (turn) => turn.peek(frame, 'dropdown')));
   return (await Promise.all(reads)).find(Boolean);
 }
 

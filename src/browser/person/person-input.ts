@@ -1,7 +1,7 @@
 import { SerialQueue } from '../../async/queue.js';
 import { within } from '../../async/waiting.js';
 import { hasCode, TabwrightError } from '../../errors.js';
-import type { ChooserInput, PersonInput } from '../../protocol/viewer.js';
+import type { ChooserInput, PersonInput } from '../../protocol/viewer-shapes.js';
 import { ignoreGone } from '../cdp.js';
 import { keyEvent, sendKeys } from '../input/keyboard.js';
 import { BUTTON_BITS } from '../input/mouse.js';
@@ -10,7 +10,7 @@ import type { Dialog, Tab } from '../tab.js';
 import { TabCall } from '../tab-call.js';
 import { moveInHistory, openAddress } from './address-bar.js';
 import { type ChooserListener, Choosers } from './choosers.js';
-import { look, openDropdown, shownTab, unanswered } from './observer.js';
+import { observe, openDropdown, shownTab, unanswered } from './observer.js';
 
 const MAX_WAITING = 2000;
 const ANSWER_MS = 2000;
@@ -156,7 +156,7 @@ class PersonInputQueue {
   }
 
   async #readPassword(tab: Tab): Promise<void> {
-    const reads = tab.frames.all().map((frame) => look(this.session, tab, (turn) => turn.peek(frame, 'password')));
+    const reads = tab.frames.all().map((frame) => observe(this.session, tab, (turn) => turn.peek(frame, 'password')));
     const password = (await Promise.all(reads)).find((each) => typeof each === 'string');
     // A page may move on or empty the field by itself, as it does after a code's last digit.
     if (!password) this.#learnPassword();

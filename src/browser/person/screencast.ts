@@ -2,7 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { Declined, ignoreGone } from '../cdp.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';
-import { look, shownTab, stillOf } from './observer.js';
+import { observe, shownTab, stillOf } from './observer.js';
 
 export interface Picture {
   tab: string;
@@ -113,7 +113,7 @@ class Screencast {
 
   /** A tab that is not being drawn sends no frame by itself. */
   async #showStill(tab: Tab): Promise<void> {
-    const still = await look(this.session, tab, (turn) =>
+    const still = await observe(this.session, tab, (turn) =>
       Promise.all([stillOf(turn), turn.send('Page.getLayoutMetrics')]),
     );
     if (!still || tab !== this.#tab || this.#latest) return;

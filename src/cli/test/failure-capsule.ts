@@ -13,7 +13,7 @@ import { assert } from '../../testing/assert.js';
 import { stepHook } from '../../testing/run-scenario.js';
 import { callOf, SCENARIO_RUN, type Step } from '../../testing/scenario.js';
 import { type PlannedScenario, runInput } from '../../testing/suite/plan.js';
-import type { FailureCapsule, Outcome } from '../../testing/suite/run.js';
+import type { FailureCapsule, Outcome } from '../../testing/suite/stored.js';
 import { stepLine } from '../../testing/suite/wording.js';
 import { placeholderFor, startCapture } from './start-capture.js';
 

@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import { durationText } from '../../protocol/saved-work/report.js';
 import { printable } from '../../protocol/text.js';
 import { reportFilesIn } from '../../testing/suite/reports.js';
-import type { Outcome, SuiteResult } from '../../testing/suite/run.js';
+import type { Outcome, SuiteResult } from '../../testing/suite/stored.js';
 import { attemptsLine, capsuleLines, failureLines, noteLines, tally } from '../../testing/suite/wording.js';
 
 export const EXIT_CODES = { pass: 0, fail: 1, error: 2 };

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import type * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { TabwrightError } from '../../errors.js';
 import { readJson } from '../../files.js';
@@ -31,7 +31,5 @@ export async function readAs<Shape extends z.ZodType>(
   const place = first?.path.length ? ` at ${toDotPath(first.path)}` : '';
   throw new TabwrightError('BAD_INPUT', `${path} is not ${what} that can be read: ${first?.message}${place}.`);
 }
-
-export const Version = z.literal(1, 'it was written by another version of Tabwright');
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

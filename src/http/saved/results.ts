@@ -1,16 +1,14 @@
 /** Scenario runs and suite reports. */
 import { basename, dirname } from 'node:path';
 import { durationText } from '../../protocol/saved-work/report.js';
-import type { StepResult } from '../../protocol/saved-work/scenario-result.js';
 import { scenarioView, suiteReport } from '../../testing/suite/html.js';
-import type { SuiteResult } from '../../testing/suite/run.js';
+import type { SuiteResult } from '../../testing/suite/stored.js';
 import { StoredRun, StoredSuite } from '../../testing/suite/stored.js';
 import { tally } from '../../testing/suite/wording.js';
 import { counted, type Reader, readAs } from './reader.js';
 import { headOf, timeInJson, timeInName } from './times.js';
 
-const readSuite = async (path: string): Promise<SuiteResult> =>
-  (await readAs(StoredSuite, 'a report', path)) as SuiteResult;
+const readSuite = (path: string): Promise<SuiteResult> => readAs(StoredSuite, 'a report', path);
 
 export const runs: Reader = {
   folder: 'scenarios',
@@ -29,7 +27,7 @@ export const runs: Reader = {
   },
   async read(path, scope) {
     const { scenarioName, status, duration, steps } = await readAs(StoredRun, 'a run', path);
-    const outcome = { name: scenarioName, file: path, status, duration, steps: steps as StepResult[] };
+    const outcome = { name: scenarioName, file: path, status, duration, steps };
     return { kind: 'runs', scenario: await scenarioView(outcome, scope) };
   },
 };

@@ -1,7 +1,7 @@
 import { Router } from 'express';
 import { parseLeniently } from '../../actions/input.js';
 import { personInControl } from '../../actions/person/control-notes.js';
-import { look, openDropdown, refBoxes, shownTab, stillOf } from '../../browser/person/observer.js';
+import { observe, openDropdown, refBoxes, shownTab, stillOf } from '../../browser/person/observer.js';
 import type { Engine } from '../../engine.js';
 import type { AccessSettings } from '../../policy/address.js';
 import type { Runtime } from '../../runtime.js';
@@ -71,7 +71,7 @@ export function v1Mount({
   routes.get('/sessions/:id/picture', async ({ params }, response) => {
     const session = sessions.get(params.id);
     const tab = shownTab(session);
-    const jpeg = tab && (await look(session, tab, stillOf));
+    const jpeg = tab && (await observe(session, tab, stillOf));
     response.set('Cache-Control', 'no-store');
     if (jpeg) response.type('jpeg').send(jpeg);
     else response.status(204).end();

@@ -11,11 +11,11 @@ import type { Dialog } from '../../browser/tab.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import type { AccessSettings } from '../../policy/address.js';
 import { KEY_PROTOCOL_PREFIX, SCREEN_PROTOCOL, type ScreenMessage } from '../../protocol/viewer.js';
+import { ViewerMessage } from '../../protocol/viewer-shapes.js';
 import { bearerOf, checkAccess, refuseUpgrade } from '../access.js';
 import type { Mount } from '../mount.js';
 import { requireToken } from './control.js';
 import type { ServedSessions } from './sessions.js';
-import { ViewerMessage } from './shapes.js';
 
 const PATH = /^\/v1\/sessions\/([\w.-]+)\/screen(?:\?|$)/;
 const MAX_SCREENS = 16;

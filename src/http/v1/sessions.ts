@@ -9,7 +9,7 @@ import { type Env, readVariables, whole } from '../../config.js';
 import type { Engine, SessionOptions } from '../../engine.js';
 import { TabwrightError } from '../../errors.js';
 import { SESSION_NAME, SESSION_NAME_RULE } from '../../mcp/sessions.js';
-import type { SessionSummary } from '../../protocol/viewer.js';
+import type { SessionSummary } from '../../protocol/viewer-shapes.js';
 import { HttpError } from '../json-routes.js';
 
 export interface SessionLimits {

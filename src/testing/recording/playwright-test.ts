@@ -3,7 +3,7 @@
 import { literal, type PlaywrightCode, type Support, textCode } from '../../actions/playwright.js';
 import { selectorsIn } from '../../actions/selector-fields.js';
 import type { Reading } from '../../protocol/locator.js';
-import { within } from '../scenario.js';
+import { atPlace } from '../scenario.js';
 import { guessReading } from './guess-reading.js';
 import { countCode, countWordsCode, locatorCode, selectorCode } from './playwright-locators.js';
 import type { Script, ScriptStep } from './script.js';
@@ -152,6 +152,6 @@ class TestWriter {
 
 export function playwrightTestOf(script: Script): { text: string; warnings: string[] } {
   const writer = new TestWriter();
-  for (const step of script.steps) within(step.place ?? step.title, () => writer.add(step));
+  for (const step of script.steps) atPlace(step.place ?? step.title, () => writer.add(step));
   return { text: writer.text(script), warnings: writer.warnings };
 }

@@ -6,7 +6,7 @@ import type { ActionRegistry } from '../../actions/registry.js';
 import { mapSelectors } from '../../actions/selector-fields.js';
 import { type Locator, selectorOf } from '../../protocol/locator.js';
 import { refNumber } from '../../protocol/text.js';
-import { type Scenario, within } from '../scenario.js';
+import { atPlace, type Scenario } from '../scenario.js';
 import { fail } from '../steps.js';
 import { relativeAddresses } from './addresses.js';
 import type { RecordedAction, Recording } from './recording.js';
@@ -43,7 +43,7 @@ const placeOf = ({ index, tool }: RecordedAction): string => `Action ${index + 1
 function stepOf(recorded: RecordedAction, action: Action, newest: Map<string, Locator>): ScriptStep | undefined {
   const { replay } = action;
   // The file may have been edited since the runner checked this input.
-  const { input: given } = within(placeOf(recorded), () =>
+  const { input: given } = atPlace(placeOf(recorded), () =>
     parseInput(action, recorded.exportAs?.input ?? recorded.args),
   );
   const isAboutAll = 'checks' in replay && replay.checks?.(given) === 'matches';

@@ -4,7 +4,7 @@ import type { StepResult } from '../../protocol/saved-work/scenario-result.js';
 import { reportPage } from '../report-page.js';
 import { comparisonFiles } from '../visual/comparisons.js';
 import { isWholePicture } from '../visual/picture-check.js';
-import type { Outcome, SuiteResult } from './run.js';
+import type { Outcome, SuiteResult } from './stored.js';
 import { attemptsLine, capsuleLines, requestLine, tally } from './wording.js';
 
 /** Where a report gets the pictures that a result names. */

@@ -1,4 +1,4 @@
-import type { Attempt, Outcome, SuiteResult } from './run.js';
+import type { Attempt, Outcome, SuiteResult } from './stored.js';
 import { capsuleLines, failureLines, noteLines } from './wording.js';
 
 /** XML 1.0 has no way to write most control characters, even as references. */

@@ -5,8 +5,9 @@ import * as z from 'zod';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { readJson, writeAtomically } from '../../files.js';
 import { shorten, tidy } from '../../protocol/text.js';
-import { type Outcome, type SuiteResult, suiteResult } from './run.js';
+import { suiteResult } from './run.js';
 import { MAX_SHARD_FILE_BYTES, mapPaths, StoredShard } from './shards.js';
+import type { Outcome, SuiteResult } from './stored.js';
 
 type ShardFile = z.output<typeof StoredShard> & { path: string };
 

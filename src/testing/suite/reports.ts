@@ -5,7 +5,7 @@ import { messageOf, TabwrightError } from '../../errors.js';
 import { writeAtomically } from '../../files.js';
 import { htmlReport } from './html.js';
 import { junitReport } from './junit.js';
-import type { SuiteResult } from './run.js';
+import type { SuiteResult } from './stored.js';
 
 const REPORTS: Record<string, (result: SuiteResult) => string | Promise<string>> = {
   'report.html': htmlReport,

@@ -1,47 +1,8 @@
 import { inParallel } from '../../async/queue.js';
 import { messageOf } from '../../errors.js';
-import type { ScenarioRun, StepResult } from '../../protocol/saved-work/scenario-result.js';
+import type { ScenarioRun } from '../../protocol/saved-work/scenario-result.js';
 import type { PlannedScenario } from './plan.js';
-
-/** One run of a scenario. */
-export interface Attempt {
-  /** `error` is a scenario that could not run, which says nothing of the app. */
-  status: 'pass' | 'fail' | 'error';
-  duration: number;
-  error?: string | undefined;
-  /** What `{{unique}}` stood for. */
-  unique?: string | undefined;
-  steps: StepResult[];
-}
-
-/** What came of running a failed scenario once more, to capture it. */
-export type FailureCapsule =
-  /** `same` is the same error at the same step. `failure` is that run's first. */
-  | { run: 'same' | 'different'; path: string; failure: string; warnings: string[] }
-  | { run: 'passed' }
-  | { run: 'error'; error: string };
-
-/** A scenario's last attempt, and those before it. */
-export interface Outcome extends Omit<Attempt, 'status'> {
-  file: string;
-  name: string;
-  /** `flaky` passed on a retry. */
-  status: Attempt['status'] | 'flaky';
-  earlierAttempts?: Attempt[] | undefined;
-  capsule?: FailureCapsule | undefined;
-}
-
-export interface SuiteResult {
-  version: 1;
-  status: Attempt['status'];
-  startedAt: string;
-  duration: number;
-  passed: number;
-  failed: number;
-  errors: number;
-  flaky: number;
-  scenarios: Outcome[];
-}
+import type { Attempt, Outcome, SuiteResult } from './stored.js';
 
 interface SuiteOptions {
   workers: number;

@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { writeAtomically } from '../../files.js';
 import { comparisonFiles } from '../visual/comparisons.js';
 import type { PlannedScenario } from './plan.js';
-import type { Outcome, SuiteResult } from './run.js';
+import type { Outcome, SuiteResult } from './stored.js';
 import { StoredSuite } from './stored.js';
 
 export const MAX_SHARDS = 1000;

@@ -1,7 +1,8 @@
-/** The shapes of a run's `result.json` and a suite's `report.json`, for reading them back. */
+/** The shapes of a run's `result.json` and a suite's `report.json`. */
 import * as z from 'zod';
+import type { StepResult } from '../../protocol/saved-work/scenario-result.js';
 
-const Version = z.literal(1, 'it was written by another version of Tabwright');
+export const Version = z.literal(1, 'it was written by another version of Tabwright');
 const text = z.string().optional();
 const texts = z.array(z.string()).optional();
 const value = z.union([z.string(), z.number()]).optional();
@@ -29,7 +30,7 @@ const Steps = z.array(
     requests: Requests,
     blockedRequests: texts,
   }),
-);
+) as z.ZodType<StepResult[]>;
 
 export const StoredRun = z.object({
   // Glance writes none.
@@ -40,9 +41,16 @@ export const StoredRun = z.object({
   steps: Steps,
 });
 
+/** `error` is a scenario that could not run, which says nothing of the app. */
 const ended = { status: z.enum(['pass', 'fail', 'error']), duration: z.number() };
+
+/** One run of a scenario. `unique` is what `{{unique}}` stood for. */
 const Attempt = z.object({ ...ended, error: text, unique: text, steps: Steps });
-const Capsule = z.discriminatedUnion('run', [
+export type Attempt = z.output<typeof Attempt>;
+
+/** What came of running a failed scenario once more, to capture it. */
+const FailureCapsule = z.discriminatedUnion('run', [
+  // `same` is the same error at the same step. `failure` is that run's first.
   z.object({
     run: z.enum(['same', 'different']),
     path: z.string(),
@@ -52,14 +60,18 @@ const Capsule = z.discriminatedUnion('run', [
   z.object({ run: z.literal('passed') }),
   z.object({ run: z.literal('error'), error: z.string() }),
 ]);
+export type FailureCapsule = z.output<typeof FailureCapsule>;
+
+/** A scenario's last attempt, and those before it. `flaky` passed on a retry. */
 const Outcome = z.object({
   file: z.string(),
   name: z.string(),
   ...Attempt.shape,
   status: z.enum([...ended.status.options, 'flaky']),
   earlierAttempts: z.array(Attempt).optional(),
-  capsule: Capsule.optional(),
+  capsule: FailureCapsule.optional(),
 });
+export type Outcome = z.output<typeof Outcome>;
 
 export const StoredSuite = z.object({
   version: Version,
@@ -71,3 +83,4 @@ export const StoredSuite = z.object({
   flaky: z.int().default(0),
   scenarios: z.array(Outcome),
 });
+export type SuiteResult = z.output<typeof StoredSuite>;

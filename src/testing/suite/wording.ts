@@ -1,6 +1,6 @@
 import type { RequestFacts } from '../../protocol/journal.js';
 import type { StepResult } from '../../protocol/saved-work/scenario-result.js';
-import type { Attempt, FailureCapsule, Outcome, SuiteResult } from './run.js';
+import type { Attempt, FailureCapsule, Outcome, SuiteResult } from './stored.js';
 
 export function requestLine({ method, url, status, failure }: RequestFacts): string {
   return `${method} ${url} ${failure ?? status ?? 'still open'}`;

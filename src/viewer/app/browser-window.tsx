@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { PersonInput, SessionSummary } from '../../protocol/viewer.js';
+import type { PersonInput, SessionSummary } from '../../protocol/viewer-shapes.js';
 import { Preview } from './preview.js';
 import { Refs } from './refs.js';
 import { useScreencast } from './screencast.js';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { SessionSummary } from '../../protocol/viewer.js';
+import type { SessionSummary } from '../../protocol/viewer-shapes.js';
 import { storedKey } from './api.js';
 import { Preview } from './preview.js';
 import { currentTab, tabName } from './sessions.js';

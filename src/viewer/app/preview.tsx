@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { SessionSummary } from '../../protocol/viewer.js';
+import type { SessionSummary } from '../../protocol/viewer-shapes.js';
 import { getBlobUrl } from './api.js';
 import { useRepeat } from './repeat.js';
 import { currentTab } from './sessions.js';

@@ -6,8 +6,8 @@ import {
   SCREEN_PROTOCOL,
   type ScreenDialog,
   type ScreenMessage,
-  type ViewerMessage,
 } from '../../protocol/viewer.js';
+import type { ViewerMessage } from '../../protocol/viewer-shapes.js';
 import { storedKey } from './api.js';
 import { useRepeat } from './repeat.js';
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { SessionSummary } from '../../protocol/viewer.js';
+import type { SessionSummary } from '../../protocol/viewer-shapes.js';
 import { BrowserWindow } from './browser-window.js';
 import { useHistory } from './journal.js';
 import { storedToken, useControl } from './take-over/control.js';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { SessionSummary, TabSummary } from '../../protocol/viewer.js';
+import type { SessionSummary, TabSummary } from '../../protocol/viewer-shapes.js';
 import { explain, getJson } from './api.js';
 import { useRepeat } from './repeat.js';
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { RunningCall } from '../../protocol/viewer.js';
+import type { RunningCall } from '../../protocol/viewer-shapes.js';
 import { Mark } from '../controls.js';
 import type { History, Notice, Step } from './journal.js';
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { HistoryMove, PersonInput, TabSummary } from '../../../protocol/viewer.js';
+import type { HistoryMove, PersonInput, TabSummary } from '../../../protocol/viewer-shapes.js';
 
 interface AddressProps {
   tab: TabSummary | undefined;

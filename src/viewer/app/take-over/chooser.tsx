@@ -1,7 +1,8 @@
 /** The viewer's stand-ins for what the browser draws outside the page. */
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { type Chooser, MAX_PERSON_FILE_BYTES, type PersonInput } from '../../../protocol/viewer.js';
+import { type Chooser, MAX_PERSON_FILE_BYTES } from '../../../protocol/viewer.js';
+import type { PersonInput } from '../../../protocol/viewer-shapes.js';
 
 /** In base64, a piece fits the socket's limit of 1 MiB. */
 const PIECE_BYTES = 600_000;

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { SessionSummary } from '../../../protocol/viewer.js';
+import type { SessionSummary } from '../../../protocol/viewer-shapes.js';
 import { explain, send } from '../api.js';
 
 interface Grant {

@@ -1,6 +1,7 @@
 import { Fragment, type JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Dropdown, PersonInput } from '../../../protocol/viewer.js';
+import type { Dropdown } from '../../../protocol/viewer.js';
+import type { PersonInput } from '../../../protocol/viewer-shapes.js';
 import { getJson } from '../api.js';
 import { useRepeat } from '../repeat.js';
 

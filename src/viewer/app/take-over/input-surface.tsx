@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { PersonInput } from '../../../protocol/viewer.js';
+import type { PersonInput } from '../../../protocol/viewer-shapes.js';
 import type { Size } from '../screencast.js';
 
 const BUTTONS = ['left', 'middle', 'right'] as const;

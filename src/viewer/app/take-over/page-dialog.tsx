@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { PersonInput, ScreenDialog } from '../../../protocol/viewer.js';
+import type { ScreenDialog } from '../../../protocol/viewer.js';
+import type { PersonInput } from '../../../protocol/viewer-shapes.js';
 
 interface DialogProps {
   dialog: ScreenDialog;
