@@ -58,7 +58,7 @@ export class StreamRecorder {
   async deliverDue(log: (request: number, part: StreamPart) => void): Promise<void> {
     for (const [index, stream] of [...this.#streams]) {
       const { due } = stream;
-      if (!due || this.controlled.dialog) continue;
+      if (!due || this.controlled.tabs.dialog) continue;
       stream.due = undefined;
       if (due.end) {
         store(stream);

@@ -61,14 +61,14 @@ function logActs(caller: CallerWatcher, run: Capture): () => void {
       unnamed.set(input, String(input.value));
       input.value = '';
     }
-    last = { retract: run.noteOutside(action, input, at), input, stepCount: run.stepCount };
+    last = { retract: run.actions.noteOutside(action, input, at), input, stepCount: run.stepCount };
     return last.retract;
   };
   return () => {
     for (const [input, password] of unnamed) {
       const name = names.get(password) ?? (names.size ? `PASSWORD_${names.size + 1}` : 'PASSWORD');
       names.set(password, name);
-      run.noteSecret(name, password);
+      run.actions.noteSecret(name, password);
       input.value = `{{secret:${name}}}`;
     }
     unnamed.clear();

@@ -150,7 +150,7 @@ export class Replay implements ClockDriver {
       await this.#quiet(true);
       const downloaded = archive.manifest.steps[index]?.sent.filter(isDownloadLine) ?? [];
       this.#sent.push(...((await this.#downloads?.take(downloaded.length, DOWNLOAD_MS)) ?? downloaded));
-      const turn = (await controlled.select(entry.tab)) ?? controlled.turn;
+      const turn = (await controlled.tabs.select(entry.tab)) ?? controlled.turn;
       const masks = options.screenshotMasks ?? archive.manifest.screenshotMasks;
       const reading = await observe(turn, masks, options.stepBudgetMs ?? STEP_BUDGET_MS, picture);
       await this.#quiet();
@@ -286,13 +286,13 @@ export class Replay implements ClockDriver {
   }
 
   async #closePopup(place: number): Promise<void> {
-    const popup = place ? this.controlled.turnAt(place)?.tab : undefined;
+    const popup = place ? this.controlled.tabs.turnAt(place)?.tab : undefined;
     if (popup) await this.controlled.session.closeTab(popup);
   }
 
   async #answerDialog({ accept, text }: Entry & { kind: 'answer' }): Promise<void> {
     if (this.options.leavesDialogs) await this.#answeredOutside();
-    const tab = this.controlled.dialog;
+    const tab = this.controlled.tabs.dialog;
     if (!tab) return;
     await tab.cdp.send('Page.handleJavaScriptDialog', { accept, promptText: text }).catch(ignoreGone);
     tab.dialog = undefined;
@@ -323,7 +323,7 @@ export class Replay implements ClockDriver {
     if (act.outside && options.onOutside && !(await options.onOutside(act))) return;
     let error: TabwrightError | undefined;
     try {
-      if (!(await controlled.select(act.tab))) throw new TabwrightError('NOT_FOUND', 'Its popup is not open.');
+      if (!(await controlled.tabs.select(act.tab))) throw new TabwrightError('NOT_FOUND', 'Its popup is not open.');
       const input = await this.#inputOf(act);
       await this.#runner.run(controlled.session, act.action, input, { firstMatch: act.firstMatch }, 1);
     } catch (caught) {

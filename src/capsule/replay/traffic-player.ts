@@ -88,7 +88,7 @@ export class TrafficPlayer {
   readonly tap: Tap = (cdp, paused) => {
     const { queue } = this;
     const hop = queue.hop(cdp, paused);
-    if (this.rules.sparesOtherTabs && this.controlled.isElsewhere(cdp))
+    if (this.rules.sparesOtherTabs && this.controlled.tabs.isElsewhere(cdp))
       return void queue.pass(hop, () => toNetwork(hop));
     if (hop.request.ended) return void queue.pass(hop, () => abort(hop));
     const sent = requestIn(paused);

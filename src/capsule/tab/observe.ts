@@ -6,7 +6,7 @@ import type { TabCall } from '../../browser/tab-call.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import { captureStill } from '../../testing/visual/still.js';
 import type { PageReading } from '../file/draft.js';
-import { pathOf } from './controlled-tab.js';
+import { pathOf } from './tab-group.js';
 
 /** How long a step waits for open requests, and for the picture to hold still. */
 export const STEP_BUDGET_MS = 10_000;

@@ -69,7 +69,7 @@ export class ResponseQueue {
   /** Scripts arrive in the order asked for, whichever the server answers first. Call it as each is asked for. */
   inLine(hop: Hop, answer: Promise<Answer>): void {
     // After a redirect, it is the one that the others wait for. Another tab's scripts need no order.
-    if (this.#lined.has(hop.request) || !this.controlled.frame(hop.frameId))
+    if (this.#lined.has(hop.request) || !this.controlled.tabs.frame(hop.frameId))
       return void answer.then((ready) => this.pass(hop, ready));
     this.#lined.add(hop.request);
     void this.#scripts.run(async () => {
