@@ -4,10 +4,11 @@
  */
 import { messageOf, TabwrightError } from '../../errors.js';
 import type { Policy } from '../../policy/policy.js';
-import { quote } from '../../protocol/text.js';
+import { quote, shorten } from '../../protocol/text.js';
 import type { RecordedResponse } from '../file/draft.js';
 import type { CapsuleArchive, Exchange } from '../file/format.js';
 import { isScripted, type SentRequest, withoutQuery } from '../file/request-key.js';
+import { isGuarded, onlyLoadsBuild, signInFault, unguardedCopy } from './guarded-page.js';
 import { bodyOf, isCode, isHtml } from './recorded-code.js';
 
 type Head = Omit<SentRequest, 'body'>;
@@ -51,13 +52,14 @@ export class FrontEnd {
   readonly recordedOrigin: string;
   /** Why the replay cannot go on, once the server has failed to answer. */
   fault: TabwrightError | undefined;
+  readonly warnings = new Set<string>();
   /** The paths at which the capsule has the back end's answers. */
   readonly #backEnd = new Set<string>();
   readonly #recordedProgram: Buffer[] = [];
   readonly #newProgram: Buffer[] = [];
 
   constructor(
-    archive: CapsuleArchive,
+    private readonly archive: CapsuleArchive,
     readonly origin: string,
     private readonly policy: Policy,
   ) {
@@ -73,7 +75,7 @@ export class FrontEnd {
       const path = withoutQuery(exchange.url);
       if (resourceType === 'Document') {
         // A redirect or a download is the back end's doing.
-        if (response && !isPage(exchange)) this.#backEnd.add(`Document ${pages.has(path) ? exchange.url : path}`);
+        if (response && !pages.has(path)) this.#backEnd.add(`Document ${path}`);
         else this.#recordedProgram.push(bodyOf(archive, exchange));
       } else if (isCode(exchange) || resourceType === 'Stylesheet')
         this.#recordedProgram.push(bodyOf(archive, exchange));
@@ -87,10 +89,11 @@ export class FrontEnd {
   }
 
   /** Whether the new build is asked for it. Nothing but a GET ever reaches that server. */
-  serves({ method, url, resourceType }: Head): boolean {
+  serves({ method, url, resourceType }: Head, recorded?: Exchange): boolean {
     if (method !== 'GET' || originOf(url) !== this.recordedOrigin) return false;
     const path = withoutQuery(url);
-    if (resourceType === 'Document') return ![url, path].some((each) => this.#backEnd.has(`Document ${each}`));
+    if (resourceType === 'Document')
+      return recorded?.response ? isPage(recorded) : !this.#backEnd.has(`Document ${path}`);
     if (PROGRAM_TYPES.has(resourceType)) return true;
     return !this.#backEnd.has(path) && (!isScripted({ resourceType }) || FILE_NAME.test(new URL(url).pathname));
   }
@@ -99,8 +102,10 @@ export class FrontEnd {
   async fetch(request: Head, recorded: Exchange | undefined): Promise<RecordedResponse | undefined> {
     const response = await this.#get(request);
     if (PROGRAM_TYPES.has(request.resourceType) || (recorded && isCode(recorded))) {
-      this.#newProgram.push(response.body);
-      return response;
+      const isRefused = recorded && isGuarded(response, recorded);
+      const given = isRefused ? await this.#withoutSignIn(request, recorded, response) : response;
+      if (given) this.#newProgram.push(given.body);
+      return given;
     }
     // Servers of single-page apps answer any unknown path with the app's page.
     const isFallback = isHtml(response) && !/\.html?$/.test(withoutQuery(request.url));
@@ -119,8 +124,30 @@ export class FrontEnd {
     return hashes.some((hash) => holds(this.#recordedProgram, hash) && !holds(this.#newProgram, hash));
   }
 
+  /** Undefined where the recorded page will do. */
+  async #withoutSignIn(
+    request: Head,
+    recorded: Exchange,
+    refusal: RecordedResponse,
+  ): Promise<RecordedResponse | undefined> {
+    if (!isPage(recorded)) return this.#fail(signInFault(recorded, refusal));
+    const get = async (url: string): Promise<RecordedResponse> =>
+      this.policy.refusal(this.#addressOf(url)) ? refusal : this.#get({ ...request, url });
+    const copy = await unguardedCopy(this.archive, recorded, refusal, get);
+    if (!copy && !onlyLoadsBuild(this.archive, recorded)) return this.#fail(signInFault(recorded, refusal));
+    const source = copy
+      ? "the build's copy at an open address"
+      : 'the capsule, and only the files that it loads were tested';
+    this.warnings.add(`${shorten(withoutQuery(recorded.url), 150)} needs a sign-in. Its HTML came from ${source}.`);
+    return copy;
+  }
+
+  #addressOf(url: string): string {
+    return this.origin + url.slice(this.recordedOrigin.length);
+  }
+
   async #get({ url, headers }: Head): Promise<RecordedResponse> {
-    const address = this.origin + url.slice(this.recordedOrigin.length);
+    const address = this.#addressOf(url);
     const refusal = this.policy.refusal(address);
     if (refusal) return this.#fail(new TabwrightError('BLOCKED', refusal));
     try {

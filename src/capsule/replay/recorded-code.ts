@@ -5,6 +5,7 @@ import { withoutQuery } from '../file/request-key.js';
 
 const SCRIPT = /<script\b([^>]*)>(.*?)<\/script/gis;
 const DATA_TYPE = /\btype\s*=\s*["']?(?!module|(text|application)\/(java|ecma)script)[a-z]/i;
+const MARKUP = /<(script|style|noscript|template)\b.*?<\/\1>|<!--.*?-->|<[^>]*>|\s+/gis;
 /** A page that code draws has no more words of its own than a title and a notice. */
 const SHELL_CHARS = 300;
 
@@ -23,10 +24,15 @@ export function isCode({ resourceType, response }: Exchange): boolean {
   return resourceType === 'Script' || /javascript|wasm/.test(response.headers['content-type'] ?? '');
 }
 
-function hasInlineCode(archive: CapsuleArchive, exchange: Exchange): boolean {
+export function hasInlineCode(archive: CapsuleArchive, exchange: Exchange): boolean {
   if (exchange.resourceType !== 'Document' || !isHtml(exchange.response)) return false;
   const scripts = [...bodyOf(archive, exchange).toString().matchAll(SCRIPT)];
   return scripts.some(([, attributes = '', code = '']) => code.trim() && !DATA_TYPE.test(attributes));
+}
+
+/** Whether the server wrote the page's text. */
+export function isRendered(archive: CapsuleArchive, page: Exchange): boolean {
+  return String(bodyOf(archive, page)).replace(MARKUP, '').length > SHELL_CHARS;
 }
 
 /** @param served what the capsule answered for origins that are live */
@@ -42,12 +48,8 @@ export function recordedCode(archive: CapsuleArchive, served: Exchange[], remedy
 export function untestedParts(archive: CapsuleArchive, origin: string): string[] {
   const { entries } = archive.manifest.networkTranscript;
   const isOwn = ({ url }: Exchange): boolean => URL.parse(url)?.origin === origin;
-  const wordsOf = (page: Exchange): string =>
-    bodyOf(archive, page)
-      .toString()
-      .replace(/<(script|style|noscript|template)\b.*?<\/\1>|<!--.*?-->|<[^>]*>|\s+/gis, '');
   const pages = entries.filter((each) => isOwn(each) && each.resourceType === 'Document' && isHtml(each.response));
-  const rendered = pages.find((page) => page.method !== 'GET' || wordsOf(page).length > SHELL_CHARS);
+  const rendered = pages.find((page) => page.method !== 'GET' || isRendered(archive, page));
   const elsewhere = new Set(
     entries.filter((each) => isCode(each) && !isOwn(each)).map(({ url }) => URL.parse(url)?.origin),
   );

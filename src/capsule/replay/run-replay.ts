@@ -71,7 +71,7 @@ async function replayOn(
     asserted,
     warnings: [
       ...[...unused].map(({ source }) => `The live pattern ${JSON.stringify(source)} matched no request.`),
-      ...(frontEnd ? untestedParts(archive, frontEnd.recordedOrigin) : []),
+      ...(frontEnd ? [...frontEnd.warnings, ...untestedParts(archive, frontEnd.recordedOrigin)] : []),
       ...archive.manifest.warnings.map((warning) => `At capture: ${warning}`),
     ],
     durationMs: Math.round(performance.now() - startedAt),

@@ -82,7 +82,7 @@ export class TrafficPlayer {
 
   /** Whether a step's traffic is compared without this exchange. */
   readonly isUncompared = (exchange: Exchange): boolean =>
-    Boolean(this.rules.isLive?.(exchange.url) || this.rules.frontEnd?.serves(exchange)) ||
+    Boolean(this.rules.isLive?.(exchange.url) || this.rules.frontEnd?.serves(exchange, exchange)) ||
     this.#matcher.repeats.has(exchange);
 
   readonly tap: Tap = (cdp, paused) => {
@@ -156,11 +156,10 @@ export class TrafficPlayer {
     const { isLive, frontEnd } = this.rules;
     const { sent } = played;
     const isOut = Boolean(isLive?.(sent.url));
-    const isBuilt = Boolean(frontEnd?.serves(sent));
-    const isSame = this.#match(played, !isOut && !isBuilt);
+    const isSame = this.#match(played, !isOut && !frontEnd?.serves(sent));
     const { exchange } = played;
     if (isOut) return Promise.resolve(() => this.#fromNetwork(played));
-    if (frontEnd && isBuilt) {
+    if (frontEnd?.serves(sent, exchange)) {
       const fetched = frontEnd.fetch(sent, exchange);
       this.controlled.waitFor(fetched);
       return fetched.then((response) => {
