@@ -6,6 +6,7 @@ import type { Source } from '../../browser/source.js';
 import { launchedSource } from '../../browser/sources/launch.js';
 import type { Config } from '../../config.js';
 import type { Policy } from '../../policy/policy.js';
+import { environmentCache } from '../tab/environment.js';
 import type { LivePattern } from './live-patterns.js';
 
 export type ReplayHost = Pick<Session, 'config' | 'policy' | 'scripts'>;
@@ -20,6 +21,7 @@ export class ReplayBrowser {
   readonly #config: Config;
   readonly #policy: Policy;
   readonly #source: Source;
+  readonly #environment = {};
 
   /** The browser starts with its first session, and ends with `work`. */
   static async use<Value>(
@@ -58,6 +60,7 @@ export class ReplayBrowser {
       scripts,
     });
     session.onProgress = onProgress;
+    session.state(environmentCache).shared = this.#environment;
     try {
       await abortable(session.connect(), signal);
       return await abortable(work(session), signal);

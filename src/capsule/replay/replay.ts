@@ -66,6 +66,8 @@ export class Replay implements ClockDriver {
   readonly #muted = new Set<string>();
   readonly #downloads: DownloadLog | undefined;
   readonly #uploads: UploadCopies;
+  /** The last step's reading, until something reaches the page. */
+  #reading: PageReading | undefined;
   #isLost = false;
   #reaching: Promise<void> | undefined;
   #overheadMs = 0;
@@ -146,13 +148,15 @@ export class Replay implements ClockDriver {
       options.pictures?.[index] ?? archive.files.get(archive.manifest.steps[index]?.artifacts.screenshot ?? '');
     const look = async (): ReturnType<typeof observe> => {
       const entry = this.#log[this.#next++] as Entry & { kind: 'step' };
-      await controlled.advance(entry.at);
+      const ran = await controlled.advance(entry.at);
       await this.#quiet(true);
       const downloaded = archive.manifest.steps[index]?.sent.filter(isDownloadLine) ?? [];
       this.#sent.push(...((await this.#downloads?.take(downloaded.length, DOWNLOAD_MS)) ?? downloaded));
       const turn = (await controlled.tabs.select(entry.tab)) ?? controlled.turn;
       const masks = options.screenshotMasks ?? archive.manifest.screenshotMasks;
-      const reading = await observe(turn, masks, options.stepBudgetMs ?? STEP_BUDGET_MS, picture);
+      const earlier = !ran && this.#repeatsLastStep(index) ? this.#reading : undefined;
+      const reading = await observe(turn, masks, options.stepBudgetMs ?? STEP_BUDGET_MS, { like: picture, earlier });
+      this.#reading = reading.warnings.length ? undefined : reading;
       await this.#quiet();
       return reading;
     };
@@ -229,8 +233,17 @@ export class Replay implements ClockDriver {
     return compareStep(archive, index, seen, { picture, isNewBuild, isUncompared });
   }
 
+  /** Whether the capture saw no change since the step before, as after an assertion. A caller's own page may change unseen. */
+  #repeatsLastStep(index: number): boolean {
+    const [before, now] = [index - 1, index].map((each) => this.archive.manifest.steps[each]?.observables);
+    const isSame =
+      before?.screenshotHash === now?.screenshotHash && before?.accessibilityHash === now?.accessibilityHash;
+    return isSame && !this.controlled.tab.target.borrowed;
+  }
+
   /** The next entry, as it applies to the build that runs. */
   #takeEntry(entry: Entry): Entry {
+    this.#reading = undefined;
     let taken = entry;
     if (entry.kind === 'act') taken = withNewNames(entry, this.steps.at(-1)?.renamed ?? []);
     if (entry.kind === 'socket') {

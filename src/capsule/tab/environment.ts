@@ -34,10 +34,17 @@ export async function readEnvironment(turn: TabCall): Promise<Environment> {
   };
 }
 
+/** Sessions that start alike in one browser can share this, and then only the first reads its environment. */
+export function environmentCache(): { shared: { found?: Environment } | undefined } {
+  return { shared: undefined };
+}
+
 /** Sets only what differs, since an override also changes what goes with it, such as client hints. Returns what it found. */
 export async function restoreEnvironment(turn: TabCall, wanted: Environment): Promise<Environment> {
   const { session, tab } = turn;
-  const found = await readEnvironment(turn);
+  const { shared = {} } = session.state(environmentCache);
+  shared.found ??= await readEnvironment(turn);
+  const { found } = shared;
   const { viewport, deviceScaleFactor, mobile } = wanted;
   const emulation: Emulation = { ...session.emulation, screen: { ...viewport, deviceScaleFactor, mobile } };
   for (const key of ['userAgent', 'locale', 'timezone', 'colorScheme', 'offline'] as const)

@@ -26,19 +26,29 @@ const PASSING_PROPERTIES = new Set([
 ]);
 const UNLISTED_ROLES = new Set(['InlineTextBox', 'LineBreak', 'none', 'generic']);
 
-export async function observe(turn: TabCall, masks: string[], budgetMs: number, like?: Buffer): Promise<PageReading> {
+interface Hints {
+  /** The picture that is expected. */
+  like?: Buffer | undefined;
+  /** A reading since which nothing has run in the page. */
+  earlier?: PageReading | undefined;
+}
+
+export async function observe(
+  turn: TabCall,
+  masks: string[],
+  budgetMs: number,
+  { like, earlier }: Hints = {},
+): Promise<PageReading> {
   const { dialog, url } = turn.tab;
   if (dialog) {
     const text = `${dialog.type} dialog ${JSON.stringify(dialog.message)}`;
     return { url, dom: `<!-- ${text} -->`, accessibility: text, screenshot: Buffer.alloc(0), warnings: [] };
   }
-  const [dom, accessibility] = await retryOnNavigation(
-    turn,
-    async (): Promise<[string, string]> => [
-      ofBearableSize(await inEachFrame(turn, htmlOf)),
-      await inEachFrame(turn, treeOf),
-    ],
-  );
+  const { dom, accessibility } = await retryOnNavigation(turn, async () => {
+    const dom = ofBearableSize(await inEachFrame(turn, htmlOf));
+    return dom === earlier?.dom ? earlier : { dom, accessibility: await inEachFrame(turn, treeOf) };
+  });
+  if (dom === earlier?.dom) return { ...earlier, url };
   const context = { turn: async () => turn, first: undefined, waitMs: budgetMs };
   const { png, warnings } = await captureStill(context, { masks, like }, (still) => still).catch((error) => {
     if (hasCode(error, 'TIMEOUT')) return { png: Buffer.alloc(0), warnings: [`quiescence_timeout: ${error.reason}`] };
