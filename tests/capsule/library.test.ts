@@ -123,6 +123,18 @@ test('clicks, typing, choices and the wheel are redone, and a password is not ke
   await expectReplays(archive);
 });
 
+test('a double click ends at the same time in a replay, although the clock moved between its presses', async () => {
+  const url = site.page(`<i ondblclick="say('twice')" style="position: fixed; inset: 0">Word</i>${SAY}`);
+  const archive = await captured(async (page) => {
+    await page.goto(url);
+    await page.mouse.click(5, 5);
+    await page.mouse.down({ clickCount: 2 });
+    await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 20)));
+    await page.mouse.up({ clickCount: 2 });
+  });
+  await expectReplays(archive);
+});
+
 test("the caller's navigations are logged, and the page's own are not", async () => {
   const second = site.page(`<button onclick="history.back()">Back</button>`);
   const first = site.page(`<a href="${site.redirect(second)}">On</a>`);

@@ -61,7 +61,9 @@ function logActs(caller: CallerWatcher, run: Capture): () => void {
       unnamed.set(input, String(input.value));
       input.value = '';
     }
-    last = { retract: run.actions.noteOutside(action, input, at), input, stepCount: run.stepCount };
+    // `at` is when a click ended, and each of its presses after the first has moved the clock a millisecond.
+    const beganAt = at && at - (Number(input.count ?? 1) - 1);
+    last = { retract: run.actions.noteOutside(action, input, beganAt), input, stepCount: run.stepCount };
     return last.retract;
   };
   return () => {
