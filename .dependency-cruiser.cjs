@@ -18,6 +18,8 @@ const GROUND = ['async/', 'config.ts', 'errors.ts', 'files.ts', 'files/', 'packa
 // Code that runs in a browser, and the code it shares with Node.
 const IN_BROWSER = ['page/', 'extension/', 'viewer/'];
 const SHARED = ['async/', 'protocol/', 'policy/'];
+// Everything else asks a tab for what it needs in our own terms. tests/layers.test.ts checks what imports cannot show.
+const SPEAKS_CDP = ['browser/', 'capsule/', 'extension/'];
 const anyOf = (parts) => `^src/(${parts.join('|').replaceAll('.', '\\.')})`;
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 const importsOnly = (part, allowed) =>
@@ -35,6 +37,7 @@ module.exports = {
     ...GROUND.map((part) => importsOnly(part, GROUND)),
     ...IN_BROWSER.map((part) => importsOnly(part, SHARED)),
     rule('not-in-a-layer', { path: '^src/', pathNot: anyOf([...LAYERS.flat(), ...GROUND, ...IN_BROWSER]) }, {}),
+    rule('no-cdp', { pathNot: anyOf(SPEAKS_CDP) }, { path: '^src/browser/cdp\\.ts|devtools-protocol' }),
     rule('no-node-in-browser', { path: anyOf(IN_BROWSER) }, { dependencyTypes: ['core'] }),
     rule('no-runtime-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
     rule('no-unresolved', {}, { couldNotResolve: true, dependencyTypesNot: ['type-only'] }),

@@ -1,4 +1,4 @@
-/** Every way to wait. `poll` is for what must be asked again, and `Changes` for what announces itself. */
+/** Every way to wait. `poll` is for what must be asked again, and `ChangeNotifier` for what announces itself. */
 
 /** Rejects with the signal's reason as soon as it aborts. The work itself runs on, and its result is dropped. */
 export function abortable<Value>(work: Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
@@ -48,7 +48,7 @@ export async function poll<Value>(
 }
 
 /** Tells its watchers that some state may have changed. */
-export class Changes {
+export class ChangeNotifier {
   readonly #watchers = new Set<() => void>();
 
   readonly notify = (): void => {

@@ -2,34 +2,15 @@ import { EventEmitter } from 'node:events';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { TabwrightError } from '../errors.js';
 import type { CdpMessage, ExtensionCommands, ExtensionEvents } from '../protocol/relay.js';
-import type { StopReason } from '../protocol/spaces.js';
 import { logMessage } from './protocol-log.js';
+import { Declined, type Transport } from './transport.js';
 
 export type Commands = ProtocolMapping.Commands & ExtensionCommands;
 /** `Tabwright.mocked` is the request gate's word that a route has taken a request. */
 type Events = ProtocolMapping.Events & ExtensionEvents & { 'Tabwright.mocked': [{ requestId?: string }] };
 
-/** Hides whether messages go by a pipe, a socket or the extension. */
-export interface Transport {
-  send(message: CdpMessage): void;
-  close(): void;
-  onmessage?: (message: CdpMessage) => void;
-  onclose?: () => void;
-}
-
 /** The browser refused a command, or its target went away before answering; then its cause words that for a caller. */
 export class CdpError extends Error {}
-
-/** The extension declined a command by a rule of its own. */
-export class Declined extends TabwrightError {
-  /** Which cause of `SPACE_STOPPED` it was. */
-  readonly stopReason: StopReason | undefined;
-
-  constructor(message: string, { code, hint, reason }: NonNullable<NonNullable<CdpMessage['error']>['refusal']>) {
-    super(code, message, hint);
-    this.stopReason = reason;
-  }
-}
 
 /** For commands that fail only if their target has gone or is closed to us, which the next call then reports. */
 export function ignoreGone(error: unknown): undefined {

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { SerialQueue } from '../async/queue.js';
-import { abortable, Changes } from '../async/waiting.js';
+import { abortable, ChangeNotifier } from '../async/waiting.js';
 import type { Config } from '../config.js';
 import { TabwrightError } from '../errors.js';
 import type { Policy } from '../policy/policy.js';
@@ -77,7 +77,7 @@ export class Session {
   viewer: (() => Promise<SessionViewer>) | undefined;
   readonly source: Source;
   /** Announces that the state of a tab may have changed. */
-  readonly changes = new Changes();
+  readonly changes = new ChangeNotifier();
   readonly #queue = new SerialQueue();
   readonly #closing = new AbortController();
   readonly #slots = new Map<Slot<unknown>, unknown>();

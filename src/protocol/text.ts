@@ -45,6 +45,10 @@ export function quote(text: string, chars = 200): string {
   return JSON.stringify(shorten(text, chars));
 }
 
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 export function refNumber(selector: string): number | undefined {
   const digits = /^\s*(?:@|\[?ref=)?e(\d+)\]?\s*$/.exec(selector)?.[1];
   return digits === undefined ? undefined : Number(digits);

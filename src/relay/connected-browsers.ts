@@ -1,4 +1,4 @@
-import { Changes } from '../async/waiting.js';
+import { ChangeNotifier } from '../async/waiting.js';
 import { CLOSE_CODES } from '../protocol/relay.js';
 import type { Connection } from './connection.js';
 
@@ -16,7 +16,7 @@ export class ConnectedBrowsers {
   onChange: ((userId: string, added: boolean) => void) | undefined;
   /** Newest first. */
   readonly #byUser = new Map<string, Connection[]>();
-  readonly #arrivals = new Changes();
+  readonly #arrivals = new ChangeNotifier();
 
   get users(): string[] {
     return [...this.#byUser.keys()];

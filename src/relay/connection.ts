@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { RawData, WebSocket } from 'ws';
-import type { Transport } from '../browser/cdp.js';
+import type { Transport } from '../browser/transport.js';
 import { TabwrightError } from '../errors.js';
 import { CLOSE_CODES, HEARTBEAT_MS, type RelayFrame } from '../protocol/relay.js';
 import { MAX_FRAME_BYTES, readExtensionFrame } from './frames.js';

@@ -1,9 +1,9 @@
 import type { Runner } from '../actions/run.js';
-import type { Transport } from '../browser/cdp.js';
 import type { Session } from '../browser/session.js';
 import { SessionRegistry } from '../browser/session-registry.js';
 import type { Source } from '../browser/source.js';
 import { extensionSource } from '../browser/sources/extension.js';
+import type { Transport } from '../browser/transport.js';
 import { type ErrorCode, toTabwrightError } from '../errors.js';
 import { quote } from '../protocol/text.js';
 import { relayActions } from './actions/index.js';

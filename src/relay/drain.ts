@@ -1,5 +1,5 @@
 /** Empties a node without cutting a command short. */
-import { Changes } from '../async/waiting.js';
+import { ChangeNotifier } from '../async/waiting.js';
 import type { ConnectedBrowsers } from './connected-browsers.js';
 import type { Connection } from './connection.js';
 import type { Dispatcher, Outcome } from './dispatch.js';
@@ -12,7 +12,7 @@ export class Drain {
   readonly #busy = new Map<Connection, number>();
   /** For each caller of this node that waits, the way to answer it at once. */
   readonly #callers = new Set<() => void>();
-  readonly #endings = new Changes();
+  readonly #endings = new ChangeNotifier();
 
   constructor(private readonly browsers: ConnectedBrowsers) {}
 

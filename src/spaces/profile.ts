@@ -2,11 +2,11 @@
 import type { Action, ActionContext, Reply } from '../actions/action.js';
 import type { Runner } from '../actions/run.js';
 import { within } from '../async/waiting.js';
-import type { Transport } from '../browser/cdp.js';
 import type { Session } from '../browser/session.js';
 import type { Source } from '../browser/source.js';
 import { type SpacesContext, spacesSource, UNCERTAIN } from '../browser/sources/extension.js';
 import type { Tab } from '../browser/tab.js';
+import type { Transport } from '../browser/transport.js';
 import type { Env } from '../config.js';
 import { hasCode, TabwrightError } from '../errors.js';
 import type { Policy } from '../policy/policy.js';

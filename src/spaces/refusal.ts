@@ -1,4 +1,4 @@
-import { Declined } from '../browser/cdp.js';
+import { Declined } from '../browser/transport.js';
 import type { SpaceStatus, StopReason } from '../protocol/spaces.js';
 
 /** A refusal made on the agent's side, in the same form as the extension's. */

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { Changes } from '../async/waiting.js';
+import { ChangeNotifier } from '../async/waiting.js';
 
 export interface PartState {
   status: 'starting' | 'building' | 'ready' | 'failed';
@@ -29,7 +29,7 @@ const OUTPUT_CHARS = 8000;
 export class Readiness {
   readonly #parts = new Map<string, PartState & { since: number }>();
   readonly #probes = new Set<() => Promise<void>>();
-  readonly #changes = new Changes();
+  readonly #changes = new ChangeNotifier();
   #edit: NodeJS.Timeout | undefined;
   #builds = 0;
   #lastBuild: { at: number; ms: number } | undefined;

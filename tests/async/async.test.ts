@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { SerialQueue } from '../../src/async/queue.js';
-import { Changes, pause } from '../../src/async/waiting.js';
+import { ChangeNotifier, pause } from '../../src/async/waiting.js';
 
 test('a queue keeps its order, and a failure reaches only its own caller', async () => {
   const queue = new SerialQueue();
@@ -17,7 +17,7 @@ test('a queue keeps its order, and a failure reaches only its own caller', async
 });
 
 test('a state that passes by ends the wait', async () => {
-  const changes = new Changes();
+  const changes = new ChangeNotifier();
   let state = 'a';
   const waiting = changes.until(() => state === 'b');
   for (state of ['b', 'c']) changes.notify();
@@ -26,7 +26,7 @@ test('a state that passes by ends the wait', async () => {
 });
 
 test("a wait ends with its signal's reason or its test's error, which the notifier never sees", async () => {
-  const changes = new Changes();
+  const changes = new ChangeNotifier();
   const stop = new AbortController();
   const stopped = changes.until(() => false, Infinity, stop.signal);
   let text = 'false';

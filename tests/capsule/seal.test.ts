@@ -4,7 +4,7 @@ import { seal } from '../../src/capsule/capture/seal.js';
 import { sha256 } from '../../src/capsule/file/format.js';
 import { validateCapsule } from '../../src/capsule/file/validate.js';
 import { fits } from '../../src/capsule/file/wildcard.js';
-import { standInFor, tokenToWildcards, toStandIn } from '../../src/capsule/redact/echoes.js';
+import { standInFor, tokenToWildcards, toStandIn } from '../../src/capsule/redact/stand-ins.js';
 import { seeded } from '../support/properties.js';
 import { draft, exchange, START, sight } from './drafts.js';
 

@@ -9,7 +9,7 @@ import { TabwrightError } from '../../errors.js';
 import { savedLines, saveFile } from '../../files/data-directory.js';
 import { fileName } from '../../files/names.js';
 import { readableFile } from '../../files/roots.js';
-import { quote } from '../../protocol/text.js';
+import { counted, quote } from '../../protocol/text.js';
 import { type ActionContext, defineAction } from '../action.js';
 import { usableTab } from '../navigating/navigation.js';
 import { literal } from '../playwright.js';
@@ -40,7 +40,7 @@ async function stateFile({ config }: Session, given: string): Promise<string> {
 
 function contents({ cookies, origins }: SignInState): string {
   const storage = origins.length ? `the storage of ${origins.map(({ origin }) => origin).join(', ')}` : 'no storage';
-  return `${cookies.length} cookie${cookies.length === 1 ? '' : 's'} and ${storage}`;
+  return `${counted(cookies.length, 'cookie')} and ${storage}`;
 }
 
 async function save(context: ActionContext, given: string): Promise<{ lines: string[]; path: string }> {

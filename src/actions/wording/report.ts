@@ -2,7 +2,7 @@
 
 import type { Joined } from '../../browser/reading/snapshots.js';
 import type { Outcome } from '../../browser/settling/settle.js';
-import { quote, shorten, tidy } from '../../protocol/text.js';
+import { counted, quote, shorten, tidy } from '../../protocol/text.js';
 import { joinLikeControls } from './like-controls.js';
 import { receiptLines } from './receipt-lines.js';
 
@@ -29,7 +29,7 @@ export function arrival(outcome: Outcome, verb = 'Navigated to'): string[] {
 
 export function changeLines(outcome: Outcome): string[] {
   const { goneRefs, goneText, cameAndWent, pending } = outcome;
-  const gone = [...ranges(goneRefs), ...(goneText ? [`${goneText} text line${goneText > 1 ? 's' : ''}`] : [])];
+  const gone = [...ranges(goneRefs), ...(goneText ? [counted(goneText, 'text line')] : [])];
   return [
     ...joinLikeControls(viewLines(outcome)),
     ...(gone.length ? [`Gone: ${gone.join(', ')}`] : []),

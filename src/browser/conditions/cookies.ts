@@ -1,5 +1,32 @@
 import type { Protocol } from 'devtools-protocol';
+import { CdpError } from '../cdp.js';
 import type { TabCall } from '../tab-call.js';
+
+export interface Cookie {
+  name: string;
+  value: string;
+  domain: string;
+  path: string;
+  /** Epoch seconds, or -1 for a cookie that ends with the browser. */
+  expires: number;
+  httpOnly: boolean;
+  secure: boolean;
+  sameSite?: 'Strict' | 'Lax' | 'None' | undefined;
+}
+
+export function plainCookie({ name, value, domain, path, expires, httpOnly, secure, sameSite }: Cookie): Cookie {
+  return { name, value, domain, path, expires, httpOnly, secure, ...(sameSite && { sameSite }) };
+}
+
+/** Resolves to false if the browser refused it aloud. Some it drops silently. */
+export async function setCookie(turn: TabCall, cookie: Protocol.Network.SetCookieRequest): Promise<boolean> {
+  try {
+    return (await turn.send('Network.setCookie', cookie)).success;
+  } catch (error) {
+    if (error instanceof CdpError) return false;
+    throw error;
+  }
+}
 
 export function appliesTo(origins: string[], { domain }: { domain: string }): boolean {
   const hosts = origins.flatMap((origin) => URL.parse(origin)?.hostname ?? []);

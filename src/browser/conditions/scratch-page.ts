@@ -8,7 +8,7 @@ import { describeException } from '../console.js';
 import type { Session } from '../session.js';
 
 /** The icon spares a request for one. */
-const EMPTY_PAGE = {
+export const EMPTY_PAGE = {
   responseCode: 200,
   responseHeaders: [{ name: 'content-type', value: 'text/html' }],
   body: Buffer.from('<!doctype html><link rel="icon" href="data:,">').toString('base64'),

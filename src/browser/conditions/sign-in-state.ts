@@ -2,23 +2,14 @@
 import { TabwrightError } from '../../errors.js';
 import { type OriginStorage, STORAGE_GLOBAL, type StorageEntry } from '../../protocol/capsule/storage.js';
 import { AGENT_WORLD } from '../../protocol/page.js';
-import { CdpError, ignoreGone } from '../cdp.js';
+import { ignoreGone } from '../cdp.js';
 import { loadPageScript } from '../page-scripts.js';
 import type { Session } from '../session.js';
 import type { TabCall } from '../tab-call.js';
-import { cookiesOf, deleteCookies } from './cookies.js';
+import { type Cookie, cookiesOf, deleteCookies, plainCookie, setCookie } from './cookies.js';
 import { onScratchPage } from './scratch-page.js';
 
-export interface StateCookie {
-  name: string;
-  value: string;
-  domain: string;
-  path: string;
-  /** Epoch seconds, or -1 for a cookie that ends with the browser. */
-  expires: number;
-  httpOnly: boolean;
-  secure: boolean;
-  sameSite?: 'Strict' | 'Lax' | 'None' | undefined;
+export interface StateCookie extends Cookie {
   /** The top-level site of a partitioned cookie. */
   partitionKey?: string | undefined;
 }
@@ -77,23 +68,16 @@ export async function readSignIn(turn: TabCall): Promise<{ state: SignInState; l
         origins.push({ origin, localStorage: read.local, sessionStorage, databases });
     }
   });
-  const cookies = (await cookiesOf(turn, visited)).map(
-    ({ name, value, domain, path, expires, httpOnly, secure, sameSite, partitionKey }) => ({
-      ...{ name, value, domain, path, expires, httpOnly, secure, sameSite },
-      partitionKey: partitionKey?.topLevelSite,
-    }),
-  );
+  const cookies = (await cookiesOf(turn, visited)).map((cookie) => ({
+    ...plainCookie(cookie),
+    partitionKey: cookie.partitionKey?.topLevelSite,
+  }));
   return { state: { cookies, origins }, lacks };
 }
 
-async function setCookie(turn: TabCall, { partitionKey, expires, ...cookie }: StateCookie): Promise<boolean> {
+function restoreCookie(turn: TabCall, { partitionKey, expires, ...cookie }: StateCookie): Promise<boolean> {
   const partition = partitionKey && { partitionKey: { topLevelSite: partitionKey, hasCrossSiteAncestor: true } };
-  try {
-    return (await turn.send('Network.setCookie', { ...cookie, ...(expires > 0 && { expires }), ...partition })).success;
-  } catch (error) {
-    if (error instanceof CdpError) return false;
-    throw error;
-  }
+  return setCookie(turn, { ...cookie, ...(expires > 0 && { expires }), ...partition });
 }
 
 /** Replaces the tab's `sessionStorage` for an origin as its next page there starts. */
@@ -127,7 +111,7 @@ export async function writeSignIn(turn: TabCall, state: SignInState): Promise<St
   }
   if (state.origins.length) await writeStorage(turn, state.origins);
   const refused: StateCookie[] = [];
-  for (const cookie of state.cookies) if (!(await setCookie(turn, cookie))) refused.push(cookie);
+  for (const cookie of state.cookies) if (!(await restoreCookie(turn, cookie))) refused.push(cookie);
   return refused;
 }
 

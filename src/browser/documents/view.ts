@@ -2,7 +2,7 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { TabwrightError } from '../../errors.js';
 import type { View, ViewRequest } from '../../protocol/page.js';
-import { charsWithin, estimateTokens, quote, shorten } from '../../protocol/text.js';
+import { charsWithin, counted, estimateTokens, quote, shorten } from '../../protocol/text.js';
 import type { Frame } from '../frames.js';
 import { saveDownload } from '../network/downloads.js';
 import type { TabCall } from '../tab-call.js';
@@ -39,7 +39,7 @@ function pdfHeading({ text }: Pdf): string {
   if ('failure' in text) return `Document: a PDF whose text cannot be read: ${text.failure}. A screenshot shows it.`;
   const { pageCount, pages } = text;
   const cut = pages.length < pageCount ? `, of which the first ${pages.length} were read` : '';
-  return `Document: a PDF of ${pageCount} page${pageCount === 1 ? '' : 's'}${cut}`;
+  return `Document: a PDF of ${counted(pageCount, 'page')}${cut}`;
 }
 
 function pagesOf({ text }: Pdf): string[][] {

@@ -1,7 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
-import { Declined, ignoreGone } from '../cdp.js';
+import { ignoreGone } from '../cdp.js';
 import type { Session } from '../session.js';
 import type { Tab } from '../tab.js';
+import { Declined } from '../transport.js';
 import { observe, shownTab, stillOf } from './observer.js';
 
 export interface Picture {

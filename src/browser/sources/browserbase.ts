@@ -7,8 +7,9 @@ import { abortable } from '../../async/waiting.js';
 import { type Config, type Env, flag, readVariables } from '../../config.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import { Redactor } from '../../policy/redactor.js';
-import { CdpConnection, type Transport } from '../cdp.js';
+import { CdpConnection } from '../cdp.js';
 import type { Source } from '../source.js';
+import type { Transport } from '../transport.js';
 import { ChromiumSource, type Connected } from './chromium.js';
 import { socketTransport } from './transports.js';
 

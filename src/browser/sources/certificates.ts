@@ -3,7 +3,8 @@ import type { Protocol } from 'devtools-protocol';
 import type { Config } from '../../config.js';
 import { parseUrlPattern, type UrlPattern } from '../../policy/url-pattern.js';
 import type { CdpMessage } from '../../protocol/relay.js';
-import { CdpConnection, ignoreGone, type Transport } from '../cdp.js';
+import { CdpConnection, ignoreGone } from '../cdp.js';
+import type { Transport } from '../transport.js';
 
 const ABORTED = 'net::ERR_ABORTED';
 

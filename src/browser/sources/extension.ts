@@ -1,7 +1,8 @@
 import { TabwrightError } from '../../errors.js';
 import type { SpaceRequest } from '../../protocol/spaces.js';
-import { CdpConnection, CdpError, type CdpSession, ignoreGone, type Transport } from '../cdp.js';
+import { CdpConnection, CdpError, type CdpSession, ignoreGone } from '../cdp.js';
 import type { Context, ContextHost, Source } from '../source.js';
+import type { Transport } from '../transport.js';
 
 export const UNCERTAIN =
   'What was under way may or may not have happened: its outcome is uncertain, and it is not sent again.';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import type { CdpMessage } from '../../protocol/relay.js';
-import type { Transport } from '../cdp.js';
+import type { Transport } from '../transport.js';
 
 /** Chromium's debugging pipe: JSON messages, each ended by a zero byte. Chromium exits when it closes. */
 export function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Transport {

@@ -1,6 +1,7 @@
 /** A Playwright page as a source of one tab. */
-import { CdpConnection, type CdpSession, type Transport } from '../../browser/cdp.js';
+import { CdpConnection, type CdpSession } from '../../browser/cdp.js';
 import type { Source } from '../../browser/source.js';
+import type { Transport } from '../../browser/transport.js';
 import { messageOf, TabwrightError } from '../../errors.js';
 import type { CapsulePage } from './types.js';
 

@@ -1,7 +1,7 @@
 /** Which texts of a capture are credentials, and of what kind. */
 import { unescape as percentDecoded } from 'node:querystring';
 import type { Draft } from '../file/draft.js';
-import { standInFor, wordToWildcard } from './echoes.js';
+import { standInFor, wordToWildcard } from './stand-ins.js';
 
 export interface Secret {
   name: string;

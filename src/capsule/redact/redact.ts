@@ -6,8 +6,8 @@ import type { Draft, Recorded } from '../file/draft.js';
 import { type Entry, type InitialState, type Manifest, REDACTED } from '../file/format.js';
 import { withoutBoxedCode } from './code-boxes.js';
 import { CREDENTIAL_HEADER, cookieOf, type Secret, secretsOf, tokensOf } from './credentials.js';
-import { inTurn, tokenToWildcards, toStandIn, wordToWildcard } from './echoes.js';
 import { inPressedKeys } from './keys.js';
+import { inTurn, tokenToWildcards, toStandIn, wordToWildcard } from './stand-ins.js';
 import { startingCookies } from './starting-cookies.js';
 import { tokensToStandIns } from './tokens.js';
 

@@ -1,7 +1,7 @@
 import { appliesTo } from '../../browser/conditions/cookies.js';
 import type { Draft } from '../file/draft.js';
 import type { InitialState } from '../file/format.js';
-import { standInFor } from './echoes.js';
+import { standInFor } from './stand-ins.js';
 
 const TOKEN_LIKE = /^(?=.*\d)(?=.*[a-z]).{8}/i;
 

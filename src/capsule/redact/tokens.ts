@@ -4,7 +4,7 @@ import { isCredential, isOrdinary, looksRandom, replaceUrlCredentials } from '..
 import type { Rewrite } from '../../policy/echoes.js';
 import type { Draft } from '../file/draft.js';
 import { CREDENTIAL_HEADER, cookieOf } from './credentials.js';
-import { tokenStandIn } from './echoes.js';
+import { tokenStandIn } from './stand-ins.js';
 
 const PART_CHARS = 8;
 const LONGEST_PART = 2000;

@@ -1,21 +1,18 @@
-/** The cookies of a starting state. */
-import { CdpError } from '../../browser/cdp.js';
-import { appliesTo, cookiesOf, deleteCookies } from '../../browser/conditions/cookies.js';
+import {
+  appliesTo,
+  type Cookie,
+  cookiesOf,
+  deleteCookies,
+  plainCookie,
+  setCookie,
+} from '../../browser/conditions/cookies.js';
 import type { TabCall } from '../../browser/tab-call.js';
 import { TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
-import type { InitialState } from '../file/format.js';
-
-type Cookie = InitialState['cookies'][number];
 
 export async function readCookies(turn: TabCall, origins: string[]): Promise<{ cookies: Cookie[]; lacks: string[] }> {
   const all = await cookiesOf(turn, origins);
-  const cookies = all
-    .filter(({ partitionKey }) => !partitionKey)
-    .map(({ name, value, domain, path, expires, httpOnly, secure, sameSite }) => ({
-      ...{ name, value, domain, path, expires, httpOnly, secure },
-      ...(sameSite && { sameSite }),
-    }));
+  const cookies = all.filter(({ partitionKey }) => !partitionKey).map(plainCookie);
   const lacks = all
     .filter((cookie) => cookie.partitionKey && appliesTo(origins, cookie))
     .map(({ domain }) => `the partitioned cookies of ${domain}`);
@@ -29,10 +26,7 @@ export async function restoreCookies(turn: TabCall, origins: string[], cookies: 
     ['http', 'https'].some((scheme) => !turn.session.policy.refusal(`${scheme}://${cookie.domain.replace(/^\./, '')}`));
   // One at a time, since `document.cookie` lists them by age. With no expiry, one that has lapsed since still applies.
   for (const { expires: _, ...cookie } of cookies.filter(isAllowed)) {
-    const { success } = await turn
-      .send('Network.setCookie', cookie)
-      .catch((error) => (error instanceof CdpError ? { success: false } : Promise.reject(error)));
-    if (!success)
+    if (!(await setCookie(turn, cookie)))
       throw new TabwrightError('BAD_INPUT', `The browser refuses the capsule's cookie ${quote(cookie.name)}.`);
   }
 }

@@ -5,6 +5,7 @@
 
 import { within } from '../../async/waiting.js';
 import { ignoreGone } from '../../browser/cdp.js';
+import { EMPTY_PAGE } from '../../browser/conditions/scratch-page.js';
 import { describeException } from '../../browser/console.js';
 import type { Frame } from '../../browser/frames.js';
 import type { Tap } from '../../browser/network/request-gate.js';
@@ -15,8 +16,6 @@ import { STORAGE_GLOBAL, type StorageApi } from '../../protocol/capsule/storage.
 import { shorten } from '../../protocol/text.js';
 
 const PATH = '/.tabwright-state';
-/** The icon spares a request for one. */
-const HTML = '<!doctype html><link rel="icon" href="data:,">';
 const LOAD_MS = 10_000;
 const ANSWER_MS = 30_000;
 
@@ -82,14 +81,9 @@ export async function onStubPage(
 
 /** Any other request is from another tab, or from the page that is being left. */
 function stubbing(urls: string[]): Tap {
-  const page = {
-    responseCode: 200,
-    responseHeaders: [{ name: 'content-type', value: 'text/html' }],
-    body: Buffer.from(HTML).toString('base64'),
-  };
   return (cdp, { requestId, request }) => {
     const sent = urls.includes(request.url)
-      ? cdp.send('Fetch.fulfillRequest', { requestId, ...page })
+      ? cdp.send('Fetch.fulfillRequest', { requestId, ...EMPTY_PAGE })
       : cdp.send('Fetch.continueRequest', { requestId });
     sent.catch(ignoreGone);
   };

@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { RequestHandler } from 'express';
 import type { WebSocket } from 'ws';
 import * as z from 'zod';
-import type { Transport } from '../../browser/cdp.js';
+import type { Transport } from '../../browser/transport.js';
 import { whole } from '../../config.js';
 import type { Address } from '../../relay/connected-browsers.js';
 import { MAX_FRAME_BYTES, readCdpMessage } from '../../relay/frames.js';

@@ -31,5 +31,3 @@ export async function readAs<Shape extends z.ZodType>(
   const place = first?.path.length ? ` at ${toDotPath(first.path)}` : '';
   throw new TabwrightError('BAD_INPUT', `${path} is not ${what} that can be read: ${first?.message}${place}.`);
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,11 +1,11 @@
 import { readableStem } from '../../files/names.js';
 import type { StepView } from '../../protocol/saved-work/report.js';
 import type { SavedExport } from '../../protocol/saved-work/saved.js';
-import { shorten } from '../../protocol/text.js';
+import { counted, shorten } from '../../protocol/text.js';
 import { Runtime } from '../../runtime.js';
 import { type ExportFormat, exportRecording } from '../../testing/recording/export.js';
 import { type Recording, StoredRecording } from '../../testing/recording/recording.js';
-import { counted, type Reader, readAs } from './reader.js';
+import { type Reader, readAs } from './reader.js';
 import { headOf, timeInJson } from './times.js';
 
 const readRecording = (path: string): Promise<Recording> => readAs(StoredRecording, 'a recording', path);

@@ -1,11 +1,12 @@
 /** Scenario runs and suite reports. */
 import { basename, dirname } from 'node:path';
 import { durationText } from '../../protocol/saved-work/report.js';
+import { counted } from '../../protocol/text.js';
 import { scenarioView, suiteReport } from '../../testing/suite/html.js';
 import type { SuiteResult } from '../../testing/suite/stored.js';
 import { StoredRun, StoredSuite } from '../../testing/suite/stored.js';
 import { tally } from '../../testing/suite/wording.js';
-import { counted, type Reader, readAs } from './reader.js';
+import { type Reader, readAs } from './reader.js';
 import { headOf, timeInJson, timeInName } from './times.js';
 
 const readSuite = (path: string): Promise<SuiteResult> => readAs(StoredSuite, 'a report', path);
