@@ -2,7 +2,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Capture } from '../../src/capsule/capture/capture.js';
 import type { CapsuleArchive, InitialState } from '../../src/capsule/file/format.js';
 import { Replay } from '../../src/capsule/replay/replay.js';
-import type { RuntimeOptions } from '../../src/runtime.js';
+import type { EngineOptions } from '../../src/engine.js';
+import { Runtime } from '../../src/runtime.js';
 import { makeFolder, removeFolder, testFolder } from '../support/folders.js';
 import { serverEnv } from '../support/mcp.js';
 import { Site, useSite } from '../support/site.js';
@@ -14,7 +15,7 @@ afterAll(() => runtime.close().then(() => removeFolder(cwd)));
 
 type Session = ReturnType<typeof runtime.openSession>;
 
-function testSession(options?: RuntimeOptions): Session {
+function testSession(options?: EngineOptions): Session {
   const own = options && new Runtime({ cwd, env: serverEnv(), ...options });
   const session = (own ?? runtime).openSession();
   onTestFinished(() => (own ?? session).close());
