@@ -29,20 +29,13 @@ export const FIELDS = {
 };
 
 const maybe = z.object(FIELDS).partial().shape;
-const { profileId, userConfirmed, after } = maybe;
+const { profileId, label, leaseMs, notifications, reportIntervalMs, userConfirmed, after } = maybe;
 const inSpace = z.strictObject({ spaceId: FIELDS.spaceId, profileId });
 const onPage = inSpace.extend({ pageLabel: pageLabel.default('main') });
 
 export const REQUESTS = {
   profiles: z.strictObject({}),
-  open: z.strictObject({
-    url: FIELDS.url,
-    profileId,
-    label: maybe.label,
-    leaseMs: maybe.leaseMs,
-    notifications: maybe.notifications,
-    reportIntervalMs: maybe.reportIntervalMs,
-  }),
+  open: z.strictObject({ url: FIELDS.url, profileId, label, leaseMs, notifications, reportIntervalMs }),
   list: z.strictObject({ profileId }),
   status: inSpace,
   claim: inSpace.extend({ userConfirmed }),

@@ -113,6 +113,15 @@ test('fetch sends cookies, and network gives its body without reloading', async 
   expect(site.hits(meta.url)).toBe(1);
 });
 
+test("network lists the current document's requests once each, with their size", async () => {
+  const api = site.file('x'.repeat(3000), { 'content-type': 'text/plain' });
+  const moved = site.route((_, response) => response.writeHead(302, { location: api }).end());
+  await open(`<script>fetch('${moved}').then((response) => response.text())</script>`);
+  await expect.poll(async () => (await run('network', {})).text).toMatch(new RegExp(`^200 GET 3\\.\\dKB ${api}$`));
+  await open('<p>Next</p>');
+  expect((await run('network', {})).requests).toEqual([]);
+});
+
 test('waits end when the page is ready, and time out before', async () => {
   const held = site.held();
   await open('<p>Wait</p>');

@@ -22,6 +22,8 @@ export interface RequestDetail {
   hasRequestBody?: boolean;
   isGraphql?: boolean;
   isRedirect?: boolean;
+  /** The answer's size on the wire, once it has ended. */
+  bytes?: number;
   timing?: Protocol.Network.ResourceTiming | undefined;
   /** The browser's reason for withholding the answer, such as a CORS error. */
   blockedBy?: string | undefined;
@@ -33,8 +35,6 @@ export interface RequestDetail {
 }
 
 type WireHeaders = Pick<RequestDetail, 'requestHeaders' | 'responseHeaders'>;
-
-type Sent = Pick<RequestDetail, 'cdp' | 'requestId' | 'isRedirect'>;
 
 const REQUESTS_KEPT = 300;
 const HEADERS_KEPT = 60;
@@ -61,6 +61,13 @@ export class RequestDetails {
 
   of(requestId: string): RequestDetail | undefined {
     return this.#latest.get(requestId);
+  }
+
+  /** The XHR and fetch requests since a time, without the hops of redirects. */
+  fetches(since: number): RequestDetail[] {
+    return [...this.#latest.values()].filter(
+      ({ at, facts }) => at >= since && /^(xhr|fetch)$/.test(facts.resourceType),
+    );
   }
 
   sockets(): RequestDetail[] {
@@ -114,7 +121,10 @@ export class RequestDetails {
       const ended = new Promise<void>((resolve) => this.#endings.set(detail, resolve));
       detail.failedBody = ended.then(() => responseBody(detail)).then((body) => body && cut(body, FAILED_BODY_CHARS));
     });
-    cdp.on('Network.loadingFinished', ({ requestId }) => this.#end(requestId));
+    cdp.on('Network.loadingFinished', ({ requestId, encodedDataLength }) => {
+      Object.assign(this.of(requestId) ?? {}, { bytes: encodedDataLength });
+      this.#end(requestId);
+    });
     cdp.on('Network.loadingFailed', ({ requestId, corsErrorStatus, blockedReason }) => {
       const blockedBy = corsErrorStatus ? `CORS (${corsErrorStatus.corsError})` : blockedReason;
       if (blockedBy !== 'inspector') Object.assign(this.of(requestId) ?? {}, { blockedBy });
@@ -208,7 +218,7 @@ function cut(body: Body, chars: number): Body {
 }
 
 /** Undefined if the browser does not have it: the request has not ended, or its document has gone. */
-export async function responseBody({ cdp, requestId, isRedirect }: Sent): Promise<Body | undefined> {
+export async function responseBody({ cdp, requestId, isRedirect }: RequestDetail): Promise<Body | undefined> {
   if (isRedirect) return { text: '' };
   const answer = await cdp.send('Network.getResponseBody', { requestId }).catch(ignoreGone);
   return answer && decoded(answer.body, answer.base64Encoded);

@@ -18,15 +18,7 @@ export interface OpenRequest extends RequestFacts {
   isBeingRead?: boolean;
 }
 
-/** A request that a script made, with what it takes to ask for its body. */
-export interface Exchange extends RequestFacts {
-  requestId: string;
-  cdp: CdpSession;
-  bytes: number;
-}
-
 const OPEN_KEPT = 1000;
-const EXCHANGES_KEPT = 200;
 const RECENT_KEPT = 200;
 /** The browser makes these of its own accord. */
 const UNASKED_TYPES = ['Preflight', 'CSPViolationReport'];
@@ -34,8 +26,6 @@ const UNASKED_TYPES = ['Preflight', 'CSPViolationReport'];
 /** One tab's requests: which are open, and a journal entry as each starts and ends. */
 export class Network {
   readonly open = new Map<string, OpenRequest>();
-  /** The current document's XHR and fetch requests, oldest first. */
-  readonly exchanges = new Map<string, Exchange>();
   /** The latest writes and workers' requests, ended or not, oldest first. */
   readonly recent: OpenRequest[] = [];
   /** The browser's ids of our own fetches, which a redirect keeps. */
@@ -86,7 +76,7 @@ export class Network {
     this.#watchAnswers(worker);
     worker.onClose(() => {
       for (const [id, { isFromWorker }] of this.open)
-        if (isFromWorker && this.exchanges.get(id)?.cdp === worker) this.#end(id, { failure: 'net::ERR_ABORTED' });
+        if (isFromWorker && this.details.of(id)?.cdp === worker) this.#end(id, { failure: 'net::ERR_ABORTED' });
     });
     worker.send('Network.enable', { maxPostDataSize: 0 }).catch(ignoreGone);
   }
@@ -106,8 +96,6 @@ export class Network {
     this.open.set(requestId, open);
     this.details.add(cdp, open, event);
     if (this.open.size > OPEN_KEPT) this.open.delete(this.open.keys().next().value ?? '');
-    if (type === 'XHR' || type === 'Fetch') this.exchanges.set(requestId, { ...facts, requestId, cdp, bytes: 0 });
-    if (this.exchanges.size > EXCHANGES_KEPT) this.exchanges.delete(this.exchanges.keys().next().value ?? '');
     const isOwn = !redirectResponse && !UNASKED_TYPES.includes(type);
     if (isOwn && (method !== 'GET' || isFromWorker) && this.recent.push(open) > RECENT_KEPT) this.recent.shift();
     this.emit({ kind: 'request', ...facts });
@@ -121,7 +109,6 @@ export class Network {
     });
     cdp.on('Network.responseReceived', ({ requestId, response, type, frameId, loaderId }) => {
       Object.assign(this.open.get(requestId) ?? {}, statusOf(response));
-      Object.assign(this.exchanges.get(requestId) ?? {}, statusOf(response));
       if (type === 'Document' && frameId === this.mainFrameId) {
         this.documentStatus = response.status;
         this.#statusLoaderId = loaderId;
@@ -130,10 +117,7 @@ export class Network {
       // The body of an error is often never read, and then the request never finishes.
       if (response.status >= 400) this.#end(requestId, {});
     });
-    cdp.on('Network.loadingFinished', ({ requestId, encodedDataLength }) => {
-      Object.assign(this.exchanges.get(requestId) ?? {}, { bytes: encodedDataLength });
-      void this.#finish(requestId);
-    });
+    cdp.on('Network.loadingFinished', ({ requestId }) => void this.#finish(requestId));
     cdp.on('Network.loadingFailed', ({ requestId, errorText }) => {
       this.#end(requestId, this.open.get(requestId)?.status ? {} : { failure: errorText });
     });
@@ -157,13 +141,11 @@ export class Network {
     // The response of a document that arrived while Chrome had detached was not seen.
     if (loaderId !== this.#statusLoaderId) this.documentStatus = undefined;
     for (const [id, request] of this.open) if (request.loaderId !== loaderId) this.open.delete(id);
-    for (const id of this.exchanges.keys()) if (!this.open.has(id)) this.exchanges.delete(id);
   }
 
   /** Nothing more is told of the requests made so far. */
   forget(): void {
     this.open.clear();
-    this.exchanges.clear();
     this.details.clear();
   }
 

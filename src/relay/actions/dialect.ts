@@ -8,10 +8,9 @@ import { hasCode } from '../../errors.js';
 
 type Fields = Record<string, unknown>;
 
-interface Declaration<Input extends z.ZodObject>
-  extends Omit<Action<Input, Fields>, 'render' | keyof typeof TRANSLATION> {
-  render?(data: Fields): string;
-}
+type Defaulted = 'effect' | 'render';
+type Declaration<Input extends z.ZodObject> = Omit<Action<Input, Fields>, Defaulted | keyof typeof TRANSLATION> &
+  Partial<Pick<Action<Input, Fields>, Defaulted>>;
 
 const TITLE_PATIENCE_MS = 1000;
 
@@ -68,6 +67,7 @@ function asText({ screenshot: _, report, ...fields }: Fields): string {
 export function relayAction<Input extends z.ZodObject>({ name, run, ...declared }: Declaration<Input>): Action {
   return defineAction({
     ...TRANSLATION,
+    effect: 'act',
     actionNames: ACTION_NAMES,
     render: asText,
     unbounded: () => true,

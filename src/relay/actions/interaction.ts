@@ -11,7 +11,6 @@ function onElement(name: string, description: string, action: string, fixed: obj
     name,
     description,
     input: Indexed,
-    effect: 'act',
     run: (context, input) => perform(context, action, { selector: selectorOf(context.session, input), ...fixed }),
   });
 }
@@ -26,7 +25,6 @@ export const type = relayAction({
   description: "Replace a field's text.",
   manual: { about: 'The text is then read back.', text: 'The text' },
   input: Indexed.extend({ text: z.string() }),
-  effect: 'act',
   async run(context, { text, ...target }) {
     // Only the inner action learns whether the field is a password.
     context.journalAs({ ...target, text: '••••' });
@@ -39,7 +37,6 @@ export const select = relayAction({
   description: "Choose a dropdown's option by value or label.",
   manual: { value: "The option's value or label" },
   input: Indexed.extend({ value: z.string() }),
-  effect: 'act',
   run: (context, { value, ...target }) =>
     perform(context, 'browser_select_option', { selector: selectorOf(context.session, target), value }),
 });
@@ -52,7 +49,6 @@ export const upload = relayAction({
     filePath: 'A file within the [file roots](../operating/security.md#file-roots)',
   },
   input: Indexed.extend({ filePath: z.string().min(1) }),
-  effect: 'act',
   run: (context, { filePath, ...target }) =>
     perform(context, 'browser_upload', { selector: selectorOf(context.session, target), paths: [filePath] }),
 });
@@ -62,7 +58,6 @@ export const scroll = relayAction({
   description: `Scroll the page by ${SCROLL_PIXELS} pixels.`,
   manual: { direction: 'Which way' },
   input: z.object({ direction: z.enum(['up', 'down']).default('down') }),
-  effect: 'act',
   run: (context, { direction }) => perform(context, 'browser_scroll', { direction, pixels: SCROLL_PIXELS }),
 });
 
@@ -71,7 +66,6 @@ export const keypress = relayAction({
   description: 'Press a key, such as Enter, with any modifiers.',
   manual: { key: 'The key', modifiers: 'Keys to hold' },
   input: z.object({ key: z.string().min(1), modifiers: z.array(z.enum(['alt', 'ctrl', 'meta', 'shift'])).optional() }),
-  effect: 'act',
   run(context, { key, modifiers = [] }) {
     // Only the inner action learns whether the key is part of a password.
     context.journalAs({ key: '••••' });
@@ -87,7 +81,6 @@ export const dialog = relayAction({
     dialogAction: z.enum(['accept', 'dismiss']).default('accept'),
     dialogText: z.string().optional(),
   }),
-  effect: 'act',
   immediate: true,
   run: (context, { dialogAction, dialogText }) =>
     perform(context, 'browser_dialog', { accept: dialogAction === 'accept', text: dialogText }),

@@ -17,7 +17,6 @@ export const navigate = relayAction({
   description: 'Open a URL.',
   manual: { about: 'It opens a new tab if the agent has no current one.', url: 'The address' },
   input: z.object({ url: z.string().min(1), groupLabel }),
-  effect: 'act',
   async run(context, { url, groupLabel }) {
     await labelTabs(context, groupLabel);
     return perform(context, 'browser_navigate', { url });
@@ -29,7 +28,6 @@ function move(name: string, description: string, action: string): Action {
     name,
     description,
     input: z.object({ resubmit }),
-    effect: 'act',
     run: (context, input) => perform(context, action, input),
   });
 }
@@ -62,7 +60,6 @@ export const tab = relayAction({
       groupLabel,
     })
     .refine(({ tabAction, tabId }) => tabAction !== 'switch' || tabId !== undefined, 'switch needs tabId'),
-  effect: 'act',
   async run(context, { tabAction, tabId, url, groupLabel }) {
     const { session } = context;
     await session.connect();

@@ -75,7 +75,6 @@ export const exec = relayAction({
     script: 'Promises are awaited',
   },
   input: z.object({ script: z.string().min(1) }),
-  effect: 'act',
   async run(context, { script }) {
     const { data } = await context.run(evaluate, { script, timeout: context.timeoutMs });
     await readTitle(context);

@@ -24,7 +24,6 @@ export const cookie = relayAction({
       ({ cookieAction, cookieValue }) => cookieAction !== 'set' || cookieValue !== undefined,
       'set needs cookieValue',
     ),
-  effect: 'act',
   async run(context, { cookieAction, cookieName, cookieValue }) {
     context.journalAs({ cookieAction, cookieName });
     const change = { get: {}, set: { value: cookieValue }, delete: { clear: true } }[cookieAction];

@@ -10,6 +10,7 @@ import {
   RequestError,
   type Subscription,
 } from '@nats-io/transport-node';
+import { within } from '../../async/waiting.js';
 import { causeOf, credentialsOf, refusalOf } from './credentials.js';
 import type { NatsSettings } from './settings.js';
 
@@ -108,7 +109,7 @@ export class Bus {
     this.#isClosed = true;
     clearTimeout(this.#recheck);
     // A flush fails if the link drops, and then there is nothing left to send.
-    if (this.isUp) await Promise.race([this.#nats?.flush().catch(() => undefined), delay(RETRY_MS)]);
+    if (this.isUp && this.#nats) await within(RETRY_MS, this.#nats.flush()).catch(() => undefined);
     this.isUp = false;
     await this.#nats?.close();
   }

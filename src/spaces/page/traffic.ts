@@ -10,6 +10,7 @@ import type { Parsed } from './inputs.js';
 import { resultOf } from './reading.js';
 import type { FetchResult, NetworkResult, NetworkRow } from './types.js';
 
+const REQUESTS_LISTED = 200;
 const Fetched = z.object({
   status: z.number(),
   url: z.string(),
@@ -71,9 +72,10 @@ function rowOf({ status, method, bytes, url }: NetworkRow): string {
 export async function network(context: ActionContext, input: Parsed<'network'>): Promise<NetworkResult> {
   const { match, body: wanted = '', index, maxBody, resubmit } = input;
   if (input.reload) await perform(context, reload, { resubmit });
-  const { exchanges } = (await ask(context, checkReadable)).network;
-  const found = [...exchanges.values()].filter(({ url }) => url.includes(match) && url.includes(wanted));
-  const requests = found.map(({ status = 0, method, bytes, url }) => ({ status, method, bytes, url }));
+  const { details, documentAt } = (await ask(context, checkReadable)).network;
+  const latest = details.fetches(documentAt).slice(-REQUESTS_LISTED);
+  const found = latest.filter(({ facts: { url } }) => url.includes(match) && url.includes(wanted));
+  const requests = found.map(({ facts: { status = 0, method, url }, bytes = 0 }) => ({ status, method, bytes, url }));
   const none = 'No requests recorded. Pass reload: true to see those of a fresh load.';
   if (!wanted) return { text: requests.map(rowOf).join('\n') || none, requests, truncated: false };
   const exchange = found.at(-1 - index);
@@ -82,9 +84,10 @@ export async function network(context: ActionContext, input: Parsed<'network'>):
       'NOT_FOUND',
       `${found.length} requests match ${quote(wanted)}, so none has index ${index}.`,
     );
+  const { status, url } = exchange.facts;
   const held = await ask(context, (turn) => turn.guard(responseBody(exchange)));
   if (!held || 'bytes' in held)
-    throw new TabwrightError('NOT_FOUND', `The browser holds no text for ${quote(exchange.url)}.`, 'Use fetch.');
+    throw new TabwrightError('NOT_FOUND', `The browser holds no text for ${quote(url)}.`, 'Use fetch.');
   const { text: body, truncated } = cut(context, held.text, maxBody);
-  return { text: `${exchange.status} ${exchange.url}\n\n${body}`, requests, body, truncated };
+  return { text: `${status} ${url}\n\n${body}`, requests, body, truncated };
 }
