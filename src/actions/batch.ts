@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { seeingOnlyLastPage } from '../browser/settling/repeated-landmarks.js';
-import { TabwrightError, toTabwrightError } from '../errors.js';
-import { shorten, VIEW_BUDGET } from '../protocol/text.js';
+import { hasCode, TabwrightError, toTabwrightError } from '../errors.js';
+import { quote, shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
+import { briefTexts, controlNames } from './batch/brief.js';
+import type { Done } from './batch/step-lines.js';
 import { checkedPlaces, isMet, type StopRule, stateOf } from './batch/stop-rule.js';
-import { type Done, transcript } from './batch/transcript.js';
+import { stepTexts, transcript } from './batch/transcript.js';
 import { parseInput, selector } from './input.js';
 import { errorText } from './wording/error-text.js';
 
@@ -17,6 +19,8 @@ interface Step {
   action: Action;
   input: Record<string, unknown>;
 }
+
+type Snapshot = { title: string; lines: string[] };
 
 interface Ending {
   pass: boolean;
@@ -87,21 +91,34 @@ class BatchRun {
     const subject = `Action ${place + 1} of ${steps.length} (${action.name})`;
     context.progress(action.name, this.done.length, this.condition ? undefined : steps.length * this.rounds);
     const reply = await context.run(action, input).catch(async (error) => {
-      throw await this.#failure(subject, errorText(action.name, toTabwrightError(error)));
+      throw await this.#failure(subject, errorText(action.name, toTabwrightError(error)), !hasCode(error, 'AMBIGUOUS'));
     });
     if (reply.verdict?.pass === false) throw await this.#failure(subject, reply.text);
     this.done.push(reply);
     for (const image of reply.images) context.attach(image);
   }
 
-  async #failure(subject: string, cause: string): Promise<TabwrightError> {
+  transcript(hasFailed: boolean): Promise<string> {
+    const texts = this.isBrief ? briefTexts(this.done, hasFailed) : stepTexts(this.done, this.isRepeated);
+    return transcript(this.context.session, texts, hasFailed ? VIEW_BUDGET : REPLY_BUDGET);
+  }
+
+  /** A brief batch has shown no page, and the agent needs one to choose another step. */
+  async #pageNow(): Promise<string[]> {
+    // A page that cannot be read, such as one behind a dialog, is explained by the failure itself.
+    const view = await this.context.run<Snapshot>('browser_snapshot', {}).catch(() => undefined);
+    return view ? [`Now on ${quote(view.data.title)}, with:`, ...controlNames(view.data.lines)] : [];
+  }
+
+  async #failure(subject: string, cause: string, needsPage = true): Promise<TabwrightError> {
     const round = this.isRepeated ? ` in round ${this.#round + 1}` : '';
-    // The agent needs the page to choose another step.
-    const brief = this.isBrief ? 'all but the last page' : 'none';
-    const { context, done, isRepeated } = this;
-    const earlier = await transcript(context.session, done, { isRepeated, brief, budget: VIEW_BUDGET });
-    const before = earlier ? `\nDone before it:\n${earlier}` : '';
-    return new TabwrightError('BATCH_FAILED', `${subject}${round}: ${cause}${before}`, 'Later actions were not run.');
+    const earlier = await this.transcript(true);
+    const lines = [
+      `${subject}${round}: ${cause}`,
+      ...(earlier ? ['Done before it:', earlier] : []),
+      ...(this.isBrief && needsPage ? await this.#pageNow() : []),
+    ];
+    return new TabwrightError('BATCH_FAILED', lines.join('\n'), 'Later actions were not run.');
   }
 }
 
@@ -114,7 +131,7 @@ export const batch = defineAction({
     actions: "Each has a tool's name, and that tool's input",
     while: 'Repeat while this is shown and enabled',
     until: 'Repeat until this is shown',
-    brief: 'Leave the pages out, but for their messages. A failure still shows its page',
+    brief: "Tell only writes, messages, warnings, reads and the last step. A failure lists the page's controls",
     repeat: `How many rounds to run; with \`while\` or \`until\`, the most (${DEFAULT_ROUNDS})`,
   },
   input: z
@@ -146,14 +163,10 @@ export const batch = defineAction({
     const rounds = repeat ?? (condition ? DEFAULT_ROUNDS : 1);
     const run = new BatchRun(context, parseSteps(context, actions), rounds, condition, brief);
     const ending = await seeingOnlyLastPage(context.session, () => run.run());
-    const { done, isRepeated } = run;
+    const { done } = run;
     return {
       ...ending,
-      text: await transcript(context.session, done, {
-        isRepeated,
-        brief: brief ? 'all' : 'none',
-        budget: REPLY_BUDGET,
-      }),
+      text: await run.transcript(false),
       replies: done.map(({ text }) => text),
       results: done.map(({ data }) => data),
     };

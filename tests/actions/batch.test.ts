@@ -73,17 +73,30 @@ function briefSteps(...more) {
   return { brief: true, actions: [...actions, ...more] };
 }
 
-test('a brief batch tells each step, its writes and the new words, and no page', async () => {
+test('a brief batch tells its last step, its writes and the new words, and no page', async () => {
   const reply = await batch(briefSteps());
   expect(reply).toMatch(
-    /^1\. Navigated to: \S+\n2\. Typed "Ada".*\n3\. Clicked button "Save"\nNavigated to: .*\nTitle:.*\n- text: Saved Ada\nSent: POST \S+ 200 \[r\d+\]\n\(Brief: .*\)$/,
+    /^3\. Clicked button "Save"\nNavigated to: .*\nTitle:.*\n- text: Saved Ada\nSent: POST \S+ 200 \[r\d+\]$/,
   );
 });
 
 test('a brief batch that fails shows the page on which it stopped', async () => {
   const reply = await getAgent().fail('browser_batch', briefSteps({ action: 'click', selector: 'Redo', timeout: 100 }));
-  expect(reply).toContain('- button "Undo" [ref=');
-  expect(reply).not.toContain('- textbox "Name"');
+  expect(reply).toMatch(/^2\. Typed "Ada".*^link: "Orders", "Stock", .*^button: "Undo"$/ms);
+});
+
+test('a brief batch keeps a step that did nothing, threw, or left another value', async () => {
+  await open(`<button>Idle</button><button onclick="oops()">Break</button><button onclick="last.append('Bye')">End</button>
+    <input aria-label="Code" oninput="value = value.toUpperCase()"><p id="last"></p>`);
+  const click = (selector) => ({ action: 'click', selector });
+  const actions = [click('Idle'), click('Break'), { action: 'type', selector: 'Code', value: 'ab' }, click('End')];
+  expect(await batch({ brief: true, actions })).toMatch(/No change.*oops is not defined.*now holds "AB".*Bye/s);
+});
+
+test('controls of one name are told apart by their landmark', async () => {
+  await open('<nav><a href="#all">Issues</a></nav><main><a href="#own">Issues</a></main>');
+  const error = await getAgent().fail('browser_click', { selector: 'Issues' });
+  expect(error).toMatch(/\[ref=e\d+\] \(in the navigation\)\n- link "Issues" \[ref=e\d+\]\n/);
 });
 
 test('a brief batch shows a dialog that its last step opened', async () => {

@@ -34,9 +34,9 @@ function columnsAt(controls: (Control | undefined)[], start: number, size: numbe
   const columns = Array.from({ length: size }, (_, column) =>
     run.filter((_, place) => place % size === column).slice(0, count),
   );
-  // Controls of one name, such as Delete, are told apart only by the lines beside them.
+  // Controls of one name, such as Delete, are told apart only by their neighbours, which one column keeps in order.
   const isNamedApart = columns.every((column) => new Set(column.map(({ name }) => name)).size === count);
-  return isNamedApart ? columns : undefined;
+  return size === 1 || isNamedApart ? columns : undefined;
 }
 
 /** Whether names and refs both count up evenly, so that the first and the last say it all. */

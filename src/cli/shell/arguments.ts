@@ -37,7 +37,8 @@ function split(command: ShellCommand, args: string[]): { values: Record<string, 
     const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
     return { values: values as Record<string, Value>, positionals };
   } catch (error) {
-    throw misuse(command, `${messageOf(error).replace(/\.$/, '')}.`);
+    const flags = command.fields.filter(({ unlisted }) => !unlisted).map(({ flag }) => `--${flag}`);
+    throw misuse(command, `${messageOf(error).replace(/\.$/, '')}. Its options are ${flags.join(', ')}.`);
   }
 }
 

@@ -9,9 +9,9 @@ const KINDS: Partial<Record<Field['type'], string>> = {
 const WAYS = `
 A target is a ref (e12), visible text or a label ("Sign in"; a part will do), or CSS. Each command waits for the page and
 prints what changed, so snapshot and wait are rarely needed. Do every step that you can foresee in one batch, guessing
-names: it stops at a wrong one, and shows the page and the nearest names. --brief prints the outcome and not the pages.
+names: it stops at a wrong one and lists the right ones. --brief prints just the outcome, and needs no filtering.
   tabwright batch --brief 'open localhost:3000' 'type Email ada@example.com' 'select Plan Team' 'click "Sign up"'
-  tabwright batch --brief 'click Orders' 'snapshot Total'    # ends with the lines that say Total
+  tabwright batch --brief 'click Orders --count 2' 'snapshot Total'    # a double click, then the lines that say Total
   tabwright batch 'read table' 'click Next' --while Next`;
 
 function table(rows: string[][]): string[] {

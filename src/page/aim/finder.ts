@@ -9,6 +9,7 @@ import { Records } from '../see/refs/records.js';
 import { keepsName, keepsWords, looksLike, type Ref, textsIn } from '../see/refs/refs.js';
 import { CONTROLS, roleOf } from '../see/roles.js';
 import type { Snapshotter } from '../see/snapshotter.js';
+import { landmarkOf, roleOfLandmark } from '../see/text/landmarks.js';
 import { type Matches, Selectors } from '../selectors/selectors.js';
 
 const CANDIDATES_SHOWN = 8;
@@ -135,7 +136,7 @@ export class Finder {
     );
   }
 
-  /** Each candidate with the first words of its row, which is often all that tells them apart. */
+  /** Each candidate with the first words of its row, or its landmark, which is often all that tells them apart. */
   #list(items: Item[]): string {
     const records = new Records(this.dom);
     const lines = items.map((item): Line => ({ item, parent: undefined }));
@@ -143,7 +144,9 @@ export class Finder {
     return items
       .map(({ element }, index) => {
         const words = records.rowOf(element)?.words;
-        return words ? `${printed[index]} (in ${quote(words, 60)})` : printed[index];
+        const landmark = landmarkOf(element);
+        const place = words ? quote(words, 60) : landmark && `the ${roleOfLandmark(landmark)}`;
+        return place ? `${printed[index]} (in ${place})` : printed[index];
       })
       .join('\n');
   }

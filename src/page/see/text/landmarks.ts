@@ -26,7 +26,7 @@ const FOLDED = 'more lines are folded; a snapshot of this ref has them';
 /** Such a line belongs to one view and not to the page, so its coming and going is no change. */
 export const isFold = ({ item }: { item: Item }): boolean => item.value === FOLDED && item.node !== item.element;
 
-function landmarkOf(element: Element): Element | undefined {
+export function landmarkOf(element: Element): Element | undefined {
   const nearest = element.closest(LANDMARK);
   if (!nearest || nearest.closest(CONTENT) || nearest.querySelector(MAIN)) return undefined;
   if (nearest.closest(MAIN) && roleOfLandmark(nearest) !== 'navigation') return undefined;
@@ -48,7 +48,7 @@ export function landmarkRuns(lines: Line[]): LandmarkRun[] {
   return runs.filter(({ from, to }) => to - from >= SHORTEST && !lines.slice(from, to).some(mustShow));
 }
 
-function roleOfLandmark(element: Element): string {
+export function roleOfLandmark(element: Element): string {
   return [...ROLES].find(([selector]) => element.matches(selector))?.[1] ?? 'region';
 }
 

@@ -1,0 +1,56 @@
+/** Tells a batch by its outcome: writes, messages, warnings and what it read. */
+import { changeLines, movedLines, outcomeLines, type Report } from '../wording/report.js';
+import { announcements, type Done, hasSent, messagesIn, NEW_TEXTS_KEPT, replaceLines, reportOf } from './step-lines.js';
+
+/** A last change of so few lines is kept whole. */
+const FEW_LINES = 6;
+const NEEDS_ANSWER = /^ *- dialog\b| \[invalid\b/;
+const CONTROL = /^ *- (\w+)( "(?:[^"\\]|\\.)*")?((?: \[[^\]]*\])*) \[ref=(e\d+)\](: .{1,30})?/;
+
+/** @param isOutcome whether nothing follows this step, so that it must also tell where the batch has led */
+function briefly(text: string, report: Report, reports: Report[], isOutcome: boolean): string {
+  const isLast = report === reports.at(-1);
+  const earlier = reports.slice(0, reports.indexOf(report));
+  // All of a first page is new, so none of it stands out as a message.
+  const isAnswer = hasSent(report) && (earlier.length > 0 || report.moved !== 'document');
+  const messages = messagesIn(report.lines, earlier, isOutcome ? FEW_LINES : Number(isAnswer) * NEW_TEXTS_KEPT);
+  const kept = new Set([...messages, ...(isLast ? announcements(report.lines, NEEDS_ANSWER) : [])]);
+  const isWhole = isOutcome && report.lines.length <= FEW_LINES;
+  const isTold = (kind: string): boolean => kind === 'sent' || kind === 'copied' || (isOutcome && !report.lines.length);
+  const now = changeLines({
+    ...report,
+    lines: report.lines.filter((line) => isWhole || kept.has(line)),
+    above: false,
+    cursor: undefined,
+    goneRefs: isWhole ? report.goneRefs : [],
+    goneText: isWhole ? report.goneText : 0,
+    receipts: report.receipts.filter(({ kind }) => isTold(kind)),
+    pending: isLast ? report.pending : [],
+  });
+  return replaceLines(text, outcomeLines(report), [...(isOutcome ? movedLines(report) : []), ...now]);
+}
+
+/** A text for each step. It is empty for one that has nothing to tell, unless the batch failed after it. */
+export function briefTexts(done: Done[], hasFailed: boolean): string[] {
+  const reports = done.flatMap((each) => reportOf(each) ?? []);
+  return done.map((each) => {
+    const report = reportOf(each);
+    if (!report) return each.text;
+    const isOutcome = each === done.at(-1) && !hasFailed;
+    const text = briefly(each.text, report, reports, isOutcome);
+    const isPlain = !text.includes('\n') && !('isExact' in report && !report.isExact);
+    return isPlain && !isOutcome && !hasFailed ? '' : text;
+  });
+}
+
+/** A view's controls, on a line for each role. One that its name tells apart needs no ref. */
+export function controlNames(lines: string[]): string[] {
+  const controls = lines.map((line) => CONTROL.exec(line)).filter((match) => match !== null);
+  const byRole = new Map<string, string[]>();
+  for (const [, role = '', name = '', states = '', ref = '', value = ''] of controls) {
+    const isTelling = name && controls.filter((other) => other[2] === name).length === 1;
+    const words = isTelling ? name.trim() : `${ref}${name || value.slice(1) || states}`;
+    byRole.set(role, [...(byRole.get(role) ?? []), words]);
+  }
+  return [...byRole].map(([role, names]) => `${role}: ${names.join(', ')}`);
+}
