@@ -15,7 +15,7 @@ const CONFIG = 'parse-dashboard-config.json';
 /** The dashboard gets it in one variable, and Linux allows a variable 128 KB. */
 const MAX_CONFIG_BYTES = 100_000;
 
-const text = z.string().optional();
+const text = z.string().nullish();
 const App = z.looseObject({ appId: text, masterKey: text, readOnlyMasterKey: text, appName: text });
 const Config = z.looseObject({ apps: z.array(App).default([]), iconsFolder: text });
 export type DashboardConfig = z.output<typeof Config>;
