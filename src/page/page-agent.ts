@@ -65,7 +65,13 @@ export class PageAgent
   readonly debug = new DebugAgent(this.dom, this.sight, this.#finder, () => this.target());
   readonly #mutations = new Mutations(this.dom);
   readonly #receipts = new Receipts(this.dom, this.sight.values);
-  readonly #settler = new Settler(new Motion(this.dom), this.#mutations, new InputFrame(this.dom), this.#receipts);
+  readonly #settler = new Settler(
+    this.dom,
+    new Motion(this.dom),
+    this.#mutations,
+    new InputFrame(this.dom),
+    this.#receipts,
+  );
   readonly #feed = new MutationFeed();
   readonly #stillness = new Stillness(this.dom);
   #target: Element | undefined;
@@ -88,13 +94,13 @@ export class PageAgent
   }
 
   changes(budget: number): Api.Changes {
-    if (this.#valueIsTold && this.#target) this.told.assumeOf(this.#target);
-    const difference = this.told.changes(budget, this.#mutations.touched());
+    const told = this.#valueIsTold ? this.#target : undefined;
+    const difference = this.told.changes(budget, this.#mutations.touched(), told);
     const cameAndWent = this.#mutations.cameAndWent(
       (element, text) =>
         this.told.showed(element, text) || this.#receipts.isOwnChange({ node: element, element }, difference.toldAt),
     );
-    const effects = this.#receipts.take(difference, this.#valueIsTold ? this.#target : undefined);
+    const effects = this.#receipts.take(difference, told);
     return this.sight.values.secrets.hide({ ...difference.view, ...effects, cameAndWent });
   }
 
@@ -107,14 +113,14 @@ export class PageAgent
     return list(this.dom, this.sight, request);
   }
 
-  arm(): void {
+  arm(): Promise<void> {
     this.#valueIsTold = false;
     this.#waits++;
     this.sight.values.secrets.noteAll();
     this.#guard.expect(undefined);
     this.prompts.isActing = true;
     this.dom.subjects.startAction();
-    this.#settler.arm([...(this.#target ? this.dom.lineage(this.#target) : []), ...this.told.elements()]);
+    return this.#settler.arm([...(this.#target ? this.dom.lineage(this.#target) : []), ...this.told.elements()]);
   }
 
   async settle(request: SettleRequest): Promise<Api.Settled> {
@@ -154,7 +160,7 @@ export class PageAgent
     const { point, scrolled, receiver } = shot;
     if (scrolled) await this.#afterOwnScroll();
     this.#target = element;
-    this.arm();
+    await this.arm();
     this.#pressed = purpose === 'click' ? { of: element, part: shot.part } : undefined;
     if (purpose === 'click')
       this.#guard.expect(...this.#pointing.checksFor(element, shot, isRef ? request.selector : undefined));
@@ -178,7 +184,7 @@ export class PageAgent
   ): Promise<{ point: Api.Point; scrolled: boolean }> {
     const { point, scrolled } = this.#pointing.throughFrame(this.#frame(frameId), inner);
     if (scrolled) await this.#afterOwnScroll();
-    this.arm();
+    await this.arm();
     if (guard) this.#guard.expect(() => false);
     return { point, scrolled };
   }

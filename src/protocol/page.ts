@@ -246,7 +246,7 @@ export interface PageApi extends DebugApi, FieldsApi, FilesApi, PersonApi {
   changes(budget: number): Changes;
   read(selector: string | undefined): string;
   /** From here on, work that the page starts counts as caused by the action. */
-  arm(): void;
+  arm(): Promise<void>;
   settle(request: SettleRequest): Promise<Settled>;
   settleAndShow(
     request: SettleRequest,

@@ -14,6 +14,8 @@ export interface SettleRequest {
 
 export interface Quiet {
   pending: string[];
+  /** Whether a new page still shows a splash screen or the like. */
+  isLoading: boolean;
   /** False in a page that loaded before the tracker, whose requests Node must watch instead. */
   tracked: boolean;
   /** The latest writes of the page's scripts, of this action and before. */

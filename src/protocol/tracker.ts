@@ -19,11 +19,11 @@ export const TRACKER_EVENTS = {
   origin: 'tabwright:origin',
   /** From the tracker, in answer to `rest`. The detail is a {@link Write} as JSON. */
   write: 'tabwright:write',
-  /** From the tracker: a script drew on the canvas `relatedTarget`. */
+  /** From the tracker: a script drew on the canvas `relatedTarget`. The detail is 1 if it made it offscreen. */
   drew: 'tabwright:drew',
   /** From the tracker: a script scrolled `relatedTarget`, or scrolled to it. The detail is 1 if it asked for an animation. */
   scrolled: 'tabwright:scrolled',
-  /** From the tracker: a script changed a style sheet. */
+  /** From the tracker: a script changed a style sheet. The detail is the rule's selector, if one is known. */
   restyled: 'tabwright:restyled',
   /** From the tracker: a script put the detail on the clipboard. */
   copied: 'tabwright:copied',

@@ -89,6 +89,60 @@ describe('what a view does not show', () => {
     expect(await click('#dead')).toContain('No change seen yet');
   });
 
+  test.each([
+    [
+      'a WebGL loop',
+      `const gl = board.getContext('webgl');
+      const draw = () => { gl.clearColor(shade, 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT); requestAnimationFrame(draw); }; draw()`,
+    ],
+    [
+      'a worker',
+      `const worker = new Worker('data:text/javascript,let pen; onmessage = ({ data }) => { pen ??= data.getContext("2d"); pen.fillRect(data.x ?? 0, 0, 9, 9); postMessage(1) }');
+      const handed = board.transferControlToOffscreen(); worker.postMessage(handed, [handed]);
+      paint = () => worker.postMessage({ x: shade * 90 })`,
+    ],
+  ])('a canvas that %s draws is told only if the action changed its picture', async (_, script) => {
+    await open(`<button id="go" onclick="shade += 0.4; paint()">Go</button><button id="dead">Dead</button>
+      <canvas id="board"></canvas><script>let shade = 0, paint = () => {}; ${script}</script>`);
+    expect(await click('#go')).toContain('Redrawn: canvas');
+    expect(await call('browser_press_key', { key: 'Enter' })).toContain('Redrawn: canvas');
+    expect(await click('#dead')).toContain('No change seen yet');
+    expect(await call('browser_press_key', { key: 'Enter' })).toContain('No change seen yet');
+  });
+
+  test("a decoration's canvas is not told beside new lines", async () => {
+    const code = `out.append('Done'); map.getContext('2d').fillRect(0, 0, 9, 9)`;
+    expect(await clickRunning(code, '<canvas id="map" aria-hidden="true"></canvas>')).not.toContain('Redrawn');
+  });
+
+  test.each([
+    `held.color = 'red'`,
+    `rules[1].cssRules[0].style.setProperty('color', 'red')`,
+    `rules[1].insertRule('button { color: red }')`,
+    `document.adoptedStyleSheets.push(ready)`,
+    `rules[0].parentStyleSheet.insertRule('button { color: red }'); out.append(document.createElement('span'))`,
+  ])('%s is told as a change of style', async (code) => {
+    const html = `<style>button { color: blue } @media screen { button { top: 0 } }</style><script>
+      const rules = document.styleSheets[0].cssRules, held = rules[0].style, ready = new CSSStyleSheet();
+      ready.replaceSync('button { color: red }')</script>`;
+    expect(await clickRunning(code, html)).toContain('Restyled: the page (style sheets)');
+  });
+
+  test('words that change and change back are no change', async () => {
+    const code = `state.firstChild.data = 'Busy'; await 0; state.firstChild.data = 'Idle'`;
+    expect(await clickRunning(code, '<p id="state">Idle</p>')).toContain('No change seen yet');
+  });
+
+  test('of what came and went, only words that were painted are told', async () => {
+    const reply =
+      await clickRunning(`out.innerHTML = '<b role="status" style="display: block; height: 0; overflow: hidden">Unseen</b>';
+      const toast = document.body.appendChild(Object.assign(document.createElement('p'), { role: 'alert', textContent: 'Saved' }));
+      toast.animate({ opacity: [0, 0, 1] }, 150);
+      await new Promise((done) => setTimeout(done, 700)); out.textContent = ''; toast.remove()`);
+    expect(reply).toMatch(/Came and went: "Saved"$/m);
+    expect(reply).not.toContain('Unseen');
+  });
+
   test('a change that a render loop makes for the action is told', async () => {
     const html = `<style>.on { color: red }</style><script>let on = false;
       const draw = () => { go.className = on ? 'on' : ''; requestAnimationFrame(draw); }; draw()</script>`;

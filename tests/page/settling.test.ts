@@ -69,6 +69,23 @@ test('a long timer is named as pending, and one that the cap allows is waited fo
   expect(await clickRunning('setTimeout(arrive, 1050)')).toContain('Landfall');
 });
 
+test.each([
+  [`out.append('Copy made')`, true],
+  [`await post(); out.append('Deployed')`, false],
+  [`await post(); out.append('Exporting')`, true],
+  [`await post(); out.innerHTML = '<progress></progress>'`, true],
+  [`await post()`, true],
+])('after %s, a long timer is named: %s', async (code, isNamed) => {
+  const post = `const post = () => fetch('${site.slow('', 0)}', { method: 'POST' })`;
+  expect((await clickRunning(`${post}; ${code}; setTimeout(arrive, 9000)`)).includes('a timer')).toBe(isNamed);
+});
+
+test('a splash screen is waited out, past the cap, while answers keep coming', async () => {
+  const view = await open(`${'<p>Menu</p>'.repeat(9)}<div id="splash" style="position: fixed; inset: 0"></div>
+    <script>(async () => { for (const _ of 'abcd') await fetch('${site.slow('', 700)}'); splash.replaceWith('Ready') })()</script>`);
+  expect(view).toContain('Ready');
+});
+
 test('text that a loop is still writing is named as pending', async () => {
   const reply = await clickRunning(`setInterval(() => out.append('word '), 30)`);
   expect(reply).toContain('Still pending: content that is still changing');

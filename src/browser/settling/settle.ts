@@ -226,16 +226,20 @@ class TabSettler {
     return mayHideRoots && openClosedRoots(this.turn, main);
   }
 
-  /** The cap counts from the arrival of a page's code, and a page that is still empty and busy gets longer. */
+  /**
+   * The cap counts from the arrival of a page's code, or of any answer while it shows that it is loading. A page that
+   * is still empty and busy gets longer.
+   */
   #extendForStartUp(round: Round): void {
     if (!this.#isNew || this.#capMs === 0) return;
     const now = performance.now();
-    const { scriptAt } = this.#tab.network;
+    const { scriptAt, lastEnded } = this.#tab.network;
     const lines = round.view.lines.length;
     // Many pages never stop loading scripts, so once one has drawn, only those that it started with count.
     const codeAt = lines <= PLACEHOLDER_LINES ? scriptAt : Math.min(scriptAt, now - round.main.startedMs);
     const isWaitingToDraw = lines === 0 && this.#pending(round).length > 0;
-    const wanted = (isWaitingToDraw ? now : codeAt) + this.#capMs;
+    const progressAt = round.main.isLoading ? lastEnded.at : codeAt;
+    const wanted = (isWaitingToDraw ? now : progressAt) + this.#capMs;
     const latest = Math.min(this.#documentAt + START_UP_CAP_MS, this.turn.endsAt - REPORT_MS);
     this.#deadline = Math.max(this.#deadline, Math.min(wanted, latest));
   }

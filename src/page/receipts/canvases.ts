@@ -1,4 +1,5 @@
 import { TRACKER_EVENTS } from '../../protocol/tracker.js';
+import type { Dom } from '../dom.js';
 import { askOrigin } from '../settle/ask.js';
 import { nextFrame } from '../settle/waits.js';
 
@@ -12,21 +13,30 @@ export class Canvases {
   readonly drawn = new Set<HTMLCanvasElement>();
   /** The times of each canvas's last two drawings. */
   readonly #recent = new Map<HTMLCanvasElement, [earlier: number, last: number]>();
-  /** What each canvas that a loop draws showed as the action began. */
+  /** What each canvas that a loop or a worker draws showed as the action began. */
   #looped = new Map<HTMLCanvasElement, string>();
 
-  constructor() {
+  /** Those whose drawing the page has handed to an `OffscreenCanvas`. */
+  #offscreen: WeakSet<Element> | undefined;
+
+  constructor(private readonly dom: Dom) {
     performance.addEventListener(TRACKER_EVENTS.drew, (event) => {
-      const canvas = (event as FocusEvent).relatedTarget;
-      if (canvas instanceof HTMLCanvasElement && canvas.isConnected) this.#note(canvas);
+      const { relatedTarget: canvas, detail } = event as FocusEvent;
+      if (!(canvas instanceof HTMLCanvasElement)) return;
+      if (detail) this.#offscreen = (this.#offscreen ?? new WeakSet()).add(canvas);
+      else if (canvas.isConnected) this.#note(canvas);
     });
   }
 
-  arm(): void {
-    this.drawn.clear();
+  async arm(): Promise<void> {
     const since = performance.now() - LOOP_MS;
-    const looped = [...this.#recent].filter(([, [earlier]]) => earlier > since);
-    this.#looped = new Map(looped.map(([canvas], index) => [canvas, index < COMPARED ? sampleOf(canvas) : '']));
+    const looped = [...this.#recent].flatMap(([canvas, [earlier]]) => (earlier > since ? canvas : []));
+    const offscreen = this.#offscreen ? this.dom.all('canvas').filter((each) => this.#offscreen?.has(each)) : [];
+    // WebGL's picture can be read only in the frame that drew it.
+    if (looped.length) await nextFrame();
+    const all = [...(offscreen as HTMLCanvasElement[]), ...looped];
+    this.#looped = new Map(all.map((canvas, index) => [canvas, index < COMPARED ? sampleOf(canvas) : '']));
+    this.drawn.clear();
   }
 
   /** A loop draws whether anything happened or not, so its picture counts only if it changed and then stood still. */

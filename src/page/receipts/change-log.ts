@@ -5,7 +5,8 @@ import { askOrigin } from '../settle/ask.js';
 export interface ContentChange {
   added: Set<Node>;
   removed: Set<Node>;
-  isEdited: boolean;
+  /** The earlier words of each text node that was edited. */
+  texts: Map<Node, string | null>;
   /** In how many tasks it changed, and when it last did. */
   count: number;
   at: number;
@@ -124,13 +125,14 @@ export class ChangeLog {
     const change = this.contents.get(element) ?? {
       added: new Set(),
       removed: new Set(),
-      isEdited: false,
+      texts: new Map(),
       count: 0,
       at: 0,
     };
     if (change.at !== at) change.count++;
     change.at = at;
-    change.isEdited ||= record.type === 'characterData' && altersAnything(record);
+    if (record.type === 'characterData' && !change.texts.has(record.target))
+      change.texts.set(record.target, record.oldValue);
     for (const node of record.removedNodes) if (!change.added.delete(node)) change.removed.add(node);
     for (const node of record.addedNodes) change.added.add(node);
     if (this.contents.size < ELEMENTS_KEPT) this.contents.set(element, change);

@@ -1,7 +1,7 @@
 /** Reports what a page's scripts do that leaves no trace in the DOM. Runs in the page's own world. */
-import { TRACKER_EVENTS } from '../../protocol/tracker.js';
+import { TRACKER_EVENTS, type TrackerQuestion } from '../../protocol/tracker.js';
 import type { Causes } from '../settle/causes.js';
-import { wrapMethod } from '../settle/patch.js';
+import { listen, wrapMethod } from '../settle/patch.js';
 import { finishWith } from '../settle/promises.js';
 
 const { apply } = Reflect;
@@ -12,6 +12,7 @@ const NativeCanvas = HTMLCanvasElement;
 const dispatch = performance.dispatchEvent.bind(performance);
 const microtask = queueMicrotask.bind(globalThis);
 
+const RULES_KEPT = 100;
 const WEBGL_DRAWS = 'clear drawArrays drawElements drawArraysInstanced drawElementsInstanced drawRangeElements';
 const DRAWS: Record<string, string> = {
   CanvasRenderingContext2D:
@@ -47,6 +48,10 @@ function hookCanvases(): void {
     if (context.canvas instanceof NativeCanvas) report(TRACKER_EVENTS.drew, context.canvas);
     return result;
   };
+  wrapMethod<EventTarget>(NativeCanvas.prototype, 'transferControlToOffscreen', (call, _, canvas) => {
+    report(TRACKER_EVENTS.drew, canvas, 1);
+    return call();
+  });
   // Most pages have no canvas, and are spared the cost of setting these interfaces up.
   const hooked = new WeakSet<object>();
   wrapMethod(NativeCanvas.prototype, 'getContext', (call) => {
@@ -73,15 +78,42 @@ function hookScrolling(): void {
 }
 
 function hookStyleSheets(): void {
+  const tell = (rule?: Partial<CSSStyleRule>): boolean =>
+    dispatch(new NativeCustomEvent(TRACKER_EVENTS.restyled, { detail: rule?.selectorText ?? '' }));
   const restyle = (call: () => unknown): unknown => {
-    report(TRACKER_EVENTS.restyled, document);
+    tell();
     return call();
   };
-  for (const name of ['insertRule', 'deleteRule', 'replace', 'replaceSync'])
-    wrapMethod(CSSStyleSheet.prototype, name, restyle);
-  wrapMethod(StyleSheet.prototype, 'disabled', restyle, 'set');
-  wrapMethod(HTMLStyleElement.prototype, 'disabled', restyle, 'set');
-  wrapMethod(Document.prototype, 'adoptedStyleSheets', restyle, 'set');
+  for (const { prototype } of [CSSStyleSheet, CSSGroupingRule]) {
+    wrapMethod<CSSStyleSheet>(prototype, 'insertRule', (call, _, { cssRules }) => {
+      const index = call() as number;
+      tell(cssRules[index]);
+      return index;
+    });
+    for (const name of ['deleteRule', 'replace', 'replaceSync', 'addRule', 'removeRule'])
+      wrapMethod(prototype, name, restyle);
+  }
+  for (const { prototype } of [StyleSheet, HTMLStyleElement]) wrapMethod(prototype, 'disabled', restyle, 'set');
+  wrapMethod(CSSStyleRule.prototype, 'selectorText', restyle, 'set');
+
+  // Setting a rule's property calls nothing that can be wrapped, so the rules that a script has opened are compared.
+  const opened = new Map<CSSStyleRule, { text: string; isRestless?: boolean }>();
+  const open = (call: () => unknown, _: unknown[], rule: CSSStyleRule): unknown => {
+    if (!opened.has(rule)) opened.set(rule, { text: rule.cssText });
+    if (opened.size > RULES_KEPT) opened.delete(opened.keys().next().value as CSSStyleRule);
+    return call();
+  };
+  for (const name of ['style', 'styleMap']) wrapMethod(CSSStyleRule.prototype, name, open, 'get');
+  listen(performance, TRACKER_EVENTS.ask, (event) => {
+    const question = (event as CustomEvent<TrackerQuestion>).detail;
+    if (question !== 'arm' && question !== 'rest') return;
+    opened.forEach((known, rule) => {
+      const hasChanged = known.text !== rule.cssText;
+      known.text = rule.cssText;
+      if (question === 'arm') known.isRestless = hasChanged;
+      else if (hasChanged && !known.isRestless) tell(rule);
+    });
+  });
 }
 
 function hookClipboard(causes: Causes): void {

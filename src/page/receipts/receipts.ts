@@ -16,6 +16,7 @@ import { SelectionLog } from './selection.js';
 import { Subjects } from './subjects.js';
 
 const BOXES_KEPT = 150;
+const RULES_KEPT = 50;
 const OF_EACH_KIND = 10;
 const SHEETS = 'style, link[rel~=stylesheet]';
 const SOURCES = ['src', 'srcset', 'poster'];
@@ -23,7 +24,7 @@ const SOURCES = ['src', 'srcset', 'poster'];
 export class Receipts {
   readonly log: ChangeLog;
   readonly scrolls: Scrolls;
-  readonly canvases = new Canvases();
+  readonly canvases: Canvases;
   readonly #selection: SelectionLog;
   readonly #restyles: Restyles;
   /** Where things were as the action began. */
@@ -31,7 +32,9 @@ export class Receipts {
   readonly #animations = new Set<Animation>();
   /** Fields and media that changed, which the DOM does not show. */
   readonly #stirred = new Set<Element>();
-  #hasChangedSheets = false;
+  /** The selectors of the rules that scripts changed, and the sheets that each root had adopted before. */
+  readonly #rules = new Set<string>();
+  #adopted = new Map<DocumentOrShadowRoot, CSSStyleSheet[]>();
 
   constructor(
     private readonly dom: Dom,
@@ -39,10 +42,11 @@ export class Receipts {
   ) {
     this.log = new ChangeLog(dom);
     this.scrolls = new Scrolls(dom);
+    this.canvases = new Canvases(dom);
     this.#selection = new SelectionLog(dom, values);
     this.#restyles = new Restyles(dom);
-    performance.addEventListener(TRACKER_EVENTS.restyled, () => {
-      this.#hasChangedSheets ||= mayBeAction();
+    performance.addEventListener(TRACKER_EVENTS.restyled, (event) => {
+      if (this.#rules.size < RULES_KEPT && mayBeAction()) this.#rules.add(String((event as CustomEvent).detail));
     });
     performance.addEventListener(TRACKER_EVENTS.node, (event) => {
       const animation = (event as FocusEvent).relatedTarget;
@@ -52,17 +56,18 @@ export class Receipts {
   }
 
   /** @param elements those whose moves are worth measuring, the most likely first */
-  arm(elements: Element[]): void {
+  arm(elements: Element[]): Promise<void> {
     this.log.arm();
     this.scrolls.arm();
-    this.canvases.arm();
     this.#selection.arm();
     this.#animations.clear();
     this.#stirred.clear();
-    this.#hasChangedSheets = false;
+    this.#rules.clear();
+    this.#adopted = new Map(this.dom.roots().map((root) => [root, [...root.adoptedStyleSheets]]));
     this.#boxes = new Map(elements.slice(0, BOXES_KEPT).map((each) => [each, each.getBoundingClientRect()]));
     for (const type of ['input', 'change', 'invalid', 'beforetoggle', 'play', 'pause'])
       addEventListener(type, this.#noteEvent, true);
+    return this.canvases.arm();
   }
 
   /** Whether anything is known to have come of the action. */
@@ -93,9 +98,11 @@ export class Receipts {
       ...this.#attributeReceipts(subjects, hasLines, scrolled.length > 0),
       ...this.#contentReceipts(subjects),
     ];
+    // An editor's minimap only repeats its lines.
+    const isNews = (canvas: Element): boolean => hasArea(canvas) && !(hasLines && canvas.closest('[aria-hidden=true]'));
     const receipts = [
       ...found.filter((receipt) => !hasLines || ('ref' in receipt && receipt.ref)),
-      ...[...this.canvases.drawn].filter(hasArea).map((canvas) => redrawn(subjects, canvas)),
+      ...[...this.canvases.drawn].filter(isNews).map((canvas) => redrawn(subjects, canvas)),
       ...this.#selection.copied(),
     ];
     const selected = this.#selection.selected();
@@ -169,13 +176,20 @@ export class Receipts {
     const isSheet = (node: Node): boolean => node instanceof Element && node.matches(SHEETS);
     const contents = [...this.log.contents];
     if ([...this.log.attributes.keys()].some(isSheet)) return true;
+    const hasOtherSheets = ([{ adoptedStyleSheets: now }, before]: [DocumentOrShadowRoot, CSSStyleSheet[]]): boolean =>
+      now.length !== before.length || before.some((sheet, index) => sheet !== now[index]);
+    const isOld = (element: Element): boolean =>
+      hasArea(element) && this.#mayShow(element) && !this.log.attributes.has(element);
+    const selectors = [...this.#rules].filter((selector) => CSS.supports(`selector(:is(${selector || '!'}))`));
+    if (selectors.some((selector) => this.dom.all(selector).slice(0, OF_EACH_KIND).some(isOld))) return true;
     // Libraries add rules for an element as they first draw it, and that element is judged by itself.
     if (
       contents.some(([element]) => !document.head?.contains(element) && element !== document.body && !isSheet(element))
     )
       return false;
     return (
-      this.#hasChangedSheets ||
+      this.#rules.size > 0 ||
+      [...this.#adopted].some(hasOtherSheets) ||
       contents.some(([element, { added, removed }]) => [element, ...added, ...removed].some(isSheet))
     );
   }

@@ -6,8 +6,8 @@ const PICTURES = 'img, svg, svg *, canvas, video, iframe, hr, progress, meter';
 const SEARCHED = 20;
 const PAIRED = 200;
 
-export function isRedrawn({ added, removed, isEdited }: ContentChange): boolean {
-  if (isEdited) return true;
+export function isRedrawn({ added, removed, texts }: ContentChange): boolean {
+  if ([...texts].some(([node, before]) => node.nodeValue !== before)) return true;
   const before = [...removed].slice(0, PAIRED);
   const after = [...added].slice(0, PAIRED);
   // A page that draws a part again often puts equal nodes in place of the old ones.

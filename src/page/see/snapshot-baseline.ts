@@ -64,15 +64,6 @@ export class SnapshotBaseline {
     this.#keep(this.#tell(lines));
   }
 
-  /** The reply's first line already gives a field's new value. */
-  assumeOf(element: Element): void {
-    for (const { item, words } of this.#tell(this.sight.linesOf(element))) {
-      if (item.node === element && this.#words.get(element)?.startsWith(words.split('\n')[0] ?? '')) {
-        this.#words.set(element, words);
-      }
-    }
-  }
-
   /** The elements of the last view's lines. */
   elements(): Element[] {
     return this.#watched.map(({ item }) => item.element);
@@ -83,8 +74,11 @@ export class SnapshotBaseline {
     return this.#watched.some(({ item }) => item.value === text && item.element.contains(element));
   }
 
-  /** @param touched elements whose content changed during the action, which may lie outside the view */
-  changes(budget: number, touched: Element[]): Difference {
+  /**
+   * @param touched elements whose content changed during the action, which may lie outside the view
+   * @param told a field whose new value the reply's first line gives
+   */
+  changes(budget: number, touched: Element[], told?: Element): Difference {
     const look = this.sight.look({ budget, extent: 'default' });
     const nodes = new Set(look.lines.map(({ item }) => item.node));
     const isCut = look.above || look.isFolded || look.next !== undefined;
@@ -93,6 +87,9 @@ export class SnapshotBaseline {
       .filter(({ item }) => !nodes.has(item.node) && nodes.add(item.node));
     const all = [...look.lines, ...elsewhere];
     const tellings = this.#tell(all);
+    const field = told && (tellings.find(({ item }) => item.node === told) ?? this.#tell(this.sight.linesOf(told))[0]);
+    if (field && this.#words.get(told)?.startsWith(field.words.split('\n')[0] ?? ''))
+      this.#words.set(told, field.words);
     const fresh = new Set<Line>(this.#reordered(look.lines));
     const altered = [...fresh].map(({ item }) => item);
     all.forEach((line, index) => {

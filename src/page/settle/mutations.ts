@@ -1,12 +1,14 @@
 import { shorten, tidy } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
-import { nextFrame } from './waits.js';
+import { Painted } from '../see/paint/painted.js';
+import { delay, nextFrame } from './waits.js';
 
 const LIVE = '[role=alert], [role=status], [aria-live], output';
 const TOUCHED_KEPT = 30;
 const NOTICES_KEPT = 10;
 /** Text outside a live region counts as a notice if it stayed long enough to be read. */
 const READABLE_MS = 400;
+const FADE_MS = 500;
 const IDLE_STOP_MS = 60_000;
 
 interface Notice {
@@ -14,6 +16,8 @@ interface Notice {
   text: string;
   shownAt: number;
   goneAt?: number;
+  /** Those of its words that could be seen, unless it went before that was asked. */
+  painted?: string;
 }
 
 /** Watches the DOM while an action runs, for what a look at the end would miss. */
@@ -58,11 +62,12 @@ export class Mutations {
   cameAndWent(wasThere: (element: Element, text: string) => boolean): string[] {
     const gone = this.#notices.filter(
       (notice) =>
+        notice.painted !== '' &&
         !isShown(notice) &&
         !wasThere(notice.element, notice.text) &&
         (notice.element.closest(LIVE) || (notice.goneAt ?? performance.now()) - notice.shownAt >= READABLE_MS),
     );
-    return [...new Set(gone.map(({ text }) => shorten(text, 160)))].slice(-3);
+    return [...new Set(gone.map(({ text, painted }) => shorten(painted ?? text, 160)))].slice(-3);
   }
 
   #note(records: MutationRecord[]): void {
@@ -89,7 +94,20 @@ export class Mutations {
     if (!(element instanceof HTMLElement) || element.childElementCount > 5 || element.isContentEditable) return;
     if (element.textContent.length > 300 || !element.checkVisibility({ visibilityProperty: true })) return;
     const text = tidy(element.innerText);
-    if (text) this.#notices.push({ element, text, shownAt: performance.now() });
+    if (!text) return;
+    const notice = { element, text, shownAt: performance.now() };
+    this.#notices.push(notice);
+    void this.#readPainted(notice);
+  }
+
+  /** A toast fades or slides in, so its first frames may show nothing of it. */
+  async #readPainted(notice: Notice): Promise<void> {
+    await delay(FADE_MS / 10);
+    while (!notice.goneAt && this.#notices.includes(notice) && isShown(notice)) {
+      notice.painted = new Painted(this.dom).textIn(notice.element);
+      if (notice.painted || performance.now() - notice.shownAt > FADE_MS) return;
+      await delay(FADE_MS / 10);
+    }
   }
 }
 

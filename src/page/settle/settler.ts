@@ -1,9 +1,11 @@
 /** Waits, in the isolated world, until the work that an action caused has ended. */
 import type { Quiet, SettleRequest } from '../../protocol/settle.js';
-import { TRACKER_EVENTS, type TrackerStatus } from '../../protocol/tracker.js';
+import { TRACKER_EVENTS, type TrackerStatus, type Write } from '../../protocol/tracker.js';
 import { SlowScripts } from '../debug/slow-scripts.js';
+import type { Dom } from '../dom.js';
 import type { Receipts } from '../receipts/receipts.js';
 import { askStatus, askWrites } from './ask.js';
+import { asksToWait, startUpState } from './busy-signs.js';
 import type { InputFrame } from './input-frame.js';
 import { Loading } from './loading.js';
 import type { Motion } from './motion.js';
@@ -16,6 +18,8 @@ const RESTLESS_DOM_MS = 1000;
 const LATE_FRAME_MS = 300;
 /** How long work that the tracker cannot follow is given to show itself, when nothing else has come of an action. */
 const GRACE_MS = 60;
+/** A page that waits for a timer puts up a placeholder, which changes fewer places than this. */
+const MANY_PLACES = 5;
 
 /** One wait for a document to settle. */
 interface Wait extends SettleRequest {
@@ -30,8 +34,10 @@ export class Settler {
   #download = false;
   #isStartingUp = true;
   #hadGrace = false;
+  #armedAt = 0;
 
   constructor(
+    private readonly dom: Dom,
     private readonly motion: Motion,
     private readonly mutations: Mutations,
     private readonly inputFrame: InputFrame,
@@ -59,7 +65,7 @@ export class Settler {
   }
 
   /** @param elements those whose moves are worth measuring */
-  arm(elements: Element[]): void {
+  async arm(elements: Element[]): Promise<void> {
     // A drag aims again on its way, and all of it is one action.
     if (this.inputFrame.isHeld) return;
     this.#isStartingUp = false;
@@ -70,7 +76,8 @@ export class Settler {
     this.#slow.arm();
     this.mutations.start();
     this.inputFrame.arm();
-    this.receipts.arm(elements);
+    this.#armedAt = Date.now();
+    await this.receipts.arm(elements);
   }
 
   async settle(request: SettleRequest): Promise<Quiet> {
@@ -86,10 +93,14 @@ export class Settler {
     while (!isQuiet && wait.left() > 0) isQuiet = !(await this.#waitForNext(wait));
     const status = askStatus(isQuiet ? 'status' : 'give-up');
     this.receipts.log.rest();
+    const writes = askWrites();
+    const isLoading = this.#isStartingUp && !isQuiet && startUpState(this.dom) === 'loading';
+    const pending = this.#pending(status, isQuiet, writes);
     return {
-      pending: this.#pending(status, isQuiet),
+      pending: isLoading && !pending.length ? ['a sign that the page is loading'] : pending,
+      isLoading,
       tracked: status !== undefined,
-      writes: askWrites(),
+      writes,
       startedMs: this.#loading.startedMs,
       slow: await this.#slow.take(),
     };
@@ -143,7 +154,12 @@ export class Settler {
 
   /** An empty page and "No change" each cost the agent a turn if they are wrong, so both get a second look. */
   async #waitForAnyEffect({ left, isDrawn }: Wait, { timerMs }: TrackerStatus): Promise<boolean> {
-    const isBare = this.#isStartingUp ? isBlank() : this.inputFrame.hadInput && !this.receipts.hasEffect;
+    const state = this.#isStartingUp && startUpState(this.dom);
+    if (state === 'loading') {
+      await delay(Math.min(GRACE_MS, left()));
+      return true;
+    }
+    const isBare = state ? state === 'blank' : this.inputFrame.hadInput && !this.receipts.hasEffect;
     if (!isBare) return false;
     if (!this.#hadGrace) {
       this.#hadGrace = true;
@@ -157,22 +173,21 @@ export class Settler {
     return true;
   }
 
-  #pending(status: TrackerStatus | undefined, isQuiet: boolean): string[] {
+  /** Once an action has visibly done its job, a long timer only hides a toast, saves or refreshes. */
+  #looksDone(writes: Write[]): boolean {
+    const { contents } = this.receipts.log;
+    const hasWritten = writes.some(({ isCaused, at }) => isCaused && at >= this.#armedAt);
+    return contents.size >= (hasWritten ? 1 : MANY_PLACES) && !asksToWait(this.mutations.touched());
+  }
+
+  #pending(status: TrackerStatus | undefined, isQuiet: boolean, writes: Write[]): string[] {
     const pending = [...(status?.pending ?? [])];
-    if (status?.timerMs) pending.push(`a timer, due in ${Math.ceil(status.timerMs / 1000)} s`);
+    if (status?.timerMs && !this.#looksDone(writes))
+      pending.push(`a timer, due in ${Math.ceil(status.timerMs / 1000)} s`);
     if (this.receipts.log.isFlowing && (status?.looping || !isQuiet) && !pending.length)
       pending.push('content that is still changing');
     if (!isQuiet && !pending.length && (status?.waitMs || this.motion.running().length))
       pending.push('timers or animations');
     return pending;
   }
-}
-
-/** Whether this is a tab's document that has scripts but shows no words yet. */
-function isBlank(): boolean {
-  if (window !== top || !document.scripts.length) return false;
-  const texts = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
-  for (let text = texts.nextNode(); text; text = texts.nextNode())
-    if (text.nodeValue?.trim() && text.parentElement?.checkVisibility()) return false;
-  return true;
 }
