@@ -63,7 +63,7 @@ test('with nothing saved, each kind says how to make some', async () => {
   const { page, errors } = await view(served.url);
   await page.getByRole('link', { name: 'Saved work' }).click();
   expect(await page.getByRole('region', { name: 'Test reports' }).innerText()).toContain('tabwright test');
-  expect(await page.getByText('None yet.').count()).toBe(6);
+  expect(await page.getByText('None yet.').count()).toBe(7);
   await expectAccessible(page);
   expect(errors).toEqual([]);
 });
@@ -292,9 +292,9 @@ test('show opens a copy of the data directory, in its order whatever the dates o
     if (!String(file).includes('linked')) utimesSync(join(copy, String(file)), 1e9 - index, 1e9 - index);
   const { url, item } = await show(copy, testFolder());
   const times = ({ lists }) =>
-    lists.map(({ entries }) =>
-      entries.filter(({ id }) => id !== 'edited').map(({ id, savedAt }) => `${id} ${savedAt}`),
-    );
+    lists
+      .filter(({ kind }) => kind !== 'shakes')
+      .map(({ entries }) => entries.filter(({ id }) => id !== 'edited').map(({ id, savedAt }) => `${id} ${savedAt}`));
   const original = await served.get('/v1/saved');
   expect(times(original).every((list) => list.length > 0)).toBe(true);
   expect(times(await item()).map((list) => list.slice(0, 4))).toEqual(times(original).map((list) => list.slice(0, 4)));

@@ -12,7 +12,7 @@ import { MAX_JSON_BYTES } from './reader.js';
 import type { OpenedFile } from './store.js';
 import { headOf } from './times.js';
 
-const IN_FOLDER = ['result.json', 'session.json', 'report.json', 'report.html'];
+const IN_FOLDER = ['result.json', 'session.json', 'report.json', 'report.html', 'findings.html'];
 const BY_FIELD: Record<string, ShownKind> = {
   scenarioName: 'runs',
   scenarios: 'reports',

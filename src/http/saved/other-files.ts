@@ -1,9 +1,10 @@
 /** A file that `show` was given and that no list holds: a picture, an HTML report, an export or a download. */
 import { readFile, stat } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { TabwrightError } from '../../errors.js';
 import { REPORT_DATA_ID, type ReportData } from '../../protocol/saved-work/report.js';
 import type { SavedContent } from '../../protocol/saved-work/saved.js';
+import { shorten } from '../../protocol/text.js';
 import { type FileScope, PICTURE_FILE } from './file-scope.js';
 import { MAX_JSON_BYTES, type Reader } from './reader.js';
 import { ReportView } from './shapes.js';
@@ -44,6 +45,20 @@ async function read(path: string, scope: FileScope): Promise<SavedContent> {
 export const otherFiles: Pick<Reader, 'read' | 'timeOf'> = {
   read,
   timeOf: async (path) => ((await isReportPage(path)) ? pageTime(await reportIn(path)) : timeInName(basename(path))),
+};
+
+/** A shake keeps its findings only as its HTML report. */
+export const shakes: Reader = {
+  folder: 'reports',
+  names: /^shake-/,
+  inside: 'findings.html',
+  read,
+  timeOf: async (path) => timeInName(basename(dirname(path))),
+  async summarize(path) {
+    const report = await reportIn(path);
+    const findings = report.kind === 'suite' ? report.scenarios.map(({ name }) => name) : [];
+    return { title: report.title, status: 'fail', detail: shorten(findings.join(' · '), 200) };
+  },
 };
 
 function pageTime(report: ReportData): Date | undefined {

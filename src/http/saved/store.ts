@@ -16,7 +16,7 @@ import { HttpError } from '../json-routes.js';
 import { capsules, replays } from './capsules.js';
 import { acceptDiff, diffs } from './diffs.js';
 import { FileScope, isWithin } from './file-scope.js';
-import { otherFiles } from './other-files.js';
+import { otherFiles, shakes } from './other-files.js';
 import type { Reader } from './reader.js';
 import { exportOf, recordings } from './recordings.js';
 import { reports, runs } from './results.js';
@@ -29,7 +29,7 @@ export interface OpenedFile {
 
 /** No kind lists a name that starts with a dot. */
 export const OPENED_ID = '.opened';
-const READERS: Record<SavedKind, Reader> = { reports, runs, diffs, recordings, capsules, replays };
+const READERS: Record<SavedKind, Reader> = { reports, runs, diffs, recordings, capsules, replays, shakes };
 const SHOWN = { ...READERS, files: otherFiles };
 const KNOWN_FILES = 50_000;
 

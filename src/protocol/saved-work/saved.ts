@@ -1,7 +1,7 @@
 /** What `/v1/saved` answers. Every image is a `data:` URL, as in a report. */
 import type { CapsuleReport, ComparedImages, ScenarioView, StepView, SuiteReport } from './report.js';
 
-export const SAVED_KINDS = ['reports', 'runs', 'diffs', 'recordings', 'capsules', 'replays'] as const;
+export const SAVED_KINDS = ['reports', 'runs', 'diffs', 'recordings', 'capsules', 'replays', 'shakes'] as const;
 export type SavedKind = (typeof SAVED_KINDS)[number];
 /** No list holds `files`: it is the kind of any other file that `show` was given. */
 export type ShownKind = SavedKind | 'files';

@@ -52,4 +52,12 @@ export const KINDS: Record<SavedKind, { name: string; how: JSX.Element }> = {
       </>
     ),
   },
+  shakes: {
+    name: 'Shake findings',
+    how: (
+      <>
+        Run <code>tabwright shake FILE</code> on a capsule.
+      </>
+    ),
+  },
 };
