@@ -6,16 +6,17 @@ import { startAgent } from './agent.mjs';
 import { Figures } from './figures.mjs';
 import { playwright, tabwright } from './products.mjs';
 import { growth, largeTable, singleSteps, task, toolList } from './scenarios.mjs';
+import { shakeCost } from './shake.mjs';
 import { startSite } from './site.mjs';
 import { suiteCost } from './suite.mjs';
 import { viewerCost } from './viewer.mjs';
 
-// With --viewer, only the viewer's cost is measured, and with --suite only the test runner.
+// With --viewer, --suite or --shake, only the viewer's cost, the test runner or shake is measured.
 const flag = { type: 'boolean' };
-const options = { quick: flag, viewer: flag, suite: flag, flows: { type: 'string', default: '30' } };
-const { quick, viewer, suite, flows } = parseArgs({ options }).values;
+const options = { quick: flag, viewer: flag, suite: flag, shake: flag, flows: { type: 'string', default: '30' } };
+const { quick, viewer, suite, shake, flows } = parseArgs({ options }).values;
 if (!/^[1-9]\d{0,2}$/.test(flows)) throw new Error('--flows takes a number from 1 to 999.');
-const isWhole = !viewer && !suite;
+const isWhole = !viewer && !suite && !shake;
 const rounds = quick ? 1 : 3;
 const PRODUCTS = [tabwright, playwright];
 const SIZES = { '20,000 rows': 20_000, '2,000 rows': 2000 };
@@ -62,6 +63,7 @@ try {
   }
   if (viewer || (isWhole && !quick)) tables.push(await viewerCost(browser, site, rounds));
   if (suite || (isWhole && !quick)) tables.push(...(await suiteCost(browser, site, rounds, Number(flows))));
+  if (shake || (isWhole && !quick)) tables.push(await shakeCost(browser, rounds));
 } finally {
   site.close();
 }
