@@ -22,8 +22,14 @@ export interface FlowRequest {
   name: string;
   endpoint: string;
   isWrite: boolean;
+  /** Whether the user's input sent it at once, by itself or through other such requests. */
+  isPrompt: boolean;
   action: FlowAction;
 }
+
+const PROMPT_MS = 300;
+
+export const opensPage = ({ act }: FlowAction): boolean => ['browser_navigate', 'browser_reload'].includes(act.action);
 
 export function flowOf(archive: CapsuleArchive): FlowAction[] {
   const { log, networkTranscript } = archive.manifest;
@@ -38,14 +44,29 @@ export function flowOf(archive: CapsuleArchive): FlowAction[] {
     const typed = [...(previous?.typed ?? []), ...(typeof value === 'string' ? [value] : [])];
     actions.push({ act: entry, start: index, end: log.length, step, requests: [], typed });
   }
-  const answered = new Set(log.flatMap((entry) => (entry.kind === 'response' ? entry.request : [])));
+  const answered = new Map(log.flatMap((entry) => (entry.kind === 'response' ? [[entry.request, entry.at]] : [])));
   for (const exchange of networkTranscript.entries) {
     const action = actions.findLast(({ act }) => act.at <= exchange.timestamp);
     const succeeded = exchange.response && exchange.response.status < 300 && answered.has(exchange.index);
     if (!action || !succeeded || !isScripted(exchange)) continue;
     const sent = sentOf(archive, exchange);
     const name = requestName(sent);
-    action.requests.push({ exchange, sent, name, endpoint: endpointOf(name), isWrite: isWrite(sent), action });
+    // An action's last part follows its wait for the page to settle, and gives no input.
+    const inputs = [
+      action.act,
+      ...log
+        .slice(action.start, action.end)
+        .filter(({ kind }) => kind === 'resume')
+        .slice(0, -1),
+    ];
+    const causes = [
+      ...inputs.map(({ at }) => at),
+      ...action.requests.flatMap((each) => (each.isPrompt && answered.get(each.exchange.index)) || []),
+    ];
+    const isPrompt =
+      !opensPage(action) && causes.some((at) => at <= exchange.timestamp && exchange.timestamp <= at + PROMPT_MS);
+    const isWriting = isWrite(sent) || exchange.response?.status === 201;
+    action.requests.push({ exchange, sent, name, endpoint: endpointOf(name), isWrite: isWriting, isPrompt, action });
   }
   return actions;
 }

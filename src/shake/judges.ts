@@ -1,12 +1,34 @@
 /** Whether a changed run shows a bug, going by the good run. In doubt it does not. */
-import { isScripted, requestHash } from '../capsule/file/request-key.js';
+import type { Observed } from '../capsule/file/format.js';
+import { isScripted } from '../capsule/file/request-key.js';
 import { isLacking } from '../capsule/replay/accept.js';
 import { isReported, type Played } from '../capsule/replay/traffic-player.js';
 import { describeAct } from '../capsule/tab/logged-actions.js';
 import type { FlowAction, FlowRequest } from './flow.js';
-import { excerpt, isBlank, linesOf, loadingSigns, looksAlike, readsAlike, shared, without } from './page-content.js';
-import { carriesIntent, isSafeToRepeat, isWrite, looksLikeTelemetry, requestName } from './requests.js';
-import { pageAt, type VariantRun } from './run-variant.js';
+import {
+  excerpt,
+  isBlank,
+  linesOf,
+  loadingSigns,
+  looksAlike,
+  messagesOf,
+  readsAlike,
+  shared,
+  textsOf,
+  without,
+} from './page-content.js';
+import {
+  atAnyTime,
+  endpointOf,
+  holdsTyped,
+  isNamedAfter,
+  isSafeToRepeat,
+  isWrite,
+  keyOf,
+  looksLikeTelemetry,
+  requestName,
+} from './requests.js';
+import { lookAt, pageAt, playedOf, type VariantRun } from './run-variant.js';
 import { LOOKS, SETTLED_SECONDS } from './variants.js';
 
 export const KINDS = ['race', 'swallowed-failure', 'crash', 'stuck', 'double-submit'] as const;
@@ -26,52 +48,61 @@ export type Judgement = Bug | { undecided: string } | undefined;
 /** An app that still asks again after this long has not given up. */
 const RETRYING_MS = 30_000;
 
-export function playedOf({ trace }: VariantRun, { exchange }: FlowRequest): Played | undefined {
-  return trace.played.find((each) => each.exchange?.index === exchange.index && each.answer?.from === 'capsule');
-}
+const isData = (sent: Played['sent']): boolean =>
+  (isScripted(sent) || sent.resourceType === 'Document') && !looksLikeTelemetry(sent);
 
 const sentAfter = ({ trace }: VariantRun, played: Played): Played[] =>
   trace.played.slice(trace.played.indexOf(played) + 1);
 
 function retriesOf(run: VariantRun, played: Played): Played[] {
-  const name = requestName(played.sent);
-  return sentAfter(run, played).filter(({ sent }) => requestName(sent) === name);
+  const nameOf = ({ sent }: Played): string => requestName({ ...sent, url: atAnyTime(sent.url) });
+  return sentAfter(run, played).filter((each) => nameOf(each) === nameOf(played));
+}
+
+/** Whether a write carries out what the user asked for, even if the page ignores its answer. */
+function carriesIntent({ sent, isWrite, isPrompt, action }: FlowRequest): boolean {
+  if (!isWrite || looksLikeTelemetry(sent)) return false;
+  const isAimedAt = sent.method !== 'POST' || isNamedAfter(sent, String(action.act.input.selector ?? ''));
+  return holdsTyped(sent, action.typed) || (isPrompt && isAimedAt);
+}
+
+/** With a watched run as `good`, a timer's doing cannot pass for the answer's. */
+function isAnswerShown(good: VariantRun, plain: VariantRun): boolean {
+  const waiting = pageAt(good, LOOKS.waiting);
+  const answered = pageAt(plain, LOOKS.answered);
+  return !readsAlike(waiting, answered) || without(loadingSigns(waiting), loadingSigns(answered)).length > 0;
 }
 
 /** Whether the page shows the answer, or the request carries out what the user did. */
 export function matters(request: FlowRequest, good: VariantRun): boolean {
-  const { typed, act } = request.action;
   const waiting = pageAt(good, LOOKS.waiting);
-  const answered = pageAt(good, LOOKS.answered);
-  const isShown = !readsAlike(waiting, answered) || without(loadingSigns(waiting), loadingSigns(answered)).length > 0;
+  const isShown = isAnswerShown(good, good);
   // The page may have changed by a timer, which is no reason to suspect analytics.
   if (looksLikeTelemetry(request.sent) && request.sent.method !== 'GET')
     return isShown && request.action.requests.length === 1 && loadingSigns(waiting).length > 0;
-  return isShown || carriesIntent(request.sent, typed, String(act.input.selector ?? ''));
+  return isShown || carriesIntent(request);
+}
+
+function lackingIn({ trace }: VariantRun): string[] {
+  return trace.played
+    .filter((each) => isLacking(each) && isReported(each) && !looksLikeTelemetry(each.sent))
+    .map(({ sent }) => endpointOf(requestName(sent)));
 }
 
 /** The app took a path that was not captured, so what a user would see is unknown. */
 function unanswerable(run: VariantRun, good: VariantRun): Judgement {
-  const lacking = ({ trace }: VariantRun): string[] =>
-    trace.played
-      .filter((each) => isLacking(each) && isReported(each) && !looksLikeTelemetry(each.sent))
-      .map(({ sent }) => requestName(sent));
-  const [name] = without(lacking(run), lacking(good));
+  const [name] = without(lackingIn(run), lackingIn(good));
   return name ? { undecided: `The app then asks for ${name}, which the capsule cannot answer.` } : undefined;
 }
 
 function swallowed(run: VariantRun, good: VariantRun, played: Played): Judgement {
-  const isAsOnSuccess = [LOOKS.answered, LOOKS.settled].every((look) =>
-    looksAlike(pageAt(run, look), pageAt(good, look)),
+  const isAsOnSuccess = [LOOKS.answered, LOOKS.settled].every(
+    (look) => looksAlike(pageAt(run, look), pageAt(good, look)) !== false,
   );
   if (!isAsOnSuccess || retriesOf(run, played).length) return undefined;
-  const known = run.trace.played.slice(0, run.trace.played.indexOf(played)).map(({ sent }) => requestHash(sent));
+  const known = run.trace.played.slice(0, run.trace.played.indexOf(played)).map(({ sent }) => keyOf(sent));
   const isFirstRead = ({ sent, answer }: Played): boolean =>
-    answer?.from === 'capsule' &&
-    (isScripted(sent) || sent.resourceType === 'Document') &&
-    !isWrite(sent) &&
-    !looksLikeTelemetry(sent) &&
-    !known.includes(requestHash(sent));
+    answer?.from === 'capsule' && isData(sent) && !isWrite(sent) && !known.includes(keyOf(sent));
   const read = sentAfter(run, played).find(isFirstRead);
   if (read)
     return { undecided: `The capsule knows ${requestName(read.sent)} only as it was after the write succeeded.` };
@@ -81,7 +112,21 @@ function swallowed(run: VariantRun, good: VariantRun, played: Played): Judgement
   return { kind: 'swallowed-failure', effect, look: LOOKS.answered };
 }
 
-export function judgeFailure(request: FlowRequest, run: VariantRun, good: VariantRun): Judgement {
+/** What `read` finds in the changed run since the action, and never in the good one. */
+function newIn(run: VariantRun, good: VariantRun, read: (page: Observed) => string[]): string[] {
+  const seen = (each: VariantRun): string[] =>
+    each.steps.flatMap(({ actual }) => (actual === lookAt(each, LOOKS.before) ? [] : read(actual)));
+  return without(seen(run), seen(good));
+}
+
+/** Whether a run that is still under way has shown the user something of the failure. */
+export function hasToldUser(run: VariantRun, good: VariantRun): boolean {
+  const answered = lookAt(run, LOOKS.answered);
+  return Boolean(answered && !isBlank(answered) && !unanswerable(run, good) && newIn(run, good, messagesOf).length);
+}
+
+export function judgeFailure(request: FlowRequest, run: VariantRun, good: VariantRun, plain: VariantRun): Judgement {
+  if (run.obstacle) return { undecided: `The flow does not replay: ${run.obstacle}` };
   const played = playedOf(run, request);
   if (!played) return { undecided: 'The page did not wait for the answer.' };
   const unknown = unanswerable(run, good);
@@ -96,26 +141,35 @@ export function judgeFailure(request: FlowRequest, run: VariantRun, good: Varian
   const missing = without(linesOf(expected), linesOf(settled));
   const instead = missing.length ? `. The good run shows ${excerpt(missing)}` : '';
   const look = LOOKS.settled;
-  if (isBlank(settled) && !isBlank(expected) && !loadingSigns(settled).length)
+  if (isBlank(settled) && !isBlank(expected) && !loadingSigns(settled).length && !newIn(run, good, textsOf).length)
     return { kind: 'crash', effect: `the page is blank${thrown}${instead}`, look };
 
-  const seen = run.steps.flatMap(({ actual }) => linesOf(actual));
-  const usual = good.steps.flatMap(({ actual }) => linesOf(actual));
-  const hasToldUser = without(seen, usual).length > 0;
-  if (hasToldUser) return undefined;
-  const signs = without(shared(loadingSigns(settled), loadingSigns(waiting)), loadingSigns(expected));
-  if (signs.length && !looksAlike(settled, expected)) {
+  if (newIn(run, good, messagesOf).length) return undefined;
+  // A label such as "Save as…" was there before the action.
+  const usual = [expected, lookAt(run, LOOKS.before) ?? expected].flatMap(loadingSigns);
+  const signs = without(shared(loadingSigns(settled), loadingSigns(waiting)), usual);
+  const isUnharmed = looksAlike(settled, expected) === true;
+  if (signs.length && !isUnharmed) {
     const effect = `the page still shows ${excerpt(signs.slice(0, 1))} after ${SETTLED_SECONDS} s${thrown}${instead}`;
     return { kind: 'stuck', effect, look };
   }
-  const silent = request.isWrite ? swallowed(run, good, played) : undefined;
-  if (silent || !error) return silent;
+  const isAwaited = request.isPrompt && isAnswerShown(good, plain);
+  const isMeant = request.isWrite && (isAwaited || carriesIntent(request));
+  const silent = isMeant ? swallowed(run, good, played) : undefined;
+  const isRolledBack = request.isWrite && shared(missing, linesOf(waiting)).length > 0;
+  if (silent || !error || isUnharmed || isRolledBack) return silent;
   return { kind: 'crash', effect: `the page throws an error${thrown} and tells the user nothing${instead}`, look };
 }
 
+/** Whether the app blocked the newer action, gave the older request up, or ignored its answer. */
+export function isOrderKept(request: FlowRequest, run: VariantRun): boolean {
+  const settled = lookAt(run, LOOKS.settled);
+  if (!settled) return Boolean(run.obstacle);
+  return Boolean(run.obstacle) || !playedOf(run, request)?.wasHeld || readsAlike(pageAt(run, LOOKS.waiting), settled);
+}
+
 export function judgeRace(request: FlowRequest, newer: FlowAction, run: VariantRun, good: VariantRun): Judgement {
-  // The app blocked the newer action, or gave the older request up.
-  if (run.obstacle || !playedOf(run, request)?.wasHeld) return undefined;
+  if (isOrderKept(request, run)) return undefined;
   const older = linesOf(pageAt(good, LOOKS.older));
   const expected = linesOf(pageAt(good, LOOKS.settled));
   const waiting = linesOf(pageAt(run, LOOKS.waiting));
@@ -129,7 +183,7 @@ export function judgeRace(request: FlowRequest, newer: FlowAction, run: VariantR
   if (!isOverwritten) return undefined;
 
   const answeredAt = run.trace.log.findLast((entry) => entry.kind === 'response')?.at ?? 0;
-  const own = run.trace.played.filter(({ sent }) => isScripted(sent) && !looksLikeTelemetry(sent));
+  const own = run.trace.played.filter(({ sent }) => isData(sent));
   const hasWritten = own.some(({ sent, timestamp }) => isWrite(sent) && timestamp >= request.action.act.at);
   const late = own.find(({ timestamp }) => timestamp >= answeredAt);
   if (hasWritten && late)
@@ -139,13 +193,16 @@ export function judgeRace(request: FlowRequest, newer: FlowAction, run: VariantR
   return unanswerable(run, good) ?? { kind: 'race', effect: `the page ${shows}${loses}`, look: LOOKS.settled };
 }
 
-export function judgeRepeat(request: FlowRequest, run: VariantRun): Judgement {
+/** How often the write was sent again. One that is safe to repeat does not count. */
+export function repeatsOf(request: FlowRequest, run: VariantRun): number {
   const played = playedOf(run, request);
-  if (!played || isSafeToRepeat(played.sent)) return undefined;
-  const pressedAt = run.trace.log.findLast(({ kind }) => kind === 'act')?.at ?? 0;
-  const isAgain = ({ sent, timestamp }: Played): boolean =>
-    timestamp >= pressedAt && requestHash(sent) === requestHash(played.sent);
-  if (!sentAfter(run, played).some(isAgain)) return undefined;
+  if (!played || isSafeToRepeat(played.sent, request.exchange.response?.status)) return 0;
+  return sentAfter(run, played).filter(({ sent }) => keyOf(sent) === keyOf(played.sent)).length;
+}
+
+export function judgeRepeat(request: FlowRequest, run: VariantRun, good: VariantRun, plain: VariantRun): Judgement {
+  if (!isAnswerShown(good, plain) && !carriesIntent(request)) return undefined;
+  if (repeatsOf(request, run) <= repeatsOf(request, good)) return undefined;
   return {
     kind: 'double-submit',
     effect: 'the same write is sent twice, with no idempotency key',

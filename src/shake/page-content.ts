@@ -3,13 +3,27 @@ import type { Observed } from '../capsule/file/format.js';
 import { shorten } from '../protocol/text.js';
 
 const LOADING_LINE = /^progressbar|^\w+ "[^"]{0,60}(\b(loading|saving|sending|submitting|please wait)\b|(…|\.\.\.)")/i;
-const LOADING_TAG = /aria-busy="true"|\b(class|id)="[^"]*(spinner|loader|loading|skeleton)/i;
+const LOADING_TAG = /aria-busy="true"|\b(class|id)="[^"]*(spinner|(?<!up|down|lazy|not?-)load(er|ing)|skeleton)/i;
+const ERROR_TAG = /\bclass="[^"]*(error|invalid|danger|fail|warn)/i;
 const HIDDEN_TAG = /\shidden\b|display:\s*none/;
 const MAX_TOLD = 4;
 
 /** The accessibility tree's lines, without their depth. */
 export function linesOf({ accessibility }: Observed): string[] {
   return accessibility.split('\n').map((line) => line.replace(/^\s*- /, ''));
+}
+
+const tagsOf = ({ dom }: Observed): string[] => dom.match(/<[a-z][^<>]*>/gi) ?? [];
+
+/** The document's texts. An open dialog hides the others from the accessibility tree, though not from the eye. */
+export function textsOf({ dom }: Observed): string[] {
+  const texts = dom.replace(/<(script|style|title)\b.*?<\/\1>/gs, '').split(/<[^<>]*>/);
+  return texts.map((text) => text.trim()).filter(Boolean);
+}
+
+/** All by which a page may tell a user something. */
+export function messagesOf(page: Observed): string[] {
+  return [...linesOf(page), ...textsOf(page), ...tagsOf(page).filter((tag) => ERROR_TAG.test(tag))];
 }
 
 export function without(lines: string[], ...others: string[][]): string[] {
@@ -29,16 +43,17 @@ export function readsAlike(one: Observed, other: Observed): boolean {
   return one.url === other.url && one.accessibility === other.accessibility;
 }
 
-export function looksAlike(one: Observed, other: Observed): boolean {
-  return readsAlike(one, other) && one.screenshot.equals(other.screenshot);
+/** Undefined where only pictures could tell, and none were taken. */
+export function looksAlike(one: Observed, other: Observed): boolean | undefined {
+  if (!readsAlike(one, other)) return false;
+  return one.screenshot.length && other.screenshot.length ? one.screenshot.equals(other.screenshot) : undefined;
 }
 
 /** Lines and tags that say that something is under way. */
 export function loadingSigns(page: Observed): string[] {
-  const tags = page.dom.match(/<[a-z][^<>]*>/gi) ?? [];
   return [
     ...linesOf(page).filter((line) => LOADING_LINE.test(line)),
-    ...tags.filter((tag) => LOADING_TAG.test(tag) && !HIDDEN_TAG.test(tag)),
+    ...tagsOf(page).filter((tag) => LOADING_TAG.test(tag) && !HIDDEN_TAG.test(tag)),
   ];
 }
 
@@ -46,7 +61,7 @@ export function loadingSigns(page: Observed): string[] {
 export function excerpt(lines: string[]): string {
   const named = lines.filter((line) => line.includes('"'));
   const brief = (line: string): string =>
-    shorten(line.replace(/^text | \[(?!checked|selected|pressed)\w+=\w+\]/g, ''), 80);
+    shorten(line.replace(/^text | \[(?!checked|selected|pressed)\w+=(\w+|".*")\]/g, ''), 80);
   const all = [...new Set((named.length ? named : lines).map(brief))];
   // A heading or a button is followed by its own text.
   const texts = all.filter((text, index) => !all[index - 1]?.endsWith(` ${text}`));

@@ -10,7 +10,7 @@ const inlined = (png: Buffer | undefined): string | undefined =>
   png?.length ? `data:image/png;base64,${png.toString('base64')}` : undefined;
 
 export function findingView(
-  { kind, step, request, summary, capsule }: ShakeFinding,
+  { kind, step, request, summary, source, capsule }: ShakeFinding,
   { run, good, look, trial }: Confirmed,
 ): ScenarioView {
   const expected = pageAt(good, look).screenshot;
@@ -29,6 +29,8 @@ export function findingView(
     file: capsule,
     status: 'fail',
     durationMs: 0,
-    steps: [{ name: `Step ${step}: ${trial.change}`, action: kind, status: 'fail', error: summary, comparison }],
+    notes: source ? [`Sent from ${source}`] : [],
+    firstStep: step,
+    steps: [{ name: trial.change, action: kind, status: 'fail', error: summary, comparison }],
   };
 }

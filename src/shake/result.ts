@@ -7,7 +7,7 @@ export interface ShakeFinding {
   step: number;
   request: string;
   summary: string;
-  /** Where the request was sent, as `path:line:column`. */
+  /** Where the request was sent, such as `src/cart.ts:5`. */
   source: string | null;
   /** The path of the capsule that reproduces it. */
   capsule: string;
@@ -52,7 +52,7 @@ export function resultLines(result: ShakeResult, namesCapsules: boolean): string
     ...(isEmpty ? ['No action depends on a fetch or XHR request, so there was nothing to change.'] : []),
     ...findings.flatMap(({ kind, step, summary, source, capsule, from }) => [
       `${kind} at step ${step}${namesCapsules ? ` of ${from}` : ''}: ${summary}`,
-      ...(source ? [`  Sent from: ${source} as served`] : []),
+      ...(source ? [`  Sent from: ${source}`] : []),
       `  Reproduce: ${capsule}`,
     ]),
     ...skippedLines(skipped),

@@ -1,9 +1,6 @@
 /** Shakes capsule files, and writes each finding's capsule and the report, for the command and the tool alike. */
-import { mkdir } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join, parse } from 'node:path';
-import { openCapsule, saveCapsule } from '../capsule/file/archive.js';
-import { capsuleOfRun } from '../capsule/replay/accept.js';
 import { parseOrigin } from '../capsule/replay/front-end.js';
 import type { ReplayBrowser, ReplayHost } from '../capsule/replay/replay-browser.js';
 import { withBrowserFor } from '../capsule/replay/replay-file.js';
@@ -14,9 +11,8 @@ import { writeAtomically } from '../files.js';
 import type { ScenarioView } from '../protocol/saved-work/report.js';
 import { reportPage } from '../testing/report-page.js';
 import { readAccepted } from './accepted.js';
-import { playedOf } from './judges.js';
+import { type Plan, planFor, saveFindingCapsule } from './finding-capsule.js';
 import { findingView } from './report.js';
-import { pathOf } from './requests.js';
 import { headline, type ShakeFinding, type ShakeResult } from './result.js';
 import { type Confirmed, Shaker } from './shaker.js';
 
@@ -35,31 +31,23 @@ interface Output {
   views: ScenarioView[];
 }
 
-/** Marks the id of a capsule that reproduces a finding. */
-const FINDING_ID = 'finding-';
-
-/** The first place outside a library on the stack that sent the request, in the script as it was served. */
-function senderOf({ run, trial }: Confirmed): string | null {
-  const callers = playedOf(run, trial.request)?.request.callers ?? [];
-  const own = callers.find(({ url }) => url && !url.includes('/node_modules/'));
-  return own ? `${pathOf(own)}:${own.lineNumber + 1}:${own.columnNumber + 1}` : null;
-}
-
-async function saveFinding(from: string, confirmed: Confirmed, { folder, result }: Output): Promise<ShakeFinding> {
+async function saveFinding(
+  from: string,
+  confirmed: Confirmed,
+  plan: Plan,
+  { folder, result }: Output,
+): Promise<ShakeFinding> {
   const { kind, effect, trial, run } = confirmed;
-  const { variant } = run;
   const number = result.findings.length + result.accepted.length + 1;
   const capsule = join(folder, `${number}-${kind}.capsule`);
-  const manifest = { ...variant.manifest, id: FINDING_ID + variant.manifest.id };
-  await mkdir(folder, { recursive: true });
-  await saveCapsule(capsule, capsuleOfRun({ ...variant, manifest }, run));
+  await saveFindingCapsule(capsule, confirmed, plan);
   const { name, action } = trial.request;
   return {
     kind,
     step: action.step,
     request: name,
     summary: `When ${trial.change}, ${effect}.`,
-    source: senderOf(confirmed),
+    source: run.source ?? null,
     capsule,
     from,
   };
@@ -68,21 +56,18 @@ async function saveFinding(from: string, confirmed: Confirmed, { folder, result 
 async function shakeFile(browser: ReplayBrowser, from: string, options: ShakeOptions, output: Output): Promise<void> {
   const { budgetSeconds = 60, workers = Math.min(availableParallelism(), 8) } = options;
   const { result, views } = output;
-  const archive = await openCapsule(from);
-  if (archive.manifest.id.startsWith(FINDING_ID))
-    throw new TabwrightError(
-      'BAD_INPUT',
-      'This capsule reproduces a finding, so it is no good run.',
-      'Shake the capsule that it came from.',
-    );
+  const plan = await planFor(from);
   const isAccepted = await readAccepted(from);
   const against = options.against === undefined ? undefined : parseOrigin(options.against);
-  const shaken = await new Shaker({ browser, archive, against }).run({ budgetMs: budgetSeconds * 1000, workers });
+  const budget = AbortSignal.timeout(budgetSeconds * 1000);
+  const shaken = await new Shaker({ browser, archive: plan.archive, against }, plan.trials, budget).run(workers);
+  const unproved = shaken.skipped.find(({ trial }) => trial === plan.found);
+  if (unproved) throw new TabwrightError('BAD_INPUT', `The finding could not be tried again. ${unproved.reason}`);
   result.tried += shaken.tried;
   for (const { trial, reason } of shaken.skipped)
     result.skipped.push({ from, step: trial.request.action.step, change: trial.change, reason });
   for (const confirmed of shaken.confirmed) {
-    const finding = await saveFinding(from, confirmed, output);
+    const finding = await saveFinding(from, confirmed, plan, output);
     if (isAccepted(finding)) {
       result.accepted.push(finding);
       continue;
@@ -116,7 +101,7 @@ export async function shakeFiles(host: ReplayHost, files: string[], options: Sha
   });
   result.durationMs = Date.now() - began.getTime();
   if (!views.length) return result;
-  result.report = join(folder, 'report.html');
+  result.report = join(folder, 'findings.html');
   const { durationMs } = result;
   const page = await reportPage({
     kind: 'suite',

@@ -2,8 +2,8 @@
 import type { ActEntry, CapsuleArchive } from '../capsule/file/format.js';
 import { bodyOf } from '../capsule/replay/recorded-code.js';
 import { describeAct } from '../capsule/tab/logged-actions.js';
-import { type FlowAction, type FlowRequest, flowOf } from './flow.js';
-import { type Judgement, judgeFailure, judgeRace, judgeRepeat } from './judges.js';
+import { type FlowAction, type FlowRequest, flowOf, opensPage } from './flow.js';
+import { hasToldUser, isOrderKept, type Judgement, judgeFailure, judgeRace, judgeRepeat, repeatsOf } from './judges.js';
 import { isSafeToRepeat, looksLikeTelemetry, pathOf } from './requests.js';
 import type { VariantRun } from './run-variant.js';
 import { type Failure, failing, racing, repeating } from './variants.js';
@@ -19,7 +19,9 @@ export interface Trial {
   /** A race's own good run. The others are judged by the request's. */
   good?(): CapsuleArchive;
   changed(isConfirming: boolean): CapsuleArchive;
-  judge(run: VariantRun, good: VariantRun): Judgement;
+  /** Whether the changed run, as far as it has come, shows the app to be sound. */
+  isCleared(run: VariantRun, plain: VariantRun): boolean;
+  judge(run: VariantRun, good: VariantRun, plain: VariantRun): Judgement;
 }
 
 const FAILURES: { failure: Failure; words: string; rank: number }[] = [
@@ -29,17 +31,23 @@ const FAILURES: { failure: Failure; words: string; rank: number }[] = [
 ];
 /** How many later actions an answer may be held over. */
 const RACE_REACH = 4;
-const NEW_DOCUMENT = new Set(['browser_navigate', 'browser_reload']);
+
+/** Such as a translation: it is there for anyone, and seldom fails. */
+const isStartUpFile = ({ action, exchange }: FlowRequest): boolean =>
+  opensPage(action) && 'last-modified' in (exchange.response?.headers ?? {});
 
 function failureTrials(archive: CapsuleArchive, request: FlowRequest): Trial[] {
-  return FAILURES.map(({ failure, words, rank }) => ({
-    request,
-    change: `${request.name} ${words}`,
-    cause: `failure ${request.endpoint}`,
-    rank,
-    changed: (isConfirming) => failing(archive, request, failure, isConfirming),
-    judge: (run, good) => judgeFailure(request, run, good),
-  }));
+  return FAILURES.filter(({ failure }) => failure !== 401 || !isStartUpFile(request)).map(
+    ({ failure, words, rank }) => ({
+      request,
+      change: `${request.name} ${words}`,
+      cause: `failure ${request.endpoint}`,
+      rank,
+      isCleared: hasToldUser,
+      changed: (isConfirming) => failing(archive, request, failure, isConfirming),
+      judge: (run, good, plain) => judgeFailure(request, run, good, plain),
+    }),
+  );
 }
 
 function pressOf({ act }: FlowAction): ActEntry | undefined {
@@ -50,7 +58,7 @@ function pressOf({ act }: FlowAction): ActEntry | undefined {
 
 function repeatTrials(archive: CapsuleArchive, request: FlowRequest): Trial[] {
   const press = pressOf(request.action);
-  if (!press || isSafeToRepeat(request.sent)) return [];
+  if (!press || isSafeToRepeat(request.sent, request.exchange.response?.status)) return [];
   return [
     {
       request,
@@ -58,7 +66,8 @@ function repeatTrials(archive: CapsuleArchive, request: FlowRequest): Trial[] {
       cause: `repeat ${request.endpoint}`,
       rank: 1,
       changed: () => repeating(archive, request, press),
-      judge: (run) => judgeRepeat(request, run),
+      isCleared: (run) => !repeatsOf(request, run),
+      judge: (run, good, plain) => judgeRepeat(request, run, good, plain),
     },
   ];
 }
@@ -66,7 +75,7 @@ function repeatTrials(archive: CapsuleArchive, request: FlowRequest): Trial[] {
 function raceTrials(archive: CapsuleArchive, request: FlowRequest, flow: FlowAction[]): Trial[] {
   const next = flow.indexOf(request.action) + 1;
   const following = flow.slice(next, next + RACE_REACH);
-  const leaving = following.findIndex(({ act }) => NEW_DOCUMENT.has(act.action));
+  const leaving = following.findIndex(opensPage);
   const later = leaving < 0 ? following : following.slice(0, leaving);
   const asksAlike = ({ requests }: FlowAction): boolean =>
     requests.some(({ endpoint }) => endpoint === request.endpoint);
@@ -86,6 +95,7 @@ function raceTrials(archive: CapsuleArchive, request: FlowRequest, flow: FlowAct
       rank: asksAlike(newer) ? 1 : 3,
       good: () => racing(archive, request, newer, false),
       changed: () => racing(archive, request, newer, true),
+      isCleared: (run) => isOrderKept(request, run),
       judge: (run, good) => judgeRace(request, newer, run, good),
     }));
 }
@@ -95,7 +105,8 @@ export function trialsOf(archive: CapsuleArchive): Trial[] {
   const requests = flow.flatMap((action) => action.requests);
   const trials = requests.flatMap((request) => {
     const isFirst = requests.find(({ endpoint }) => endpoint === request.endpoint) === request;
-    const delay = (isFirst ? 0 : 5) + (looksLikeTelemetry(request.sent) ? 10 : 0);
+    const isAside = looksLikeTelemetry(request.sent) || isStartUpFile(request);
+    const delay = (isFirst ? 0 : 5) + (request.isPrompt ? 0 : 2.5) + (isAside ? 10 : 0);
     const own = [
       ...failureTrials(archive, request),
       ...repeatTrials(archive, request),

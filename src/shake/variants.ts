@@ -2,12 +2,13 @@
 import { type ActEntry, type CapsuleArchive, type Entry, type Exchange, sha256 } from '../capsule/file/format.js';
 import { isScripted } from '../capsule/file/request-key.js';
 import type { FlowAction, FlowRequest } from './flow.js';
-import { isWrite, sentOf } from './requests.js';
+import { atAnyTime, isWrite, keyOf, sentOf } from './requests.js';
 
 export type Failure = 500 | 401 | 'network';
 
 /** The labels of a variant's steps. */
 export const LOOKS = {
+  before: 'before the action',
   older: 'after the older action',
   waiting: 'before the answer',
   answered: 'just after the answer',
@@ -19,11 +20,15 @@ export const LOOKS = {
 const WAIT_MS = 500;
 const SECOND_PRESS_MS = 150;
 const ANSWERED_MS = [20, 50, 100, 200, 400];
+/** A watched run still waits when a plain one has shown its answer, so the two differ by the answer alone. */
+const WATCHED_WAIT_MS = WAIT_MS + 1 + Math.max(...ANSWERED_MS);
 /** The clock stops at each, since a retry is answered only between its moves. */
 const LATER_SECONDS = [1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 25, 30, 35, 40, 50, 60, 80, 100];
 /** A close watch also looks at these, for a message that comes late and goes again. */
 const WATCHED_SECONDS = [1.5, 3, 5, 8, 10, 12, 16];
 export const SETTLED_SECONDS = 120;
+/** How long an app has to put right what a late answer did. */
+const RACE_SECONDS = 10;
 const STATUS_TEXTS = { 500: 'Internal Server Error', 401: 'Unauthorized' };
 
 class Variant {
@@ -32,15 +37,24 @@ class Variant {
   readonly #files: CapsuleArchive['files'];
   #exchanges: Exchange[];
 
-  /** @param last the action that it ends with */
+  /**
+   * @param last the action that it ends with
+   * @param isWatched whether it has the looks that only a confirmation needs
+   */
   constructor(
     private readonly archive: CapsuleArchive,
     private readonly last: FlowAction,
+    private readonly isWatched = false,
   ) {
     const { log, networkTranscript } = archive.manifest;
     const endsAt = log[last.end]?.at ?? Infinity;
     // A later answer would tell of actions that have not happened.
-    this.#exchanges = networkTranscript.entries.filter((each) => !isScripted(each) || each.timestamp < endsAt);
+    this.#exchanges = networkTranscript.entries
+      .filter((each) => !isScripted(each) || each.timestamp < endsAt)
+      .map((each) => {
+        const url = isScripted(each) ? atAnyTime(each.url) : each.url;
+        return url === each.url ? each : { ...each, url, redacted: true, requestHash: keyOf(sentOf(archive, each)) };
+      });
     this.#files = new Map(archive.files);
   }
 
@@ -69,6 +83,10 @@ class Variant {
     this.#labels.push(label);
   }
 
+  watch(label: string): void {
+    if (this.isWatched) this.look(label);
+  }
+
   answer({ exchange }: FlowRequest): void {
     const at = this.#now + 1;
     this.#log.push({ kind: 'response', at, request: exchange.index });
@@ -76,18 +94,19 @@ class Variant {
     this.look(LOOKS.answered);
   }
 
-  settle(isWatched: boolean): void {
+  settle(until: number): void {
     const from = this.#now;
-    for (const seconds of [...LATER_SECONDS, SETTLED_SECONDS]) {
+    for (const seconds of [...LATER_SECONDS.filter((each) => each < until), until]) {
       this.#log.push({ kind: 'tick', at: from + seconds * 1000 });
-      if (isWatched && WATCHED_SECONDS.includes(seconds)) this.look(LOOKS.meanwhile);
+      if (WATCHED_SECONDS.includes(seconds)) this.watch(LOOKS.meanwhile);
     }
     this.look(LOOKS.settled);
   }
 
   /** Its retries fail too. A write that failed changed nothing, so what is read after it is what was read before. */
   fail(request: FlowRequest, failure: Failure): void {
-    const { index, requestHash } = request.exchange;
+    const { index } = request.exchange;
+    const requestHash = this.#exchanges.find((each) => each.index === index)?.requestHash;
     const earlier = this.#exchanges.filter((each) => each.index < index && each.response);
     this.#exchanges = this.#exchanges.map((each) => {
       if (each.index < index) return each;
@@ -140,13 +159,15 @@ export function failing(
   failure?: Failure,
   isWatched = false,
 ): CapsuleArchive {
-  const variant = new Variant(archive, request.action);
+  const variant = new Variant(archive, request.action, isWatched);
   if (failure) variant.fail(request, failure);
-  variant.copy(0, busyEnd(archive, request.action), request);
-  variant.wait(WAIT_MS);
+  variant.copy(0, request.action.start);
+  variant.watch(LOOKS.before);
+  variant.copy(request.action.start, busyEnd(archive, request.action), request);
+  variant.wait(isWatched ? WATCHED_WAIT_MS : WAIT_MS);
   variant.look(LOOKS.waiting);
   variant.answer(request);
-  variant.settle(isWatched);
+  variant.settle(SETTLED_SECONDS);
   return variant.build();
 }
 
@@ -165,7 +186,7 @@ export function racing(
   variant.wait(WAIT_MS);
   variant.look(LOOKS.waiting);
   variant.answer(request);
-  variant.settle(false);
+  variant.settle(RACE_SECONDS);
   return variant.build();
 }
 

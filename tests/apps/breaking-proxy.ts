@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
-import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, request, type ServerResponse, STATUS_CODES } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
@@ -9,6 +9,13 @@ import { putFile } from '../support/folders.js';
 
 /** A fault put into an app that knows nothing of it: its writes fail, or a text is wrong, hidden or missing. */
 export type Breakage = { kind: 'writes' } | { kind: 'wrong' | 'hidden' | 'missing'; text: string };
+
+/** What becomes of a request: a status, a broken connection, or the app's own answer once the promise resolves. */
+export type Interference = (request: {
+  method: string;
+  url: string;
+  body: Buffer;
+}) => number | 'network' | Promise<unknown> | undefined;
 
 /** Runs in the page. */
 function spoil(kind: string, text: string): void {
@@ -32,7 +39,12 @@ function spoil(kind: string, text: string): void {
 /** A proxy for one app, and a browser that goes through it, so that the app keeps its own address. */
 export async function breakingProxy(folder: string, appUrl: string) {
   const app = new URL(appUrl);
-  const proxy = { breakage: undefined as Breakage | undefined, sawWrite: false, browser: '' };
+  const proxy = {
+    breakage: undefined as Breakage | undefined,
+    interfere: undefined as Interference | undefined,
+    sawWrite: false,
+    browser: '',
+  };
 
   async function pass(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { url = '', method = 'GET' } = incoming;
@@ -41,7 +53,12 @@ export async function breakingProxy(folder: string, appUrl: string) {
     proxy.sawWrite ||= method !== 'GET';
     if (breakage?.kind === 'writes' && method !== 'GET') return void response.writeHead(500).end('Broken');
     const headers = { ...incoming.headers, 'accept-encoding': 'identity' };
-    const [answer] = await once(incoming.pipe(request(url, { method, headers, agent: false })), 'response');
+    const body = await buffer(incoming);
+    const fate = proxy.interfere?.({ method, url, body });
+    if (fate === 'network') return void response.destroy();
+    if (typeof fate === 'number') return void response.writeHead(fate).end(STATUS_CODES[fate]);
+    const [answer] = await once(request(url, { method, headers, agent: false }).end(body), 'response');
+    await fate;
     if (!breakage || breakage.kind === 'writes' || incoming.headers['sec-fetch-dest'] !== 'document')
       return void answer.pipe(response.writeHead(answer.statusCode, answer.rawHeaders));
     const { 'content-length': _, 'content-security-policy': __, ...rest } = answer.headers;

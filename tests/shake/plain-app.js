@@ -27,6 +27,11 @@ const locked = (work) => async () => {
 };
 app.addEventListener('click', () => fetch('/api/e', { method: 'POST', body: '{"n":1}' }).catch(() => undefined));
 
+/** Changes the page by a timer for three seconds. */
+const tickBriefly = () => {
+  for (let tick = 1; tick <= 10; tick++) setTimeout(show, tick * 300, tick);
+};
+
 const screens = {
   race() {
     let last;
@@ -73,6 +78,57 @@ const screens = {
       out.innerHTML = '<span class="spinner" style="display:block;width:20px;height:20px;background:teal"></span>';
       const attempt = () => read('apples').then(show, () => mended && setTimeout(attempt, 5000));
       attempt();
+    };
+  },
+  'stuck/stamped'() {
+    go.onclick = async () => {
+      show('Loading…');
+      await read(`apples&${Date.now()}`);
+      show(await read(`pears&${Date.now()}`));
+    };
+  },
+  'sound/read-by-post'() {
+    const body = new URLSearchParams({ call: 'itemlist' });
+    go.onclick = () =>
+      tell(fetch('/api/name', { method: 'POST', body }).then(({ ok }) => (ok ? 'Listed' : 'Not listed')));
+  },
+  /** It saves its own layout unasked, while a timer changes the page. */
+  'sound/layout'() {
+    go.onclick = () => {
+      setTimeout(() => fetch('/api/name', { method: 'PUT', body: 'wide' }).catch(console.warn), 600);
+      tickBriefly();
+    };
+  },
+  'sound/rollback'() {
+    go.onclick = locked(async () => {
+      show('Ordered');
+      await order().catch((error) => {
+        show('');
+        go.disabled = false;
+        throw error;
+      });
+    });
+  },
+  'sound/behind-dialog'() {
+    out.ariaHidden = 'true';
+    go.onclick = async () => {
+      const items = await read('apples').catch((error) => {
+        show('Could not load');
+        throw error;
+      });
+      other.textContent = items;
+    };
+  },
+  'sound/label'() {
+    other.textContent = 'Select files…';
+    other.className = 'uploader';
+    go.onclick = () => read('apples').then(() => other.remove(), console.warn);
+  },
+  /** Nothing depends on the request, and a timer changes the page. */
+  'sound/extra'() {
+    go.onclick = () => {
+      read('apples');
+      tickBriefly();
     };
   },
   'double-submit'() {

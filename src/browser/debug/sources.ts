@@ -17,6 +17,7 @@ export interface Place {
   at: string;
   /** False for a library, a bundler's runtime or a dev server's client. */
   isOwn: boolean;
+  isMapped?: true;
 }
 
 const LIBRARY =
@@ -69,6 +70,7 @@ export class Sources {
     private readonly session: Session,
     private readonly tab: Tab,
     readonly version: string,
+    private readonly load = (url: string): Promise<string | undefined> => loadFile(session, tab, url),
   ) {}
 
   /** The first frame that is the app's own. */
@@ -104,7 +106,7 @@ export class Sources {
     const found = (await mapper)?.(frame.line, frame.column);
     if (!found) return undefined;
     const at = `${await this.projectPath(fileName(found.source, this.#origin))}:${found.line}`;
-    return { ...servedPlace(frame, ''), at, isOwn: !found.isIgnored && !LIBRARY.test(found.source) };
+    return { ...servedPlace(frame, ''), at, isMapped: true, isOwn: !found.isIgnored && !LIBRARY.test(found.source) };
   }
 
   /** Undefined for a function of a script that has no address, as the tracker's have none. */
@@ -149,7 +151,7 @@ export class Sources {
   }
 
   file(url: string): Promise<string | undefined> {
-    const text = this.#files.get(url) ?? loadFile(this.session, this.tab, url);
+    const text = this.#files.get(url) ?? this.load(url);
     this.#files.set(url, text);
     return text;
   }
@@ -178,9 +180,10 @@ export class Sources {
   }
 
   async #readMap(address: string, scriptUrl: string): Promise<Mapper | undefined> {
-    const text = await loadFile(this.session, this.tab, address);
+    const isInline = address.startsWith('data:');
+    const text = await (isInline ? loadFile(this.session, this.tab, address) : this.load(address));
     if (!text) return undefined;
     const { readMap } = await import('./source-map.js');
-    return readMap(text, address.startsWith('data:') ? scriptUrl : address);
+    return readMap(text, isInline ? scriptUrl : address);
   }
 }

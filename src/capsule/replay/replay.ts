@@ -32,6 +32,8 @@ export interface ReplayOptions {
   screenshotMasks?: string[] | undefined;
   /** True by default. */
   compareScreenshots?: boolean | undefined;
+  /** At every step by default. */
+  takesPicture?: ((step: number) => boolean) | undefined;
   /** What each step should look like, where the capsule's own pictures cannot say. */
   pictures?: Buffer[] | undefined;
   /** Requests that match go to the network. */
@@ -155,7 +157,8 @@ export class Replay implements ClockDriver {
       const turn = (await controlled.tabs.select(entry.tab)) ?? controlled.turn;
       const masks = options.screenshotMasks ?? archive.manifest.screenshotMasks;
       const earlier = !ran && this.#repeatsLastStep(index) ? this.#reading : undefined;
-      const reading = await observe(turn, masks, options.stepBudgetMs ?? STEP_BUDGET_MS, { like: picture, earlier });
+      const hints = { like: picture, earlier, takesPicture: options.takesPicture?.(index) };
+      const reading = await observe(turn, masks, options.stepBudgetMs ?? STEP_BUDGET_MS, hints);
       this.#reading = reading.warnings.length ? undefined : reading;
       await this.#quiet();
       return reading;

@@ -31,13 +31,14 @@ interface Hints {
   like?: Buffer | undefined;
   /** A reading since which nothing has run in the page. */
   earlier?: PageReading | undefined;
+  takesPicture?: boolean | undefined;
 }
 
 export async function observe(
   turn: TabCall,
   masks: string[],
   budgetMs: number,
-  { like, earlier }: Hints = {},
+  { like, earlier, takesPicture = true }: Hints = {},
 ): Promise<PageReading> {
   const { dialog, url } = turn.tab;
   if (dialog) {
@@ -49,6 +50,7 @@ export async function observe(
     return dom === earlier?.dom ? earlier : { dom, accessibility: await inEachFrame(turn, treeOf) };
   });
   if (dom === earlier?.dom) return { ...earlier, url };
+  if (!takesPicture) return { url, dom, accessibility, screenshot: Buffer.alloc(0), warnings: [] };
   const context = { turn: async () => turn, first: undefined, waitMs: budgetMs };
   const { png, warnings } = await captureStill(context, { masks, like }, (still) => still).catch((error) => {
     if (hasCode(error, 'TIMEOUT')) return { png: Buffer.alloc(0), warnings: [`quiescence_timeout: ${error.reason}`] };
