@@ -7,11 +7,11 @@ import { lastReplayPath } from '../../capsule/replay/last-replay.js';
 import { capsuleReport } from '../../capsule/replay/report.js';
 import { messageOf } from '../../errors.js';
 import { type CapsuleReport, durationText } from '../../protocol/saved-work/report.js';
+import { CapsuleView } from '../../protocol/saved-work/report-shapes.js';
 import { counted } from '../../protocol/text.js';
 import { Version } from '../../testing/suite/stored.js';
 import type { FileScope } from './file-scope.js';
 import { type Reader, readAs } from './reader.js';
-import { CapsuleView } from './shapes.js';
 import { shellWord } from './shell-word.js';
 import { headOf, timeInJson } from './times.js';
 

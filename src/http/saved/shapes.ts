@@ -1,5 +1,6 @@
 /** The requests and answers of `/v1/saved`, for its routes and its OpenAPI document. */
 import * as z from 'zod';
+import { CapsuleView, Images, image, Scenario, Step, Suite } from '../../protocol/saved-work/report-shapes.js';
 import { SAVED_KINDS } from '../../protocol/saved-work/saved.js';
 
 export const ListQuery = z.strictObject({
@@ -10,58 +11,7 @@ export const ListQuery = z.strictObject({
 export const ExportQuery = z.strictObject({ format: z.enum(['scenario', 'playwright']).default('scenario') });
 
 const text = z.string().optional();
-const image = z.string().startsWith('data:image/');
-const verdict = z.enum(['pass', 'fail', 'skip']);
-const Images = z.object({ expected: image.optional(), actual: image.optional(), diff: image.optional() });
 
-const Step = z.object({
-  name: z.string(),
-  action: z.string(),
-  status: verdict,
-  durationMs: z.number().optional(),
-  input: text,
-  findings: z.array(z.object({ kind: z.string(), details: z.string(), expected: text, actual: text })).optional(),
-  error: text,
-  expected: text,
-  actual: text,
-  screenshot: image.optional(),
-  comparison: Images.optional(),
-  consoleErrors: z.array(z.string()).optional(),
-  failedRequests: z.array(z.string()).optional(),
-  requests: z.array(z.string()).optional(),
-  blockedRequests: z.array(z.string()).optional(),
-  url: text,
-  notes: z.array(z.string()).optional(),
-});
-const titled = { title: z.string(), steps: z.array(Step) };
-
-export const CapsuleView = z.object({
-  kind: z.literal('capsule'),
-  ...titled,
-  capturedAt: z.string(),
-  browserBuild: z.string(),
-  requests: z.int(),
-  replayMs: z.number().optional(),
-  warnings: z.array(z.string()),
-});
-
-const Scenario = z.object({
-  name: z.string(),
-  file: z.string(),
-  status: z.enum([...verdict.options, 'flaky']),
-  durationMs: z.number(),
-  error: text,
-  steps: z.array(Step),
-  notes: z.array(z.string()).optional(),
-  earlierAttempts: z.array(z.object({ error: text, steps: z.array(Step) })).optional(),
-});
-const Suite = z.object({
-  kind: z.literal('suite'),
-  title: z.string(),
-  startedAt: z.string(),
-  durationMs: z.number(),
-  scenarios: z.array(Scenario),
-});
 export const ReportView = z.union([Suite, CapsuleView]);
 
 const summary = {
@@ -84,7 +34,13 @@ export const SAVED_ANSWERS = {
     Item.extend({ kind: z.literal('reports'), report: Suite }),
     Item.extend({ kind: z.literal('runs'), scenario: Scenario }),
     Item.extend({ kind: z.literal('diffs'), ...summary, images: Images, isBaseline: z.boolean(), obstacle: text }),
-    Item.extend({ kind: z.literal('recordings'), ...titled, startedAt: z.string(), startUrl: text }),
+    Item.extend({
+      kind: z.literal('recordings'),
+      title: z.string(),
+      steps: z.array(Step),
+      startedAt: z.string(),
+      startUrl: text,
+    }),
     Item.extend({ kind: z.enum(['capsules', 'replays']), report: CapsuleView, replayCommand: text }),
     Item.extend({
       kind: z.literal('files'),
