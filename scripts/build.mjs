@@ -156,7 +156,8 @@ async function declarations() {
       const zod = `./${relative(dirname(file), join(staging, 'zod/index.js')).replaceAll('\\', '/')}`;
       const text = (await readFile(file, 'utf8')).replace(/(from |import\()(['"])zod\2/g, `$1'${zod}'`);
       outputs.push({ path: join(dist, 'types', relative(staging, file)), text });
-      for (const { fileName } of preProcessFile(text).importedFiles)
+      // TypeScript's scanner misses `export * as name from`.
+      for (const { fileName } of preProcessFile(text.replace(/export \* as \w+/g, 'export *')).importedFiles)
         if (fileName.startsWith('.')) reached.add(join(dirname(file), fileName.replace(/\.js$/, '.d.ts')));
     }
     return outputs;

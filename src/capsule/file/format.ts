@@ -104,7 +104,10 @@ const SocketEvent = z.object({
   readyState: z.number(),
 });
 
-/** The actions that a capsule may hold. None of them writes a file, and an upload reads only the capsule's own. */
+/**
+ * The actions that a capsule may hold. None of them writes a file, and an upload reads only the capsule's own.
+ * @internal
+ */
 export const LOGGED_ACTIONS = new Map(
   browserActions
     .filter(({ replay }) => replay.as === 'input' && replay.capsule === 'logged')
