@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
@@ -8,7 +8,7 @@ import { onTestFinished, vi } from 'vitest';
 import { CdpConnection } from '../../src/browser/cdp.js';
 import { pipeTransport } from '../../src/browser/sources/transports.js';
 import { browserPath, NO_WEB_UI } from './browser.js';
-import { makeFolder, removeFolder } from './folders.js';
+import { makeFolder, putFile, removeFolder } from './folders.js';
 
 const EXTENSION = fileURLToPath(new URL('../../dist/extension', import.meta.url));
 const PATIENCE = { timeout: 15_000, interval: 25 };
@@ -52,6 +52,9 @@ export async function startPerson({
   const extension = join(folder, 'extension');
   cpSync(build, extension, { recursive: true });
   if (preset) writeFileSync(join(extension, 'preset.json'), JSON.stringify(preset));
+  // Otherwise downloads go to the real home folder. A profile that is started again has the setting already.
+  const preferences = JSON.stringify({ download: { default_directory: join(folder, 'Downloads') } });
+  if (!existsSync(join(folder, 'profile'))) putFile(folder, 'profile/Default/Preferences', preferences);
   const flags = [
     ...'--headless --no-first-run --no-proxy-server --remote-debugging-pipe --window-size=1280,860'.split(' '),
     ...'--disable-background-networking --disable-component-update --disable-sync --disable-quic'.split(' '),
