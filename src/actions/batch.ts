@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { seeingOnlyLastPage } from '../browser/settling/repeated-landmarks.js';
+import { seeingNoPage, seeingOnlyLastPage } from '../browser/settling/repeated-landmarks.js';
 import { hasCode, TabwrightError, toTabwrightError } from '../errors.js';
 import { quote, shorten, VIEW_BUDGET } from '../protocol/text.js';
 import { type Action, type ActionContext, defineAction } from './action.js';
@@ -162,7 +162,7 @@ export const batch = defineAction({
     const condition: StopRule | undefined = given ? { kind, selector: given } : undefined;
     const rounds = repeat ?? (condition ? DEFAULT_ROUNDS : 1);
     const run = new BatchRun(context, parseSteps(context, actions), rounds, condition, brief);
-    const ending = await seeingOnlyLastPage(context.session, () => run.run());
+    const ending = await (brief ? seeingNoPage : seeingOnlyLastPage)(context.session, () => run.run());
     const { done } = run;
     return {
       ...ending,

@@ -130,3 +130,27 @@ test.each(['Edit page [e]', 'Edit page (Ctrl+E)', 'Edit page…'])(
     expect(reply).toContain(`Clicked button "${name}"`);
   },
 );
+
+test('a page that a brief batch left out is not taken as seen', async () => {
+  const nav = `<nav>${LINKS.slice(0, 5).map((name) => `<a href="#">${name}</a> `)}</nav>`;
+  await batch({ brief: true, actions: [{ action: 'navigate', url: site.page(`${nav}<p>One</p>`) }] });
+  expect(await open(`${nav}<p>Two</p>`)).toContain('- link "Taxes"');
+});
+
+test('words that only an editor shows can be clicked, to put the caret on their line', async () => {
+  await open('<div contenteditable aria-label="Code"><p>port = 1</p><p>retries&nbsp;=&nbsp;2</p><p>end</p></div>');
+  await getAgent().call('browser_click', { selector: 'retries = ' });
+  expect(await getAgent().evaluate('getSelection().anchorNode.textContent')).toMatch(/^retries/);
+});
+
+test('an option of a list box is clicked by its words, and named in full to one who selects by a part', async () => {
+  const labels = Array.from(
+    { length: 30 },
+    (_, n) => `Authentication and Authorization of staff | Can view part ${n}.`,
+  );
+  await open(`<select multiple id="rights">${labels.map((label) => `<option>${label}`).join('')}</select>`);
+  await getAgent().call('browser_click', { selector: 'Can view part 25.' });
+  expect(await getAgent().evaluate('rights.value')).toBe(labels[25]);
+  const error = await getAgent().fail('browser_select_option', { selector: '#rights', value: 'part 7', timeout: 100 });
+  expect(error).toContain(`These hold those words: "${labels[7]}"`);
+});

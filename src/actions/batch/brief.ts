@@ -5,6 +5,7 @@ import { announcements, type Done, hasSent, messagesIn, NEW_TEXTS_KEPT, replaceL
 /** A last change of so few lines is kept whole. */
 const FEW_LINES = 6;
 const NEEDS_ANSWER = /^ *- dialog\b| \[invalid\b/;
+const CONTAINERS = ['generic', 'group', 'region', 'toolbar', 'tabpanel', 'navigation', 'form'];
 const CONTROL = /^ *- (\w+)( "(?:[^"\\]|\\.)*")?((?: \[[^\]]*\])*) \[ref=(e\d+)\](: .{1,30})?/;
 
 /** @param isOutcome whether nothing follows this step, so that it must also tell where the batch has led */
@@ -45,7 +46,10 @@ export function briefTexts(done: Done[], hasFailed: boolean): string[] {
 
 /** A view's controls, on a line for each role. One that its name tells apart needs no ref. */
 export function controlNames(lines: string[]): string[] {
-  const controls = lines.map((line) => CONTROL.exec(line)).filter((match) => match !== null);
+  const controls = lines
+    .map((line) => CONTROL.exec(line))
+    .filter((match) => match !== null)
+    .filter(([, role = '']) => !CONTAINERS.includes(role));
   const byRole = new Map<string, string[]>();
   for (const [, role = '', name = '', states = '', ref = '', value = ''] of controls) {
     const isTelling = name && controls.filter((other) => other[2] === name).length === 1;

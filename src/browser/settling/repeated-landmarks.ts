@@ -35,6 +35,17 @@ export async function seeingOnlyLastPage<Value>(session: Session, work: () => Pr
   }
 }
 
+/** No page that `work` comes to is folded, or counts as seen. */
+export function seeingNoPage<Value>(session: Session, work: () => Promise<Value>): Promise<Value> {
+  const state = session.state(memory);
+  state.seen = undefined;
+  return seeingOnlyLastPage(session, () =>
+    work().finally(() => {
+      state.held = undefined;
+    }),
+  );
+}
+
 /** Lines that differ stay, under the one that stands for the rest. A page that is loaded again is shown whole. */
 export function foldRepeated(session: Session, url: string, { landmarks = [], ...view }: View): View {
   const state = session.state(memory);

@@ -38,6 +38,10 @@ const HABITS: Record<string, Habit> = {
     positionals: ['selector', 'value'],
     examples: ['e4 Norway', 'e5 --values Red --values Blue'],
   },
+  browser_wait: {
+    description: 'Wait for text, a --selector or a --url to come, or be --gone.',
+    examples: ['Saved', '--selector .spinner --gone'],
+  },
   browser_press_key: { word: 'press', examples: ['Enter'] },
   browser_drag: {
     positionals: ['sourceSelector', 'targetSelector'],

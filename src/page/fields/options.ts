@@ -3,6 +3,8 @@ import { quote, tidy } from '../../protocol/text.js';
 import { Refusal } from '../refusal.js';
 import { optionsOf } from '../see/fields/values.js';
 
+const NEAR_SHOWN = 5;
+
 export function byLabel<Option>(
   options: Option[],
   wanted: string,
@@ -16,12 +18,19 @@ export function byLabel<Option>(
   );
 }
 
+/** The list of all options cuts long labels, perhaps before the words that were asked for. */
+function choicesFor(select: HTMLSelectElement, wanted: string): string {
+  const words = tidy(wanted).toLowerCase();
+  const near = [...select.options].filter(({ label, hidden }) => !hidden && tidy(label).toLowerCase().includes(words));
+  if (!near.length || near.length > NEAR_SHOWN) return `The options are: ${optionsOf(select, 40)}`;
+  return `These hold those words: ${near.map(({ label }) => quote(tidy(label), 200)).join(', ')}`;
+}
+
 function optionIn(select: HTMLSelectElement, wanted: string): HTMLOptionElement {
   // A placeholder or a retired option may have the words of one that can be chosen.
   const options = [...select.options].sort((a, b) => Number(a.matches(':disabled')) - Number(b.matches(':disabled')));
   const option = byLabel(options, wanted, ({ label }) => [label]) ?? options.find(({ value }) => value === wanted);
-  if (!option)
-    throw new Refusal('NOT_FOUND', `There is no option ${quote(wanted)}. The options are: ${optionsOf(select, 40)}`);
+  if (!option) throw new Refusal('NOT_FOUND', `There is no option ${quote(wanted)}. ${choicesFor(select, wanted)}`);
   if (option.matches(':disabled') && !option.selected)
     throw new Refusal('NOT_INTERACTABLE', `The option ${quote(option.label)} is disabled.`);
   return option;

@@ -42,6 +42,7 @@ export class Selectors {
         asCss,
         () => text(words.hidden()),
         () => text(words.partial()),
+        () => text(words.inFields()),
       ]);
     try {
       const query = chainQuery(parts);

@@ -1,5 +1,6 @@
 /** Finds elements by the words that a person sees. */
-import type { Line } from '../see/item.js';
+import { sheetOf } from '../see/fields/editor-text.js';
+import type { Item, Line } from '../see/item.js';
 import { Names } from '../see/names.js';
 import { CELLS, CONTROLS, roleOf } from '../see/roles.js';
 import type { Snapshotter } from '../see/snapshotter.js';
@@ -26,6 +27,16 @@ export class Words {
     return this.#shown(containing(this.words));
   }
 
+  /** What a field shows within itself: a line or a word of an editor, or an option of a list box. */
+  inFields(): Element[] {
+    const test = containing(this.words);
+    const isListBox = (field: Element): boolean =>
+      field instanceof HTMLSelectElement && (field.multiple || field.size > 1);
+    return this.#items()
+      .filter(({ element, writing }) => (writing ? test(plainText(writing.text)) : isListBox(element)))
+      .flatMap(({ element }) => this.#smallest(this.search.tree.find(sheetOf(element) ?? element), test));
+  }
+
   /** An icon's hidden caption stands for its control, if that goes by the same words. */
   hidden(): Element[] {
     const names = new Names(this.search.dom);
@@ -39,8 +50,7 @@ export class Words {
 
   /** Controls by their name come before other text, so that a heading never hides the button of the same name. */
   #shown(test: TextTest): Element[] {
-    this.#lines ??= document.documentElement ? this.sight.linesOf(document.documentElement) : [];
-    const items = this.#lines.map(({ item }) => item);
+    const items = this.#items();
     const named = items.filter(({ name }) => name && test(plainText(name)));
     const undecorated = items.filter(
       ({ role, name }) => CONTROLS.has(role) && test(plainText(name.replace(DECORATION, ''))),
@@ -53,6 +63,11 @@ export class Words {
       .filter(({ role, value }) => !CONTROLS.has(role) && hasWords(plainText(value)))
       .flatMap(({ element }) => this.#smallest([element, ...this.search.tree.find(element)], test));
     return [...new Set([...named.map(({ element }) => element), ...texts])];
+  }
+
+  #items(): Item[] {
+    this.#lines ??= document.documentElement ? this.sight.linesOf(document.documentElement) : [];
+    return this.#lines.map(({ item }) => item);
   }
 
   #smallest(elements: Element[], test: TextTest): Element[] {
