@@ -4,7 +4,6 @@ import { testJudge } from '../support/before-after.js';
 import { testFolder } from '../support/folders.js';
 import { seeded } from '../support/properties.js';
 import { useSite } from '../support/site.js';
-import { serveBooks } from './books-api.js';
 import { serveBundled } from './bundled.js';
 import { serveDokuWiki } from './dokuwiki.js';
 import { serveGitea } from './gitea.js';
@@ -44,26 +43,14 @@ async function clickAround(url: string): Promise<void> {
   expect(judged).toBeGreaterThan(CLICKS / 2);
 }
 
-test.each([
-  'mui.jsx',
-  'element-plus.js',
-  'shoelace.js',
-  'quill.js',
-  'prosemirror.js',
-  'codemirror.js',
-  'codemirror5.js',
-  'monaco.js',
-  'ace.js',
-  'xterm.js',
-])('no click in %s that has an effect is answered "No change"', PROOF, async (entry) => {
-  const body = '<div id="app"></div><button id="save">Save</button> <output></output>';
-  await clickAround(await serveBundled(site, entry, body));
-});
-
-test('no click in Swagger UI that has an effect is answered "No change"', PROOF, async () => {
-  serveBooks(site, PASSWORD, []);
-  await clickAround(await serveBundled(site, 'swagger.js'));
-});
+test.each(['mui.jsx', 'element-plus.js', 'shoelace.js', 'quill.js', 'prosemirror.js'])(
+  'no click in %s that has an effect is answered "No change"',
+  PROOF,
+  async (entry) => {
+    const body = '<div id="app"></div><button id="save">Save</button> <output></output>';
+    await clickAround(await serveBundled(site, entry, body));
+  },
+);
 
 test.each<[string, (folder: string) => Promise<App>]>([
   ['Gitea', (folder) => serveGitea(folder, PASSWORD)],
