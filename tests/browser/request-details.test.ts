@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { expect, test } from 'vitest';
-import { RequestDetails } from '../../src/browser/debug/request-details.js';
+import { RequestDetails } from '../../src/browser/network/request-details.js';
 
 // The page's process tells of a request and its response; the network's process tells their headers. Either may be first.
 test.each([

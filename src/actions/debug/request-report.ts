@@ -1,8 +1,8 @@
 /** One request in full, with its credentials masked. */
 
 import { within } from '../../async/waiting.js';
-import { type Body, type RequestDetail, requestBody, responseBody } from '../../browser/debug/request-details.js';
 import { sourcesOf } from '../../browser/debug/sources.js';
+import { type Body, type RequestDetail, requestBody, responseBody } from '../../browser/network/request-details.js';
 import type { Session } from '../../browser/session.js';
 import type { Tab } from '../../browser/tab.js';
 import { TabwrightError } from '../../errors.js';

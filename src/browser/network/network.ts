@@ -3,7 +3,7 @@ import type { PageEvent, RequestFacts } from '../../protocol/journal.js';
 import { isAppLink } from '../../protocol/prompts.js';
 import { shorten } from '../../protocol/text.js';
 import { type CdpSession, ignoreGone } from '../cdp.js';
-import { hasGraphqlErrors, RequestDetails } from '../debug/request-details.js';
+import { hasGraphqlErrors, RequestDetails } from './request-details.js';
 
 export interface OpenRequest extends RequestFacts {
   id: string;

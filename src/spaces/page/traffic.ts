@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ActionContext } from '../../actions/action.js';
 import { reload } from '../../actions/navigating/navigation.js';
 import { checkReadable, cut } from '../../actions/translation.js';
-import { responseBody } from '../../browser/debug/request-details.js';
+import { responseBody } from '../../browser/network/request-details.js';
 import { hasCode, TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import { ask, perform } from './calls.js';

@@ -5,7 +5,7 @@ import type { Headers } from '../../policy/masking.js';
 import type { RequestFacts } from '../../protocol/journal.js';
 import { shorten } from '../../protocol/text.js';
 import { type CdpSession, ignoreGone } from '../cdp.js';
-import { callStack } from './call-stack.js';
+import { callStack } from '../debug/call-stack.js';
 
 export type Body = { text: string; isCut?: boolean } | { bytes: number };
 
