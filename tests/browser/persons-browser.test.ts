@@ -40,6 +40,10 @@ test("the agent uses, closes and hears of only its own tabs, and the person's th
   expect(saved).toContain(agent.cwd);
   expect(readdirSync(join(saved, '..'))).toEqual(['report.txt']);
 
+  await diary.evaluate(`localStorage.draft = 'Chapter one'`);
+  expect(await agent.fail('browser_state', { clear: true })).toContain('BLOCKED');
+  expect(await diary.evaluate('localStorage.draft')).toBe('Chapter one');
+
   await agent.call('browser_close');
   expect(await agent.fail('browser_close')).toContain('NO_TAB');
   const list = await agent.call('browser_tab_list');

@@ -70,6 +70,12 @@ function usable({ policy }: Session, { cookies, origins }: SignInState): { state
 /** The open page is left first and opened again afterwards, since it would write its old sign-in back. */
 async function replace(context: ActionContext, state: SignInState): Promise<{ refused: string[]; view: string[] }> {
   const tab = await usableTab(context);
+  if (tab.target.borrowed)
+    throw new TabwrightError(
+      'BLOCKED',
+      "That would erase the cookies and stored work of the person's own tabs, which this browser shares.",
+      'Use a browser that Tabwright starts.',
+    );
   const { url } = tab;
   const hasPage = url.startsWith('http');
   if (hasPage) await goTo(await context.turn(tab), 'about:blank');
