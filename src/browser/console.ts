@@ -32,8 +32,11 @@ export class ConsoleLog {
       const { text, stackTrace, url, lineNumber, columnNumber } = exceptionDetails;
       const description = describeException(exceptionDetails);
       const head = shorten(description.split(/\n\s+at /)[0] ?? '', MESSAGE_CHARS);
-      // A syntax error has a place but no stack.
-      const place = url ? [{ name: '', url: shorten(url, 500), line: lineNumber + 1, column: columnNumber + 1 }] : [];
+      // A syntax error has a place but no stack. A promise that the browser rejected is given the page's first line.
+      const hasPlace = url && (lineNumber > 0 || !text.includes('(in promise)'));
+      const place = hasPlace
+        ? [{ name: '', url: shorten(url, 500), line: lineNumber + 1, column: columnNumber + 1 }]
+        : [];
       const frames = framesOf(description) || callStack(stackTrace) || stackText(place);
       const message = shorten(`${text} ${withoutFrames(head)}`.trim(), MESSAGE_CHARS);
       this.emit({ kind: 'exception', message, stack: head + frames });

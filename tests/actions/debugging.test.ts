@@ -95,6 +95,24 @@ test('a map is not fetched against the URL rules, even by a redirect', async () 
   expect(site.hits(map)).toBe(0);
 });
 
+test('the map of a later build does not place the code that the page still runs', async () => {
+  let source = CART;
+  const build = () => transformSync(source, { loader: 'ts', sourcefile: 'src/cart.ts', sourcemap: true });
+  const map = site.route((_, response) => response.end(build().map));
+  const headers = { 'content-type': 'text/javascript', 'cache-control': 'max-age=99' };
+  const script = site.route((_, response) =>
+    response.writeHead(200, headers).end(`${build().code}//# sourceMappingURL=${map}`),
+  );
+  await open(`<script src="${script}"></script><button onclick="greet({})">Go</button>`);
+  source = `let tax;\nlet total;\n${CART}`;
+  expect(await call('click', { selector: 'Go' })).toMatch(/Console error: .*:2 as served\)/);
+});
+
+test('a promise that the browser rejects is not blamed on the first line of the page', async () => {
+  const reply = await pressing(`fetch('${answer(200, '<html>')}').then((response) => response.json())`);
+  expect(reply).toMatch(/Console error: .*is not valid JSON"$/m);
+});
+
 test('the console applies formats and prints nested objects without running getters', async () => {
   await open(
     `<script>console.log('%c%s has %d', 'color: red', 'Ada', 3, { a: { b: [{ c: 1 }] }, get d() { did('d') } })</script>`,
@@ -122,6 +140,28 @@ test('inspect traces styles and obstacles to their rules, and evaluate takes the
   expect(await call('inspect', { selector: 'css=i' })).toMatch(/Hidden by display: none on p\.off.*\n.*look\.css:5/);
   expect(await call('evaluate', { selector: '#b', script: 'async (element) => element.mine;' })).toContain('\n7');
   expect(await agent().fail('browser_evaluate', { selector: '#b', script: '1' })).toContain('must be a function');
+});
+
+test('inspect follows logical properties, `var()`, `all` and animations', async () => {
+  await open(`<style>* { margin: 0; width: 5px; top: 0; color: red; opacity: 1 } @keyframes dim { to { opacity: 0.5 } }
+    p { margin-inline: 1px var(--none, 2px); inline-size: 9px; inset-block: 3px; animation: dim 0s forwards } b { all: initial }
+    </style><p id="a">a</p><p id="b" dir="rtl" style="margin-right: 7px">b</p><b>c</b>`);
+  const inspected = (selector: string, ...styles: string[]) => call('inspect', { selector, styles });
+  const reply = await inspected('#a', 'margin-left', 'width', 'top', 'opacity');
+  const setters = [...reply.matchAll(/set by "(?:p \{ )?([^:"]+)/g)].map(([, name]) => name);
+  expect(setters).toEqual(['margin-inline', 'inline-size', 'inset-block', '@keyframes dim']);
+  expect(await inspected('#b', 'margin-inline-start')).toContain('7px\n  set by "margin-right: 7px"');
+  expect(await inspected('css=b', 'color')).toContain('set by "b { all: initial }"');
+});
+
+test('inspect names the handlers that Svelte and jQuery keep on elements', async () => {
+  await open(`<ul id="list"><button id="b">Go</button></ul><script>
+    b[Symbol('events')] = { click: function save() {} }; b.__input = [function edit() {}, 1];
+    const on = (selector, handler) => ({ origType: 'click', selector, handler });
+    list.jQuery3710 = { events: { click: [on('a, button', function remove() {}), on('i', function other() {})] } }</script>`);
+  const reply = await call('inspect', { selector: '#b' });
+  const heard = reply.match(/(?<=Listener: ).*(?= \()/g);
+  expect(heard).toEqual(['input: edit', 'click: save', 'click on ul#list: remove']);
 });
 
 test('an audit ranks faults with refs that work, and passes over what is meant', async () => {

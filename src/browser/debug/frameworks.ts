@@ -1,5 +1,7 @@
 /** Reads what the dev builds of React, Vue and Svelte leave on elements. These run in the page, and use nothing from around them. */
 
+declare const CSS: { supports(condition: string): boolean };
+
 interface Named {
   displayName?: string;
   name?: string;
@@ -21,11 +23,18 @@ interface VueInstance {
   parent?: VueInstance;
 }
 
+interface JQueryHandler {
+  origType: string;
+  selector?: string;
+  handler: unknown;
+}
+
 interface Marked {
   [key: string | symbol]: unknown;
   parentNode?: Marked;
   host?: Marked;
   defaultView?: Marked;
+  closest?(selector: string): unknown;
   __vueParentComponent?: VueInstance;
   __vue__?: { $options: Named };
   __svelte_meta?: { loc: { file: string; line: number; char?: number } };
@@ -71,21 +80,34 @@ export function componentOf(this: Marked): Component | undefined {
 
 /**
  * The element and all that its events bubble to, by `DEPTH`, and the handlers that a framework calls on their behalf,
- * by `DEPTH TYPE`.
+ * by `DEPTH TYPE INDEX`.
  */
 export function eventPath(this: Marked): Record<string, unknown> {
   const found: Record<string, unknown> = {};
+  // jQuery's own selectors, such as `:visible`, are not the browser's, and may match.
+  const isFor = ({ selector }: JQueryHandler): boolean =>
+    !selector || !CSS.supports(`selector(:not(${selector}))`) || Boolean(this.closest?.(selector));
+  const handlersUnder = (node: Marked, key: string | symbol): [string, unknown][] => {
+    const mark = String(key);
+    if (/^__react(Props|EventHandlers)\$/.test(mark))
+      return Object.entries(node[key] ?? {}).filter(([name]) => /^on[A-Z]/.test(name));
+    if (mark === '_vei' || mark === 'Symbol(_vei)')
+      return Object.entries(node[key] ?? {}).map(([name, given]) => [name, [given?.value].flat()[0]]);
+    // Svelte 5 has kept them in two ways.
+    if (mark === 'Symbol(events)') return Object.entries(node[key] ?? {});
+    if (/^__[a-z]+$/.test(mark) && `on${mark.slice(2)}` in node) return [[mark.slice(2), [node[key]].flat()[0]]];
+    if (!/^jQuery\d+$/.test(mark)) return [];
+    const lists = Object.values((node[key] as { events?: Record<string, JQueryHandler[]> })?.events ?? {});
+    return lists.flat().flatMap((each) => (isFor(each) ? [[each.origType, each.handler]] : []));
+  };
   let depth = 0;
   for (let node: Marked | undefined = this; node && depth < 60; depth++) {
     found[depth] = node;
-    for (const key of Reflect.ownKeys(node)) {
-      const isVue = key === '_vei' || String(key) === 'Symbol(_vei)';
-      if (!isVue && !/^__react(Props|EventHandlers)\$/.test(String(key))) continue;
-      for (const [name, given] of Object.entries(node[key] ?? {})) {
-        const handler = isVue ? [given?.value].flat()[0] : given;
-        if (!/^on[A-Z]/.test(name) || typeof handler !== 'function') continue;
-        found[`${depth} ${name.replace(/^on|(Once|Capture|Passive)+$/g, '').toLowerCase()}`] = handler;
-      }
+    const holder = node;
+    const handlers = Reflect.ownKeys(node).flatMap((key) => handlersUnder(holder, key));
+    for (const [index, [name, handler]] of handlers.entries()) {
+      const type = name.replace(/^on|(Once|Capture|Passive)+$/g, '').toLowerCase();
+      if (typeof handler === 'function') found[`${depth} ${type} ${index}`] = handler;
     }
     node = 'nodeType' in node ? (node.parentNode ?? node.host ?? node.defaultView) : undefined;
   }

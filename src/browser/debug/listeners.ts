@@ -35,7 +35,7 @@ export async function listenersOf(objects: PageObjects, sources: Sources, elemen
     const { listeners } = await turn.sendTo(frame.cdp, 'DOMDebugger.getEventListeners', { objectId });
     const given = entries.filter(({ name }) => name.startsWith(`${depth} `));
     return [
-      ...given.map(({ name, value }): [string, string | undefined] => [name.slice(depth.length + 1), value?.objectId]),
+      ...given.map(({ name, value }): [string, string | undefined] => [name.split(' ')[1] ?? '', value?.objectId]),
       ...listeners.map(({ type, handler }): [string, string | undefined] => [type, handler?.objectId]),
     ];
   };

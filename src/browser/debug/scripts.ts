@@ -40,7 +40,9 @@ export async function sourceOf({ cdp, scriptId }: Script): Promise<string | unde
 
 /** Runs in the page's isolated world, so it may use nothing from around it. */
 async function fetchText(url: string, limit: number, ms: number): Promise<string | undefined> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(ms) });
+  // A script and its map must be of one build, and the page's cache must stay as it is.
+  const options = { cache: 'no-store', signal: AbortSignal.timeout(ms) } as const;
+  const response = await fetch(url, options);
   const reader = response.ok && response.body?.pipeThrough(new TextDecoderStream()).getReader();
   if (!reader) return undefined;
   let text = '';

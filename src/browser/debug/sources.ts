@@ -94,14 +94,16 @@ export class Sources {
       line: line - script.startLine,
       column: line === script.startLine + 1 ? column - script.startColumn : column,
     };
-    return (await this.mapped({ ...frame, ...inScript }, script.sourceMapURL)) ?? servedPlace(frame, this.#origin);
+    const loaded = this.tab.network.scriptUrls.has(url) ? script : undefined;
+    const place = await this.mapped({ ...frame, ...inScript }, script.sourceMapURL, loaded);
+    return place ?? servedPlace(frame, this.#origin);
   }
 
-  /** Undefined if the map cannot be read, or has nothing for that line. */
-  async mapped(frame: StackFrame, mapUrl: string): Promise<Place | undefined> {
+  /** Undefined if the map cannot be read, is of a later build, or has nothing for that line. */
+  async mapped(frame: StackFrame, mapUrl: string, loaded?: Script): Promise<Place | undefined> {
     const address = mapUrl.startsWith('data:') ? mapUrl : URL.parse(mapUrl, frame.url)?.href;
     if (!address) return undefined;
-    const mapper = this.#maps.get(address) ?? this.#readMap(address, frame.url);
+    const mapper = this.#maps.get(address) ?? this.#readMap(address, frame.url, loaded);
     this.#maps.set(address, mapper);
     const found = (await mapper)?.(frame.line, frame.column);
     if (!found) return undefined;
@@ -179,10 +181,18 @@ export class Sources {
     return place ?? servedPlace(frame, this.#origin, text === undefined || Boolean(mapUrl));
   }
 
-  async #readMap(address: string, scriptUrl: string): Promise<Mapper | undefined> {
+  /** A rebuild replaces a linked map, while the page goes on running the old code. */
+  async #isRebuilt(url: string, loaded: Script): Promise<boolean> {
+    const texts = await Promise.all([this.#sourceOf(loaded), loadFile(this.session, this.tab, url)]);
+    // The page may have read the file in another encoding.
+    const [old, now] = texts.map((text) => text?.replace(/[^\n -~]/g, ''));
+    return old !== undefined && now !== undefined && old !== now;
+  }
+
+  async #readMap(address: string, scriptUrl: string, loaded: Script | undefined): Promise<Mapper | undefined> {
     const isInline = address.startsWith('data:');
     const text = await (isInline ? loadFile(this.session, this.tab, address) : this.load(address));
-    if (!text) return undefined;
+    if (!text || (loaded && !isInline && (await this.#isRebuilt(scriptUrl, loaded)))) return undefined;
     const { readMap } = await import('./source-map.js');
     return readMap(text, isInline ? scriptUrl : address);
   }

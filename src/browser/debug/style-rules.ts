@@ -1,7 +1,7 @@
 /** Finds the rules behind an element's styles, and where they were written. */
 import type { Protocol } from 'devtools-protocol';
 import { ignoreGone } from '../cdp.js';
-import { cascadeOf, type Declaration } from './cascade.js';
+import { cascadeOf, type Declaration, physicalNames } from './cascade.js';
 import type { PageObjects } from './page-objects.js';
 import { type Sources, servedPlace } from './sources.js';
 
@@ -48,13 +48,46 @@ export class StyleRules {
     const { turn, frame } = this.objects;
     const { nodeId } = await turn.sendTo(frame.cdp, 'DOM.requestNode', { objectId });
     const matched = await turn.sendTo(frame.cdp, 'CSS.getMatchedStylesForNode', { nodeId });
+    await this.#expandShorthands(matched);
+    const physical = physicalNames(
+      (await turn.sendTo(frame.cdp, 'CSS.getComputedStyleForNode', { nodeId })).computedStyle,
+    );
+    // An older Chrome lacks this command.
+    const animated = await turn.sendTo(frame.cdp, 'CSS.getAnimatedStylesForNode', { nodeId }).catch(ignoreGone);
     const described = (all: Declaration[]): Promise<StyleRule[]> =>
       Promise.all(all.map((each) => this.#describe(each)));
     return async (longhands) => {
-      const { winners, losers, isInherited } = cascadeOf(matched, longhands);
+      const { winners, losers, isInherited } = cascadeOf(matched, longhands, physical);
+      const isAsked = ({ name }: Protocol.CSS.CSSProperty): boolean => longhands.map(physical).includes(physical(name));
+      const animation = animated?.animationStyles?.find(({ style }) => style.cssProperties.some(isAsked));
+      if (animation && (isInherited || !winners.some(({ property }) => property.important))) {
+        const text = animation.name ? `@keyframes ${animation.name}` : 'animate()';
+        const overridden = await described(winners.slice(0, OVERRIDDEN_SHOWN));
+        return { setBy: [{ text, at: 'an animation', isInvalid: false }], overridden, isInherited: false };
+      }
       const overridden = await described(losers.slice(0, OVERRIDDEN_SHOWN));
       return { setBy: await described(winners.slice(0, 4)), overridden, isInherited };
     };
+  }
+
+  /** The browser lists no longhands for a shorthand whose value has a `var()`. */
+  async #expandShorthands(matched: Protocol.CSS.GetMatchedStylesForNodeResponse): Promise<void> {
+    const unexpanded = [matched, ...(matched.inherited ?? [])]
+      .flatMap(({ inlineStyle, matchedCSSRules = [] }) => [
+        inlineStyle,
+        ...matchedCSSRules.map(({ rule }) => rule.style),
+      ])
+      .flatMap((style) => style?.cssProperties ?? [])
+      .filter(({ name, value }) => !name.startsWith('--') && value.includes('var('));
+    if (!unexpanded.length) return;
+    const { turn, frame } = this.objects;
+    const { styles } = await turn.call(
+      frame,
+      'explain',
+      unexpanded.map(({ name }) => name),
+    );
+    for (const [index, property] of unexpanded.entries())
+      property.longhandProperties = styles[index]?.longhands.map((name) => ({ name, value: '' })) ?? [];
   }
 
   async #describe(declaration: Declaration): Promise<StyleRule> {
