@@ -28,9 +28,11 @@ export class Band {
   ) {}
 
   /** @param clip where the element can show */
-  excludes(element: Element, { rect, clips }: Look, clip: Clip): boolean {
+  excludes(element: Element, { rect, clips, style }: Look, clip: Clip): boolean {
     if (rect.height === 0) return false;
-    const isAbove = rect.bottom <= 0 && (clips || rect.top + element.scrollHeight <= 0);
+    // `overflow: clip` may have a margin, or leave one axis open.
+    const holdsAll = (): boolean => clips && /hidden|auto|scroll/.test(style.overflowY);
+    const isAbove = rect.bottom <= 0 && (holdsAll() || rect.top + element.scrollHeight <= 0);
     if (!isAbove && rect.top < this.bottom) return false;
     this.#searchFloats(element);
     if (this.#keptElements().has(element)) return false;

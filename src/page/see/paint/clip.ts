@@ -5,6 +5,8 @@ export interface Clip {
   bottom: number;
   left: number;
   right: number;
+  /** The pieces of a clipping box that columns have broken up. Nothing is drawn between them. */
+  pieces?: Clip[] | undefined;
 }
 
 export const NOWHERE: Clip = { top: Infinity, bottom: -Infinity, left: Infinity, right: -Infinity };
@@ -21,12 +23,13 @@ export function intersection(one: Clip, other: Clip): Clip {
     bottom: Math.min(one.bottom, other.bottom),
     left: Math.max(one.left, other.left),
     right: Math.min(one.right, other.right),
+    pieces: one.pieces ?? other.pieces,
   };
   return isShut(shared) ? NOWHERE : shared;
 }
 
 export function overlaps(rect: Clip, clip: Clip): boolean {
-  return intersection(rect, clip) !== NOWHERE;
+  return intersection(rect, clip) !== NOWHERE && (clip.pieces?.some((piece) => overlaps(rect, piece)) ?? true);
 }
 
 export function isOutside(rect: Clip, clip: Clip): boolean {

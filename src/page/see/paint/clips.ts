@@ -63,6 +63,14 @@ function sizeOf(element: Element, { rect }: Look, turn: DOMMatrix | undefined): 
   return turn && element.clientWidth ? { width: element.clientWidth, height: element.clientHeight } : rect;
 }
 
+/** A box that can scroll is never broken up, so only `overflow: clip` has pieces. */
+function brokenClip(element: Element, { style, rect }: Look, own: Clip): Clip | undefined {
+  if (style.overflow !== 'clip' || style.overflowClipMargin !== '0px') return undefined;
+  const pieces = [...element.getClientRects()];
+  const { top, bottom, left, right } = rect;
+  return pieces.length > 1 ? intersection({ top, bottom, left, right, pieces }, own) : undefined;
+}
+
 /** Holds caches that are right only while the page stands still. */
 export class Clips {
   /** Looks that a walk has read on its way down, which need not be read again. */
@@ -117,7 +125,7 @@ export class Clips {
     const own = effect === EVERYWHERE ? room : intersection(room, effect);
     let inner = look.skipsContent ? NOWHERE : own;
     if (look.clips && inner !== NOWHERE && !scrollsWindow(element))
-      inner = overflowClip(element, look, sizeOf(element, look, turn), turn, own);
+      inner = brokenClip(element, look, own) ?? overflowClip(element, look, sizeOf(element, look, turn), turn, own);
     const place = { element, look, parent, own, inner, effect, turn, isBehind };
     this.#places.set(element, place);
     return place;
