@@ -95,6 +95,7 @@ export class PageAgent
 
   changes(budget: number): Api.Changes {
     const told = this.#valueIsTold ? this.#target : undefined;
+    this.told.retellRefusals(this.#receipts.refused);
     const difference = this.told.changes(budget, this.#mutations.touched(), told);
     const cameAndWent = this.#mutations.cameAndWent(
       (element, text) =>

@@ -220,3 +220,23 @@ test('flex and grid items come in the order in which they are drawn', async () =
     <div style="display: flex; flex-direction: column-reverse"><p>Six</p><p>Five</p></div>`);
   for (const text of [view, await call('browser_read')]) expect(text).toMatch(/One.*Two.*Three.*Four.*Five.*Six/s);
 });
+
+test.each(['overflow-x: clip', 'overflow: clip; overflow-clip-margin: 60px'])(
+  'words that reach into the viewport from a box above it with %s are given',
+  async (style) => {
+    const box = `<div style="position: absolute; top: -20px; height: 10px; line-height: 60px; ${style}">Overhang</div>`;
+    expect(await open(box)).toContain('Overhang');
+  },
+);
+
+test('words that a box broken across columns clips are left out', async () => {
+  const view = await open(`<div style="columns: 2; height: 60px; column-fill: auto; width: 600px">
+    <div style="overflow: clip; height: 80px; line-height: 20px; widows: 1">One<br>Two<br>Three<br>Four<div>Five</div></div></div>`);
+  expect(view).toContain('Four');
+  expect(view).not.toContain('Five');
+});
+
+test('a form that the browser refuses again says why again', async () => {
+  await open('<form><label>Name <input required></label><button>Send</button></form>');
+  for (const _ of [1, 2]) expect(await call('browser_click', { selector: 'Send' })).toMatch(/"Name".*\[invalid="/);
+});

@@ -50,8 +50,9 @@ const HELPER = `globalThis.judge ??= (() => {
     refocus() { if (focused() === focus) return; focused()?.blur(); focus?.focus({ preventScroll: true, focusVisible: ring }); },
     async still(busy) {
       await frame();
-      const finite = roots().flatMap((root) => root.getAnimations()).filter((each) => each.playState === 'running' && each.effect.getComputedTiming().endTime < 2000);
-      await Promise.allSettled(finite.map((each) => each.finished));
+      const isEnding = (each) => each.playState === 'running' && each.effect.getComputedTiming().endTime < 2000;
+      const deadline = performance.now() + 3000;
+      while (roots().some((root) => root.getAnimations().some(isEnding)) && performance.now() < deadline) await frame();
       caret = focused()?.animate({ caretColor: ['transparent', 'transparent'] }, 1e6);
       await frame();
       return busy ? [...document.querySelectorAll(busy)].map((each) => each.getBoundingClientRect().toJSON()) : [];

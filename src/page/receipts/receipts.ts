@@ -30,6 +30,8 @@ export class Receipts {
   /** Where things were as the action began. */
   #boxes = new Map<Element, DOMRect>();
   readonly #animations = new Set<Animation>();
+  /** Fields whose value the browser refused during the action. */
+  readonly refused = new Set<Element>();
   /** Fields and media that changed, which the DOM does not show. */
   readonly #stirred = new Set<Element>();
   /** The selectors of the rules that scripts changed, and the sheets that each root had adopted before. */
@@ -62,6 +64,7 @@ export class Receipts {
     this.#selection.arm();
     this.#animations.clear();
     this.#stirred.clear();
+    this.refused.clear();
     this.#rules.clear();
     this.#adopted = new Map(this.dom.roots().map((root) => [root, [...root.adoptedStyleSheets]]));
     this.#boxes = new Map(elements.slice(0, BOXES_KEPT).map((each) => [each, each.getBoundingClientRect()]));
@@ -118,6 +121,7 @@ export class Receipts {
   readonly #noteEvent = (event: Event): void => {
     const [target] = event.composedPath();
     if (target instanceof Element && this.#stirred.size < OF_EACH_KIND) this.#stirred.add(target);
+    if (target instanceof Element && event.type === 'invalid') this.refused.add(target);
   };
 
   #attributeReceipts(subjects: Subjects, hasLines: boolean, hasScrolled: boolean): PageReceipt[] {

@@ -64,6 +64,11 @@ export class SnapshotBaseline {
     this.#keep(this.#tell(lines));
   }
 
+  /** The browser shows its message at each attempt to send a form, so it is news each time. */
+  retellRefusals(fields: Set<Element>): void {
+    for (const field of fields) if (this.#words.get(field)?.includes(' [invalid=')) this.#words.delete(field);
+  }
+
   /** The elements of the last view's lines. */
   elements(): Element[] {
     return this.#watched.map(({ item }) => item.element);
