@@ -73,20 +73,18 @@ test("a guarded page comes from the build's open copy, so new file names and new
   expect(cookies.filter(Boolean)).toEqual([]);
 });
 
-test('a guarded page with no open copy comes from the capsule only if all its code is from the build', async () => {
+test('a guarded page with no open copy is no pass, nor is a guarded script', async () => {
   const script = 'main.js';
   const archive = await signedIn('/plain', { script });
-  const withCode = await signedIn('/inline', { script, more: '<script>out.append(1)</script>' });
   await withReplays(async (replay) => {
     const against = (build: Build) => {
       serve(next, '/plain', build);
       return replay(archive, next.origin);
     };
-    expect(await against({ script })).toMatch(/^PASS/);
-    expect(await against({ script, word: 'Births' })).toMatch(/^FAIL.*step 1.*Births/s);
+    await expect(against({ script })).rejects.toThrow(/asks for a sign-in at .*\/plain\/app/);
     expect(await against({ script, refusal: [302, '/plain/index.html'] })).toMatch(/^FAIL.*step 1.*Welcome/s);
-    await expect(against({ script, guardsScript: true })).rejects.toThrow(/asks for a sign-in at .*main\.js/);
-    serve(next, '/inline', { script });
-    await expect(replay(withCode, next.origin)).rejects.toThrow(/asks for a sign-in/);
+    await expect(against({ script, hasOpenIndex: true, guardsScript: true })).rejects.toThrow(
+      /asks for a sign-in at .*main\.js/,
+    );
   });
 });

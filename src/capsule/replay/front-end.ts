@@ -8,7 +8,7 @@ import { quote, shorten } from '../../protocol/text.js';
 import type { RecordedResponse } from '../file/draft.js';
 import type { CapsuleArchive, Exchange } from '../file/format.js';
 import { isScripted, type SentRequest, withoutQuery } from '../file/request-key.js';
-import { isGuarded, onlyLoadsBuild, signInFault, unguardedCopy } from './guarded-page.js';
+import { isGuarded, signInFault, unguardedCopy } from './guarded-page.js';
 import { bodyOf, isCode, isHtml } from './recorded-code.js';
 
 type Head = Omit<SentRequest, 'body'>;
@@ -104,7 +104,7 @@ export class FrontEnd {
     if (PROGRAM_TYPES.has(request.resourceType) || (recorded && isCode(recorded))) {
       const isRefused = recorded && isGuarded(response, recorded);
       const given = isRefused ? await this.#withoutSignIn(request, recorded, response) : response;
-      if (given) this.#newProgram.push(given.body);
+      this.#newProgram.push(given.body);
       return given;
     }
     // Servers of single-page apps answer any unknown path with the app's page.
@@ -124,21 +124,15 @@ export class FrontEnd {
     return hashes.some((hash) => holds(this.#recordedProgram, hash) && !holds(this.#newProgram, hash));
   }
 
-  /** Undefined where the recorded page will do. */
-  async #withoutSignIn(
-    request: Head,
-    recorded: Exchange,
-    refusal: RecordedResponse,
-  ): Promise<RecordedResponse | undefined> {
+  /** The recorded page will not do, since a fault in the new page's own HTML would pass unseen. */
+  async #withoutSignIn(request: Head, recorded: Exchange, refusal: RecordedResponse): Promise<RecordedResponse> {
     if (!isPage(recorded)) return this.#fail(signInFault(recorded, refusal));
     const get = async (url: string): Promise<RecordedResponse> =>
       this.policy.refusal(this.#addressOf(url)) ? refusal : this.#get({ ...request, url });
     const copy = await unguardedCopy(this.archive, recorded, refusal, get);
-    if (!copy && !onlyLoadsBuild(this.archive, recorded)) return this.#fail(signInFault(recorded, refusal));
-    const source = copy
-      ? "the build's copy at an open address"
-      : 'the capsule, and only the files that it loads were tested';
-    this.warnings.add(`${shorten(withoutQuery(recorded.url), 150)} needs a sign-in. Its HTML came from ${source}.`);
+    if (!copy) return this.#fail(signInFault(recorded, refusal));
+    const page = shorten(withoutQuery(recorded.url), 150);
+    this.warnings.add(`${page} needs a sign-in. Its HTML came from the build's copy at an open address.`);
     return copy;
   }
 

@@ -4,7 +4,7 @@ import { shorten } from '../../protocol/text.js';
 import type { RecordedResponse } from '../file/draft.js';
 import type { CapsuleArchive, Exchange } from '../file/format.js';
 import { withoutQuery } from '../file/request-key.js';
-import { bodyOf, hasInlineCode, isHtml, isRendered } from './recorded-code.js';
+import { bodyOf, isHtml } from './recorded-code.js';
 
 const SIGN_IN = /log-?[io]n|sign[-_]?in|auth|sso|session|[?&]\w+=(\/|%2F|http)/i;
 const FILE = /(?<=<(?:script|link)\b[^>]{0,500}\b(?:src|href)=["']?)[^"'\s>]+/gi;
@@ -43,13 +43,6 @@ export async function unguardedCopy(
     if (twins.includes(url) || mark(copy.body) === mark(bodyOf(archive, page))) return copy;
   }
   return undefined;
-}
-
-/** Whether the recorded page does nothing but load files whose names the next build keeps. */
-export function onlyLoadsBuild(archive: CapsuleArchive, page: Exchange): boolean {
-  const body = bodyOf(archive, page);
-  const isShell = scriptsOf(body) !== '' && !isRendered(archive, page);
-  return isShell && !hasInlineCode(archive, page) && withoutVersions(body) === String(body);
 }
 
 export function signInFault({ url }: Exchange, { status }: RecordedResponse): TabwrightError {

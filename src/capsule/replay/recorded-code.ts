@@ -24,14 +24,14 @@ export function isCode({ resourceType, response }: Exchange): boolean {
   return resourceType === 'Script' || /javascript|wasm/.test(response.headers['content-type'] ?? '');
 }
 
-export function hasInlineCode(archive: CapsuleArchive, exchange: Exchange): boolean {
+function hasInlineCode(archive: CapsuleArchive, exchange: Exchange): boolean {
   if (exchange.resourceType !== 'Document' || !isHtml(exchange.response)) return false;
   const scripts = [...bodyOf(archive, exchange).toString().matchAll(SCRIPT)];
   return scripts.some(([, attributes = '', code = '']) => code.trim() && !DATA_TYPE.test(attributes));
 }
 
 /** Whether the server wrote the page's text. */
-export function isRendered(archive: CapsuleArchive, page: Exchange): boolean {
+function isRendered(archive: CapsuleArchive, page: Exchange): boolean {
   return String(bodyOf(archive, page)).replace(MARKUP, '').length > SHELL_CHARS;
 }
 
