@@ -1,7 +1,7 @@
 /** Replays one variant, and keeps what the judges need. */
 import { abortable } from '../async/waiting.js';
 import type { CapsuleArchive, Observed } from '../capsule/file/format.js';
-import { FrontEnd } from '../capsule/replay/front-end.js';
+import { FrontEnd } from '../capsule/replay/new-build/front-end.js';
 import { Replay } from '../capsule/replay/replay.js';
 import type { ReplayBrowser } from '../capsule/replay/replay-browser.js';
 import type { ReplayRun } from '../capsule/replay/run-replay.js';

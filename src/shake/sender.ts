@@ -2,8 +2,8 @@
 import { Sources } from '../browser/debug/sources.js';
 import type { Session } from '../browser/session.js';
 import type { CapsuleArchive } from '../capsule/file/format.js';
-import type { FrontEnd } from '../capsule/replay/front-end.js';
-import { bodyOf } from '../capsule/replay/recorded-code.js';
+import type { FrontEnd } from '../capsule/replay/new-build/front-end.js';
+import { bodyOf } from '../capsule/replay/new-build/recorded-code.js';
 import type { Played } from '../capsule/replay/traffic-player.js';
 import { pathOf } from './requests.js';
 

@@ -1,7 +1,7 @@
 /** Shakes capsule files, and writes each finding's capsule and the report, for the command and the tool alike. */
 import { availableParallelism } from 'node:os';
 import { join, parse } from 'node:path';
-import { parseOrigin } from '../capsule/replay/front-end.js';
+import { parseOrigin } from '../capsule/replay/new-build/front-end.js';
 import type { ReplayBrowser, ReplayHost } from '../capsule/replay/replay-browser.js';
 import { withBrowserFor } from '../capsule/replay/replay-file.js';
 import { hasCode, messageOf, TabwrightError } from '../errors.js';

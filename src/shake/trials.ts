@@ -1,6 +1,6 @@
 /** The changes worth trying on a capsule, likeliest first. */
 import type { ActEntry, CapsuleArchive } from '../capsule/file/format.js';
-import { bodyOf } from '../capsule/replay/recorded-code.js';
+import { bodyOf } from '../capsule/replay/new-build/recorded-code.js';
 import { describeAct } from '../capsule/tab/logged-actions.js';
 import { type FlowAction, type FlowRequest, flowOf, opensPage } from './flow.js';
 import { hasToldUser, isOrderKept, type Judgement, judgeFailure, judgeRace, judgeRepeat, repeatsOf } from './judges.js';

@@ -3,7 +3,7 @@ import { TabwrightError } from '../../errors.js';
 import { assemble } from '../file/assemble.js';
 import type { Recorded } from '../file/draft.js';
 import { type CapsuleArchive, DIGESTED_TYPES, type Divergence, type Entry } from '../file/format.js';
-import { bodyOf } from './recorded-code.js';
+import { bodyOf } from './new-build/recorded-code.js';
 import type { ReplayBrowser } from './replay-browser.js';
 import { type ReplayRun, replayOffline } from './run-replay.js';
 import { isReported, type Played } from './traffic-player.js';

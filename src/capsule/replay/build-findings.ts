@@ -1,9 +1,9 @@
 /** What a step's traffic says of a new build itself: files that it lacks, and code of its own that did not run. */
 import { shorten } from '../../protocol/text.js';
 import type { CapsuleArchive, Finding } from '../file/format.js';
-import type { FrontEnd } from './front-end.js';
 import { type LivePattern, namesServer } from './live-patterns.js';
-import { recordedCode } from './recorded-code.js';
+import type { FrontEnd } from './new-build/front-end.js';
+import { recordedCode } from './new-build/recorded-code.js';
 import { isReported, type Played } from './traffic-player.js';
 
 const MAX_REQUESTS = 10;

@@ -7,7 +7,7 @@ import { TabwrightError } from '../../errors.js';
 import { quote } from '../../protocol/text.js';
 import type { CapsuleArchive, Divergence } from '../file/format.js';
 import { checkNoneRunning } from '../tab/prepare-tab.js';
-import { FrontEnd, parseOrigin } from './front-end.js';
+import { FrontEnd, parseOrigin } from './new-build/front-end.js';
 import { Replay } from './replay.js';
 import { onceEach } from './verdict.js';
 

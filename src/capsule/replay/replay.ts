@@ -20,8 +20,8 @@ import { observe, STEP_BUDGET_MS } from '../tab/observe.js';
 import { BLANK, claimTab, clearTab } from '../tab/prepare-tab.js';
 import { UploadCopies } from '../tab/uploads.js';
 import { missingFiles, untestedCode } from './build-findings.js';
-import type { FrontEnd } from './front-end.js';
 import type { LivePattern } from './live-patterns.js';
+import type { FrontEnd } from './new-build/front-end.js';
 import type { ReplayResult } from './result.js';
 import { type Played, TrafficPlayer } from './traffic-player.js';
 

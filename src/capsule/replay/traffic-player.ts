@@ -7,8 +7,8 @@ import type { CapsuleArchive, Exchange } from '../file/format.js';
 import { isScripted, requestHash, requestIn, type SentRequest } from '../file/request-key.js';
 import type { ControlledTab } from '../tab/controlled-tab.js';
 import { type Answer, abort, type Hop, ResponseQueue } from '../tab/response-queue.js';
-import type { FrontEnd } from './front-end.js';
-import { bodyOf } from './recorded-code.js';
+import type { FrontEnd } from './new-build/front-end.js';
+import { bodyOf } from './new-build/recorded-code.js';
 import { RequestMatcher } from './request-matcher.js';
 
 export interface TrafficRules {

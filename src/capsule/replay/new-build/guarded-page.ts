@@ -1,9 +1,9 @@
 /** A capsule holds no sign-in, so a build's server may refuse a page. This finds the same page where it is not guarded. */
-import { TabwrightError } from '../../errors.js';
-import { shorten } from '../../protocol/text.js';
-import type { RecordedResponse } from '../file/draft.js';
-import type { CapsuleArchive, Exchange } from '../file/format.js';
-import { withoutQuery } from '../file/request-key.js';
+import { TabwrightError } from '../../../errors.js';
+import { shorten } from '../../../protocol/text.js';
+import type { RecordedResponse } from '../../file/draft.js';
+import type { CapsuleArchive, Exchange } from '../../file/format.js';
+import { withoutQuery } from '../../file/request-key.js';
 import { bodyOf, isHtml } from './recorded-code.js';
 
 const SIGN_IN = /log-?[io]n|sign[-_]?in|auth|sso|session|[?&]\w+=(\/|%2F|http)/i;

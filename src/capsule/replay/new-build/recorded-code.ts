@@ -1,7 +1,7 @@
 /** Which of a capsule's responses are the app's code, and what a replay on a new build cannot test. */
-import { shorten } from '../../protocol/text.js';
-import type { CapsuleArchive, Exchange, Finding } from '../file/format.js';
-import { withoutQuery } from '../file/request-key.js';
+import { shorten } from '../../../protocol/text.js';
+import type { CapsuleArchive, Exchange, Finding } from '../../file/format.js';
+import { withoutQuery } from '../../file/request-key.js';
 
 const SCRIPT = /<script\b([^>]*)>(.*?)<\/script/gis;
 const DATA_TYPE = /\btype\s*=\s*["']?(?!module|(text|application)\/(java|ecma)script)[a-z]/i;

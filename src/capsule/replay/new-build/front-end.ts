@@ -2,12 +2,12 @@
  * A new build of an app's front end. The page keeps its recorded address, so its storage and its requests stay as they
  * were; the files that make it up are fetched here from the build's own origin.
  */
-import { messageOf, TabwrightError } from '../../errors.js';
-import type { Policy } from '../../policy/policy.js';
-import { quote, shorten } from '../../protocol/text.js';
-import type { RecordedResponse } from '../file/draft.js';
-import type { CapsuleArchive, Exchange } from '../file/format.js';
-import { isScripted, type SentRequest, withoutQuery } from '../file/request-key.js';
+import { messageOf, TabwrightError } from '../../../errors.js';
+import type { Policy } from '../../../policy/policy.js';
+import { quote, shorten } from '../../../protocol/text.js';
+import type { RecordedResponse } from '../../file/draft.js';
+import type { CapsuleArchive, Exchange } from '../../file/format.js';
+import { isScripted, type SentRequest, withoutQuery } from '../../file/request-key.js';
 import { isGuarded, signInFault, unguardedCopy } from './guarded-page.js';
 import { bodyOf, isCode, isHtml } from './recorded-code.js';
 
