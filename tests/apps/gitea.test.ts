@@ -28,7 +28,8 @@ test('Gitea: edit a file in Monaco, read the diff and label an issue', PROOF, as
     expect(diff).toMatch(/- \| export const retries = 2;\n.*\+ \| export const retries = 5;/);
     expect(atob((await app.api('/repos/ada/shop/contents/config.js')).content)).toBe(EDITED);
 
-    await reader.click('link', 'Issues 1');
+    // The bar is folded by now, and its links go by their names.
+    await reader.call('browser_click', { selector: 'Issues 1' });
     const issue = await reader.click('link', 'Checkout times out');
     await reader.call('browser_click', { selector: captured(issue, /\[ref=(e\d+)\]: Labels/) });
     await reader.click('link', 'bug');

@@ -240,3 +240,9 @@ test('a form that the browser refuses again says why again', async () => {
   await open('<form><label>Name <input required></label><button>Send</button></form>');
   for (const _ of [1, 2]) expect(await call('browser_click', { selector: 'Send' })).toMatch(/"Name".*\[invalid="/);
 });
+
+test("a column's header is named by its words, although its buttons are drawn before them", async () => {
+  const view = await open(`<div role="grid"><div role="row"><div role="columnheader" onclick="did(1)"
+    style="display: flex; flex-direction: row-reverse; cursor: pointer"><span>Tonnes</span><button>Sort</button>`);
+  expect(view).toContain('columnheader "Tonnes"');
+});

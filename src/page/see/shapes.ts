@@ -136,7 +136,7 @@ export function speaksForItself(items: Item[]): boolean {
 
 /** A cell, or an element with no role, that takes clicks. It is named by its first words. */
 export function asClickable(self: Item, inside: Item[]): Item[] {
-  const items = captionFirst(inside);
+  const items = captionFirst(inside, self.role === 'columnheader');
   const [first, ...rest] = items;
   const isCell = CELLS.has(self.role);
   const states = statesOf(self.element);

@@ -31,9 +31,9 @@ function isBackground(element: Element): boolean {
   return area(element) * 2 > area(parent);
 }
 
-/** Puts a container's first words ahead of the bare icons before them, so that they still name it. */
-export function captionFirst(items: Item[]): Item[] {
-  const at = items.findIndex(({ role, name }) => role !== 'clickable' || name !== '');
+/** Puts a container's first words ahead of the bare icons, or a header's buttons, so that they still name it. */
+export function captionFirst(items: Item[], isHeader = false): Item[] {
+  const at = items.findIndex(({ role, name }) => !((role === 'clickable' && !name) || (isHeader && role === 'button')));
   const caption = items[at];
   return at > 0 && caption && !caption.usable ? [caption, ...items.toSpliced(at, 1)] : items;
 }
