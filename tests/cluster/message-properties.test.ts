@@ -45,7 +45,7 @@ test('whatever an agent sends stays on its own channel, and the next message arr
     agent.send({ method: 'Last', params });
     let frame = await extension.next();
     for (; frame.method !== 'Last'; frame = await extension.next())
-      expect(frame).toMatchObject({ type: 'cdp', channel });
+      if (frame.type !== 'ping') expect(frame).toMatchObject({ type: 'cdp', channel });
     expect(JSON.stringify(frame.params)).toBe(JSON.stringify(params));
   });
   await fc.assert(property, seeded(40));

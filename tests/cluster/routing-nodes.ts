@@ -13,8 +13,11 @@ export function nodeEnv(url: string, extra: Record<string, string> = {}) {
 }
 
 /** An extension that answers nothing by itself. */
-export function silent(node: Served, userId: string, profileId = 'default'): Promise<Mock> {
-  return connect(node, `/?${new URLSearchParams({ userId, profileId })}`, EXTENSION);
+export async function silent(node: Served, userId: string, profileId = 'default'): Promise<Mock> {
+  const mock = await connect(node, `/?${new URLSearchParams({ userId, profileId })}`, EXTENSION);
+  // A long test would otherwise lose it to the heartbeat.
+  mock.socket.on('message', (data) => JSON.parse(String(data)).type === 'ping' && mock.send({ type: 'pong' }));
+  return mock;
 }
 
 /** An extension that refuses every request with its own name, so that a reply shows who was reached. */

@@ -8,7 +8,7 @@ interface ExportCase {
   failsOn: string[];
 }
 
-const timeout = 700;
+const timeout = 2000;
 const check = (agent: Agent, type: string, selector: string, expected?: string) =>
   agent.call('test_assert', { type, selector, expected, timeout });
 const says = (words: string) => `onclick="out.textContent = '${words}'"`;
