@@ -154,3 +154,14 @@ test('an option of a list box is clicked by its words, and named in full to one 
   const error = await getAgent().fail('browser_select_option', { selector: '#rights', value: 'part 7', timeout: 100 });
   expect(error).toContain(`These hold those words: "${labels[7]}"`);
 });
+
+test('a brief batch tells of a form that was refused before its last step', async () => {
+  await open('<form><label>Name <input required></label><button>Send</button></form><button>Help</button>');
+  const actions = ['Send', 'Help'].map((selector) => ({ action: 'click', selector }));
+  expect(await batch({ brief: true, actions })).toMatch(/^1\. Clicked button "Send"\n.*"Name".*\[invalid="/);
+});
+
+test('a control whose name looks like many shortcuts does not hold up a search by words', async () => {
+  await open(`<button>${'(a+b)'.repeat(40)} is long</button><button>Next</button>`);
+  expect(await getAgent().call('browser_click', { selector: 'Next' })).toContain('Clicked button "Next"');
+});

@@ -4,7 +4,8 @@ import { announcements, type Done, hasSent, messagesIn, NEW_TEXTS_KEPT, replaceL
 
 /** A last change of so few lines is kept whole. */
 const FEW_LINES = 6;
-const NEEDS_ANSWER = /^ *- dialog\b| \[invalid\b/;
+const DIALOG = /^ *- dialog\b/;
+const INVALID = / \[invalid\b/;
 const CONTAINERS = ['generic', 'group', 'region', 'toolbar', 'tabpanel', 'navigation', 'form'];
 const CONTROL = /^ *- (\w+)( "(?:[^"\\]|\\.)*")?((?: \[[^\]]*\])*) \[ref=(e\d+)\](: .{1,30})?/;
 
@@ -15,7 +16,8 @@ function briefly(text: string, report: Report, reports: Report[], isOutcome: boo
   // All of a first page is new, so none of it stands out as a message.
   const isAnswer = hasSent(report) && (earlier.length > 0 || report.moved !== 'document');
   const messages = messagesIn(report.lines, earlier, isOutcome ? FEW_LINES : Number(isAnswer) * NEW_TEXTS_KEPT);
-  const kept = new Set([...messages, ...(isLast ? announcements(report.lines, NEEDS_ANSWER) : [])]);
+  const dialogs = isLast ? announcements(report.lines, DIALOG) : [];
+  const kept = new Set([...messages, ...announcements(report.lines, INVALID), ...dialogs]);
   const isWhole = isOutcome && report.lines.length <= FEW_LINES;
   const isTold = (kind: string): boolean => kind === 'sent' || kind === 'copied' || (isOutcome && !report.lines.length);
   const now = changeLines({

@@ -8,7 +8,7 @@ import type { Search } from './search.js';
 import { containing, equalling, plainText, type TextTest } from './text.js';
 
 /** What an app adds to a control's words: a colon, dots, a star, or its shortcut, as in `Edit [e]` or `Find (Ctrl+F)`. */
-const DECORATION = /\s*([:*…]|\.{3}|[[(](\S|\S+\+\S+)[\])])+$/;
+const DECORATION = /\s*([:*…]|\.{3}|[[(](\S|[^\s()[\]+]+\+[^\s()[\]]+)[\])])+$/;
 
 export class Words {
   #lines: Line[] | undefined;
