@@ -6,6 +6,7 @@ import { serveGitea } from '../../tests/apps/gitea.ts';
 import { serveJupyterLab } from '../../tests/apps/jupyterlab.ts';
 import { serveNodeRed } from '../../tests/apps/node-red.ts';
 import { serveDjango } from './django.mjs';
+import { serveTiddlyWiki } from './tiddlywiki.mjs';
 
 const PASSWORD = 'pw-5b1e90aa';
 
@@ -51,5 +52,10 @@ export const APPS = {
   async django(folder) {
     const app = await serveDjango(folder, PASSWORD);
     return { ...app, signIn: [...signIn(app.url, '#id_username', '#id_password'), ['wait', 'Recent actions']] };
+  },
+
+  async tiddlywiki(folder) {
+    const app = await serveTiddlyWiki(folder);
+    return { ...app, signIn: [['open', app.url]] };
   },
 };

@@ -68,4 +68,40 @@ export const LONG_JOBS = [
     words: 'Which users have staff status?',
     isDone: (_, answer) => ['ada', 'user017', 'user121'].every((name) => answer.includes(name)),
   },
+  {
+    name: 'tiddlywiki-add',
+    app: 'tiddlywiki',
+    words: 'Add a note "Packing" with the text "Tent and stove." and the tag "Trips".',
+    async isDone({ note }) {
+      const { text, tags } = await note('Packing');
+      return text.trim() === 'Tent and stove.' && tags === 'Trips';
+    },
+  },
+  {
+    name: 'tiddlywiki-tagged',
+    app: 'tiddlywiki',
+    words: 'Which notes have the tag "Urgent"?',
+    isDone: (_, answer) => answer.match(/\d+/g).sort().join() === '20,31,7',
+  },
+  {
+    name: 'tiddlywiki-field',
+    app: 'tiddlywiki',
+    words: 'Give the note "Moorings" a field "owner" with the value "ada".',
+    isDone: async ({ note }) => (await note('Moorings')).fields.owner === 'ada',
+  },
+  {
+    name: 'tiddlywiki-delete',
+    app: 'tiddlywiki',
+    words: 'Delete the note that mentions a sextant.',
+    async isDone({ titles }) {
+      const logs = (await titles()).filter((title) => title.startsWith('Log '));
+      return logs.length === 37 && !logs.includes('Log 23');
+    },
+  },
+  {
+    name: 'tiddlywiki-palette',
+    app: 'tiddlywiki',
+    words: 'Switch the colour palette to Nord.',
+    isDone: async ({ note }) => (await note('%24%3A%2Fpalette')).text.endsWith('/Nord'),
+  },
 ];
