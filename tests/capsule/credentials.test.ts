@@ -79,7 +79,10 @@ test('a card, a boxed code, a password pressed key by key and one in the address
     ...[...'zq7x', 'Backspace', ...'kv'].map((key) => ({ action: 'browser_press_key', selector: '#word', key })),
     { action: 'browser_click', selector: 'button' },
   ]);
-  expect(textOf(archive)).not.toMatch(/(5555 ?){3}|905317|zq7|wren7|"key":"\w"/);
+  // Stand-ins, hashes and times are random, and may hold a few of a secret's characters by chance.
+  const { PASSWORD_4: word } = archive.manifest.standIns;
+  expect(word).not.toBe('zq7kv');
+  expect(textOf(archive).replaceAll(word, '')).not.toMatch(/(5555 ?){3}|\b905317\b|zq7|wren7|"key":"\w"/);
   expect(seenAt(archive, 0)).not.toMatch(/"\d"/);
   expect(seenAt(archive, 0)).toContain('Ending 4444');
 });
