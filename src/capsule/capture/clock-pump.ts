@@ -22,6 +22,8 @@ const SOCKET_SHARE_MS = 200;
 const TICK_MS = 16;
 /** After a stall the page is not hurried through all that it missed. */
 const LONGEST_TICK_MS = 100;
+/** A page that is slower than its own timers gets shorter ticks, so that each takes about this long at most. */
+const TICK_BUDGET_MS = 500;
 const MAX_ENTRIES = 200_000;
 const MAX_BYTES = 400_000_000;
 
@@ -29,6 +31,7 @@ export class ClockPump {
   /** The socket events that the page has yet to get. */
   heard: Heard[] = [];
   #tickedAt = performance.now();
+  #longestTick = LONGEST_TICK_MS;
 
   constructor(
     private readonly controlled: ControlledTab,
@@ -51,13 +54,15 @@ export class ClockPump {
     const { controlled } = this;
     const { log } = this.writer.draft;
     if (controlled.isLoading || this.traffic.waiting) await controlled.quiet();
-    const elapsed = Math.min(Math.round(performance.now() - this.#tickedAt), LONGEST_TICK_MS);
+    const elapsed = Math.min(Math.round(performance.now() - this.#tickedAt), this.#longestTick);
     this.#tickedAt = performance.now();
     if (controlled.tabs.dialog) return;
     // It is logged first, since a dialog or outside input can be logged while it runs.
     const tick: Entry = { kind: 'tick', at: controlled.at + elapsed };
     log.push(tick);
     if (!(await controlled.advance(tick.at))) log.splice(log.lastIndexOf(tick), 1);
+    const affordable = ((elapsed || 1) * TICK_BUDGET_MS) / (performance.now() - this.#tickedAt);
+    this.#longestTick = Math.min(Math.ceil(affordable), LONGEST_TICK_MS);
     const mayGoOn = (): boolean => !controlled.tabs.dialog && performance.now() - this.#tickedAt < STEP_BUDGET_MS;
     for (let left = this.traffic.waiting; left > 0 && mayGoOn(); left--) {
       await this.traffic.deliverNext((request) => log.push({ kind: 'response', at: controlled.at, request }));
