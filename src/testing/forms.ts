@@ -9,6 +9,7 @@ import { hasCode, toTabwrightError } from '../errors.js';
 import { SECRET_PLACEHOLDER } from '../policy/redactor.js';
 import type { FormReview } from '../protocol/fields.js';
 import { quote } from '../protocol/text.js';
+import { parseLine } from '../protocol/view-line.js';
 import { pictureOf } from './page-faults.js';
 import { withoutAdvice } from './runner/failure-text.js';
 
@@ -33,7 +34,7 @@ async function ask<Value>(frames: Frame[], question: (frame: Frame) => Promise<V
 
 /** Each reply told what its own field changed. Of the lines for one element, the last holds. */
 function latest(changes: string[]): string[] {
-  const subjectOf = (line: string): string => /\[ref=e\d+\]/.exec(line)?.[0] ?? line;
+  const subjectOf = (line: string): number | string => parseLine(line).ref ?? line;
   const last = new Map(changes.map((line, index) => [subjectOf(line), index]));
   return changes.filter((line, index) => last.get(subjectOf(line)) === index);
 }

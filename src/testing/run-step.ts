@@ -4,8 +4,9 @@ import { readFile } from 'node:fs/promises';
 import type { ActionContext } from '../actions/action.js';
 import { toTabwrightError } from '../errors.js';
 import type { StepResult } from '../protocol/saved-work/scenario-result.js';
+import { withoutRefs } from '../protocol/view-line.js';
 import { answersDialog, DIALOGS_A_STEP, dismissDialogs } from './runner/dialogs.js';
-import { ambiguityText, withoutAdvice, withoutRefs } from './runner/failure-text.js';
+import { ambiguityText, withoutAdvice } from './runner/failure-text.js';
 import type { StepCall } from './scenario.js';
 import { visualCompare, visualUpdate } from './visual/actions.js';
 

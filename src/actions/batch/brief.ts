@@ -1,13 +1,12 @@
 /** Tells a batch by its outcome: writes, messages, warnings and what it read. */
+import { parseLine } from '../../protocol/view-line.js';
 import { changeLines, movedLines, outcomeLines, type Report } from '../wording/report.js';
 import { announcements, type Done, hasSent, messagesIn, NEW_TEXTS_KEPT, replaceLines, reportOf } from './step-lines.js';
 
 /** A last change of so few lines is kept whole. */
 const FEW_LINES = 6;
-const DIALOG = /^ *- dialog\b/;
-const INVALID = / \[invalid\b/;
+const VALUE_CHARS = 30;
 const CONTAINERS = ['generic', 'group', 'region', 'toolbar', 'tabpanel', 'navigation', 'form'];
-const CONTROL = /^ *- (\w+)( "(?:[^"\\]|\\.)*")?((?: \[[^\]]*\])*) \[ref=(e\d+)\](: .{1,30})?/;
 
 /** @param isOutcome whether nothing follows this step, so that it must also tell where the batch has led */
 function briefly(text: string, report: Report, reports: Report[], isOutcome: boolean): string {
@@ -16,8 +15,9 @@ function briefly(text: string, report: Report, reports: Report[], isOutcome: boo
   // All of a first page is new, so none of it stands out as a message.
   const isAnswer = hasSent(report) && (earlier.length > 0 || report.moved !== 'document');
   const messages = messagesIn(report.lines, earlier, isOutcome ? FEW_LINES : Number(isAnswer) * NEW_TEXTS_KEPT);
-  const dialogs = isLast ? announcements(report.lines, DIALOG) : [];
-  const kept = new Set([...messages, ...announcements(report.lines, INVALID), ...dialogs]);
+  const dialogs = isLast ? announcements(report.lines, ({ role }) => role === 'dialog') : [];
+  const refusals = announcements(report.lines, ({ states }) => states.includes('[invalid'));
+  const kept = new Set([...messages, ...refusals, ...dialogs]);
   const isWhole = isOutcome && report.lines.length <= FEW_LINES;
   const isTold = (kind: string): boolean => kind === 'sent' || kind === 'copied' || (isOutcome && !report.lines.length);
   const now = changeLines({
@@ -48,14 +48,11 @@ export function briefTexts(done: Done[], hasFailed: boolean): string[] {
 
 /** A view's controls, on a line for each role. One that its name tells apart needs no ref. */
 export function controlNames(lines: string[]): string[] {
-  const controls = lines
-    .map((line) => CONTROL.exec(line))
-    .filter((match) => match !== null)
-    .filter(([, role = '']) => !CONTAINERS.includes(role));
+  const controls = lines.map(parseLine).filter(({ role, ref }) => ref !== undefined && !CONTAINERS.includes(role));
   const byRole = new Map<string, string[]>();
-  for (const [, role = '', name = '', states = '', ref = '', value = ''] of controls) {
-    const isTelling = name && controls.filter((other) => other[2] === name).length === 1;
-    const words = isTelling ? name.trim() : `${ref}${name || value.slice(1) || states}`;
+  for (const { role, name, states, ref, value } of controls) {
+    const isTelling = name && controls.filter((other) => other.name === name).length === 1;
+    const words = isTelling ? name : `e${ref} ${name || value.slice(0, VALUE_CHARS) || states.trim()}`.trim();
     byRole.set(role, [...(byRole.get(role) ?? []), words]);
   }
   return [...byRole].map(([role, names]) => `${role}: ${names.join(', ')}`);

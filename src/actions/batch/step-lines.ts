@@ -1,13 +1,15 @@
 /** Picks lines out of the replies of a batch's steps. */
+import { parseLine, type ViewLine, withoutRefs } from '../../protocol/view-line.js';
 import type { Reply } from '../action.js';
 import type { Report } from '../wording/report.js';
 
 export type Done = Pick<Reply, 'text' | 'data'>;
 
-export const REF = / \[ref=e(\d+)\]/;
 export const NEW_TEXTS_KEPT = 3;
-const WORDS = /^ *- (text|heading|row)\b.*[":]/;
-const ANNOUNCEMENT = /^ *- (alert|alertdialog|status)\b/;
+
+const isWords = ({ role, name, value }: ViewLine): boolean =>
+  ['text', 'heading', 'row'].includes(role) && Boolean(name || value);
+const isAnnouncement = ({ role }: ViewLine): boolean => ['alert', 'alertdialog', 'status'].includes(role);
 
 /** What a step that acted or waited reports. A step that read has none, and is never abridged. */
 export function reportOf({ data }: Done): Report | undefined {
@@ -16,13 +18,13 @@ export function reportOf({ data }: Done): Report | undefined {
 }
 
 const depthOf = (line: string): number => line.search(/\S/);
-const bare = (line: string): string => line.replace(REF, '').trimStart();
+const bare = (line: string): string => withoutRefs(line).trimStart();
 
 /** Alerts and status lines, or those of another kind, with all that is under them. */
-export function announcements(lines: string[], kind = ANNOUNCEMENT): string[] {
+export function announcements(lines: string[], isOfKind = isAnnouncement): string[] {
   let depth = Infinity;
   return lines.filter((line) => {
-    if (depthOf(line) <= depth) depth = kind.test(line) ? depthOf(line) : Infinity;
+    if (depthOf(line) <= depth) depth = isOfKind(parseLine(line)) ? depthOf(line) : Infinity;
     return depth !== Infinity;
   });
 }
@@ -30,7 +32,7 @@ export function announcements(lines: string[], kind = ANNOUNCEMENT): string[] {
 /** Announcements, and the first words that no other page had. */
 export function messagesIn(lines: string[], others: Report[], textsKept: number): string[] {
   const elsewhere = new Set(others.flatMap((other) => other.lines.map(bare)));
-  const texts = lines.filter((line) => WORDS.test(line) && !elsewhere.has(bare(line)));
+  const texts = lines.filter((line) => isWords(parseLine(line)) && !elsewhere.has(bare(line)));
   return [...announcements(lines), ...texts.slice(0, textsKept)];
 }
 

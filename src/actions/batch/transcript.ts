@@ -1,24 +1,17 @@
 /** Joins the replies of a batch's steps, without what later steps have outdated. */
+
 import type { Session } from '../../browser/session.js';
 import { charsWithin, estimateTokens, shorten } from '../../protocol/text.js';
+import { parseLine } from '../../protocol/view-line.js';
 import { joinLikeControls } from '../wording/like-controls.js';
 import { type Report, viewLines } from '../wording/report.js';
 import { saveText } from '../wording/saved-text.js';
-import {
-  announcements,
-  type Done,
-  hasSent,
-  messagesIn,
-  NEW_TEXTS_KEPT,
-  REF,
-  replaceLines,
-  reportOf,
-} from './step-lines.js';
+import { announcements, type Done, hasSent, messagesIn, NEW_TEXTS_KEPT, replaceLines, reportOf } from './step-lines.js';
 
 /** A change of so few lines is kept whole, whatever came after it. */
 const FEW_LINES = 6;
 
-const refIn = (line: string): number => Number(REF.exec(line)?.[1]);
+const refIn = (line: string): number => parseLine(line).ref ?? 0;
 
 /** @param isPaging whether the steps repeat and read, so that the reads hold what each round showed */
 function keptLines(report: Report, reports: Report[], isPaging: boolean): string[] {
@@ -33,7 +26,7 @@ function keptLines(report: Report, reports: Report[], isPaging: boolean): string
   }
   if (moved !== 'document' && lines.length <= FEW_LINES) return lines;
   const outdated = new Set(later.flatMap((each) => [...each.goneRefs, ...each.lines.map(refIn)]));
-  const isCurrent = (line: string): boolean => !REF.test(line) || !(isLeft || outdated.has(refIn(line)));
+  const isCurrent = (line: string): boolean => !refIn(line) || !(isLeft || outdated.has(refIn(line)));
   const saysMore = (line: string): boolean => moved !== 'document' && /\]: |\[(checked|selected|invalid)/.test(line);
   return [...announcements(lines), ...lines.filter((line) => isCurrent(line) || saysMore(line))];
 }

@@ -1,4 +1,5 @@
 /** Fills one field of any kind, by the action that the kind needs. */
+
 import * as z from 'zod';
 import type { Frame } from '../../browser/frames.js';
 import { retryUntilActionable } from '../../browser/input/aim.js';
@@ -8,6 +9,7 @@ import { hasCode, TabwrightError } from '../../errors.js';
 import { SECRET_PLACEHOLDER } from '../../policy/redactor.js';
 import { type FieldPlan, YES_WORDS } from '../../protocol/fields.js';
 import { quote } from '../../protocol/text.js';
+import { parseLine, type ViewLine } from '../../protocol/view-line.js';
 import type { ActionContext } from '../action.js';
 import { selector } from '../input.js';
 import { renderEffect } from '../wording/report.js';
@@ -84,16 +86,12 @@ export async function fillField(context: ActionContext, field: Field, options: F
     const { data, text } = await context.run<FieldReport>('browser_select_option', { selector, value, timeout });
     filling.summaries = [data.summary];
     // The list that the text brought up has closed again, so neither its coming nor its going is news.
-    const isGone = (line: string): boolean => data.goneRefs.some((ref) => line.includes(`[ref=e${ref}]`));
+    const isOutdated = ({ role, ref = 0 }: ViewLine): boolean => role === 'listbox' || data.goneRefs.includes(ref);
     const notes = text.split('\n').slice(renderEffect(data).split('\n').length);
     const changes = renderEffect({ ...data, goneRefs: [], goneText: 0 })
       .split('\n')
       .slice(data.isExact ? 1 : 0);
-    filling.changes = [
-      ...filling.changes.filter((line) => !isGone(line) && !/^\s*- listbox/.test(line)),
-      ...changes,
-      ...notes,
-    ];
+    filling.changes = [...filling.changes.filter((line) => !isOutdated(parseLine(line))), ...changes, ...notes];
   } else if (kind === 'suggest') filling.changes.push(`No option matches ${quote(value)}, so it is only typed.`);
   return filling;
 }

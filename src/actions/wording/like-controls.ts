@@ -1,25 +1,18 @@
 /** Shortens a long run of like controls in an action's reply: the first few have lines, and the rest share one. */
+import { parseLine, type ViewLine } from '../../protocol/view-line.js';
 
-interface Control {
-  indent: string;
-  role: string;
-  /** In quotes, as it is printed. */
-  name: string;
-  states: string;
-  ref: number;
-}
+type Control = ViewLine & { ref: number };
 
 const FEWEST_ITEMS = 10;
 const ITEMS_SHOWN = 3;
 /** How many controls an item may have, such as a task's checkbox and its Delete button. */
 const ITEM_SIZES = [1, 2, 3];
-const CONTROL = /^( *)- (\w+) ("(?:[^"\\]|\\.)*")((?: \[[^\]]*\])*) \[ref=e(\d+)\]$/;
 
 /** A named control that has neither a value nor lines under it. */
 function controlAt(lines: string[], place: number): Control | undefined {
-  const [, indent = '', role, name = '', states = '', ref] = CONTROL.exec(lines[place] ?? '') ?? [];
-  const hasChildren = lines[place + 1]?.startsWith(`${indent} `);
-  return role && !hasChildren ? { indent, role, name, states, ref: Number(ref) } : undefined;
+  const { ref, ...line } = parseLine(lines[place] ?? '');
+  const hasChildren = lines[place + 1]?.startsWith(`${line.indent} `);
+  return ref && line.name && !line.value && !hasChildren ? { ...line, ref } : undefined;
 }
 
 const isLike = (a: Control, b: Control): boolean => a.indent === b.indent && a.role === b.role && a.states === b.states;

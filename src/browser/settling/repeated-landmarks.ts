@@ -1,5 +1,7 @@
 /** Folds the navigation, sidebars and footers that the agent saw on the page before. */
+
 import type { View } from '../../protocol/page.js';
+import { withoutRefs } from '../../protocol/view-line.js';
 import type { Session } from '../session.js';
 
 interface Seen {
@@ -17,8 +19,6 @@ interface Memory {
 
 const memory = (): Memory => ({ holds: 0 });
 const FEWEST_FOLDED = 3;
-
-const withoutRef = (line: string): string => line.replace(/ \[ref=e\d+\]/, '');
 
 /** The same for two landmarks whose lines differ only in states and numbers, so no line has come, gone or moved. */
 const outlineOf = (lines: string[]): string => lines.join('\n').replace(/ \[[\w-]+(=[^\]\n]*)?\]|\d+/g, '');
@@ -54,7 +54,7 @@ export function foldRepeated(session: Session, url: string, { landmarks = [], ..
   let { lines, frames } = view;
   for (const { from, to, line } of landmarks.toReversed()) {
     const own = lines.slice(from, to);
-    const bare = own.map(withoutRef);
+    const bare = own.map(withoutRefs);
     const outline = outlineOf(bare);
     now.landmarks.set(outline, bare);
     const known = before?.landmarks.get(outline);

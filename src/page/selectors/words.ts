@@ -52,11 +52,10 @@ export class Words {
   #shown(test: TextTest): Element[] {
     const items = this.#items();
     const named = items.filter(({ name }) => name && test(plainText(name)));
-    const undecorated = items.filter(
-      ({ role, name }) => CONTROLS.has(role) && test(plainText(name.replace(DECORATION, ''))),
-    );
     const controls = named.filter(({ role }) => CONTROLS.has(role) || role === 'clickable' || CELLS.has(role));
-    const best = controls.length ? controls : undecorated;
+    const isDecorated = ({ role, name }: Item): boolean =>
+      CONTROLS.has(role) && test(plainText(name.replace(DECORATION, '')));
+    const best = controls.length ? controls : items.filter(isDecorated);
     if (best.length) return [...new Set(best.map(({ element }) => element))];
     const hasWords = containing(this.words);
     const texts = items

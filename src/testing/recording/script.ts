@@ -6,6 +6,7 @@ import type { ActionRegistry } from '../../actions/registry.js';
 import { mapSelectors } from '../../actions/selector-fields.js';
 import { type Locator, selectorOf } from '../../protocol/locator.js';
 import { refNumber } from '../../protocol/text.js';
+import { withoutRefs } from '../../protocol/view-line.js';
 import { atPlace, type Scenario } from '../scenario.js';
 import { fail } from '../steps.js';
 import { relativeAddresses } from './addresses.js';
@@ -61,7 +62,7 @@ function stepOf(recorded: RecordedAction, action: Action, newest: Map<string, Lo
     return recorded.firstMatch && replay.as === 'input' ? `${selector} >> nth=0` : selector;
   });
   if (!isWhole) return undefined;
-  const told = hasFailed(recorded) ? action.name : recorded.summary.replace(/\s*\[ref=e\d+\]/g, '');
+  const told = hasFailed(recorded) ? action.name : withoutRefs(recorded.summary);
   const title = ('title' in replay ? replay.title?.(input) : undefined) ?? told;
   return {
     action,

@@ -21,10 +21,6 @@ export function withoutAdvice({ code, reason, message }: TabwrightError): string
   return ABOUT_THE_PAGE.has(code) ? reason : message;
 }
 
-export function withoutRefs(text: string): string {
-  return text.replace(/ ?\[ref=e\d+\]/g, '');
-}
-
 async function choicesFor(context: ActionContext, selector: string): Promise<string[]> {
   const turn = await context.turn();
   const [, { count, choices }] = await inFrameOf(turn, selector, (frame) => turn.call(frame, 'choices', selector));
