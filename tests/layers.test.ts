@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 
 const SOURCE = join(import.meta.dirname, '..', 'src');
+const FILES = readdirSync(SOURCE, { recursive: true, encoding: 'utf8' }).filter((file) => /\.tsx?$/.test(file));
 /** `protocol/relay.ts` declares the extension's own commands. */
 const SPEAKS_CDP = /^((browser|capsule|extension)[/\\]|protocol[/\\]relay\.ts)/;
 
@@ -24,7 +25,11 @@ function cdpIn(file: string): string[] {
 
 test("only browser/, capsule/ and extension/ name CDP's commands, events and network errors", () => {
   expect(cdpIn('browser/navigation.ts')).toEqual(expect.arrayContaining(['Page.navigate', 'net::ERR_ABORTED']));
-  const files = readdirSync(SOURCE, { recursive: true, encoding: 'utf8' }).filter((file) => /\.tsx?$/.test(file));
-  const others = files.filter((file) => !SPEAKS_CDP.test(file));
+  const others = FILES.filter((file) => !SPEAKS_CDP.test(file));
   expect(others.flatMap((file) => cdpIn(file).map((word) => `${file}: ${word}`))).toEqual([]);
+});
+
+test('zod is imported as a namespace, since its `z` export keeps every translation in the bundle', () => {
+  const importsZ = (file: string) => /^import \{.*\bz\b.*\} from 'zod/m.test(readFileSync(join(SOURCE, file), 'utf8'));
+  expect(FILES.filter(importsZ)).toEqual([]);
 });

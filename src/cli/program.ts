@@ -28,7 +28,11 @@ export function createProgram(): Command {
     .option('--extension', "use the person's own Chrome, through the extension")
     .option('--browserbase', 'use a browser hosted by Browserbase')
     .option('--viewer', 'serve the viewer for this session on a free port, printed on stderr')
-    .action(async (options) => (await import('./mcp.js')).serveMcp(options));
+    .action(async (options) => {
+      // Each client has a server that is mostly idle, and would keep the 5 MB by which loading grows V8's young heap.
+      process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
+      await (await import('./mcp.js')).serveMcp(options);
+    });
   program
     .command('serve')
     .description('serve /v1, /mcp and the extension relay over HTTP')

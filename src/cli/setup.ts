@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, TabwrightError } from '../errors.js';
 import { parseJsonc } from '../files/jsonc.js';
 import { writeAtomically } from '../files.js';

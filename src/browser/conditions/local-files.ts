@@ -3,7 +3,6 @@ import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
-import { contentType } from 'mime-types';
 import type { Config } from '../../config.js';
 import { TabwrightError } from '../../errors.js';
 import { readableFile, rootOf } from '../../files/roots.js';
@@ -33,7 +32,8 @@ function refusal(status: number, reason: string): Answer {
 async function fileAnswer(file: string): Promise<Answer> {
   if ((await stat(file)).size > MAX_BYTES) return refusal(413, `A served file has ${MAX_BYTES} bytes at most.`);
   const body = await readFile(file);
-  const type = contentType(basename(file)) || 'application/octet-stream';
+  const { default: mime } = await import('mime-types');
+  const type = mime.contentType(basename(file)) || 'application/octet-stream';
   // A page that names its own encoding must not be overruled.
   const declares = /<meta[^>]+charset/i.test(body.toString('latin1', 0, 1024));
   return { status: 200, headers: { ...PRIVATE, 'content-type': declares ? type.replace(/;.*/, '') : type }, body };

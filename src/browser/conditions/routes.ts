@@ -1,5 +1,4 @@
 /** The rules by which a session answers, delays or fails requests itself. */
-import { STATUS_CODES } from 'node:http';
 import type { Protocol } from 'devtools-protocol';
 import { glob } from '../../policy/url-pattern.js';
 
@@ -48,7 +47,8 @@ function corsHeaders(request: Protocol.Network.Request): Record<string, string> 
 }
 
 export function phraseOf(status: number): string {
-  return STATUS_CODES[status] ?? 'Unknown';
+  // Importing it would cost every server 2 MB.
+  return process.getBuiltinModule('node:http').STATUS_CODES[status] ?? 'Unknown';
 }
 
 export class Routes {

@@ -1,6 +1,5 @@
 /** The file and the text of a PDF that a frame shows. The browser's viewer gives out neither. */
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../errors.js';
 import { packageFile } from '../../package.js';
 import { describeException } from '../console.js';
@@ -49,6 +48,7 @@ async function fetchPdf(turn: TabCall, frame: Frame, uniqueContextId: string): P
 }
 
 async function readText(bytes: Buffer): Promise<Pdf['text']> {
+  const { Worker } = await import('node:worker_threads');
   const worker = new Worker(packageFile('dist', 'pdf-worker.js'), {
     workerData: new Uint8Array(bytes),
     execArgv: [],
