@@ -61,3 +61,9 @@ test('the place of a style attribute is no difference', () => {
     [],
   );
 });
+
+test("the order of a style's declarations is no difference, and their values are", () => {
+  const styled = (style: string) => `<p style="${style}"></p>`;
+  expect(domDifferences(styled('top: 0px; left: 1px;'), styled('left: 1px; top: 0px;'))).toEqual([]);
+  expect(domDifferences(styled('top: 0px; left: 1px;'), styled('left: 0px; top: 1px;'))).toHaveLength(1);
+});

@@ -117,16 +117,27 @@ function framesOf(dom: string): Map<string, string> {
   return frames;
 }
 
-/** The browser writes a style that a script set into its attribute only once that is read, which decides its place. */
-function withStyleLast(html: string): string {
-  return html.replace(/( style="[^"]*")((?: [^\s"=<>]+="[^"]*")+)>/g, '$2$1>');
+/**
+ * The browser writes a style that a script set into its attribute only once that is read, which decides its place. Its
+ * declarations stand in the order in which scripts set them, which no user sees.
+ */
+function withStylesInOrder(html: string): string {
+  const sorted = (style: string): string =>
+    style
+      .split(/(?<=;) /)
+      .sort()
+      .join(' ');
+  return html.replace(
+    / style="([^"]*)"((?: [^\s"=<>]+="[^"]*")*)>/g,
+    (_, style: string, others: string) => `${others} style="${sorted(style)}">`,
+  );
 }
 
 /** One for each frame that differs. */
 export function domDifferences(stored: string, seen: string): (Excerpts & { details: string })[] {
   if (stored === seen) return [];
-  const expected = withStyleLast(stored);
-  const actual = withStyleLast(seen);
+  const expected = withStylesInOrder(stored);
+  const actual = withStylesInOrder(seen);
   if (expected === actual) return [];
   const [before, after] = [framesOf(expected), framesOf(actual)];
   const frames = [...new Set([...before.keys(), ...after.keys()])].filter(
