@@ -4,6 +4,7 @@ import { type Act, seenAt, useRoundTrips } from '../capsule/round-trip.js';
 import { testFolder } from '../support/folders.js';
 import { useSite } from '../support/site.js';
 import { serveGitea } from './gitea.js';
+import { serveJupyterLab } from './jupyterlab.js';
 import { serveNodeRed } from './node-red.js';
 import { PROOF } from './proof.js';
 import { expectExactReplays } from './replays.js';
@@ -56,6 +57,24 @@ test('Node-RED: a capsule of a dropped node and a deployment replays each time',
     click('#red-ui-header-button-deploy'),
   ];
   const archive = await captured(acts, 'Successfully deployed');
+  await app.stop();
+  await expectExactReplays(archive);
+});
+
+test('JupyterLab: a capsule of a notebook that is run replays each time', PROOF, async () => {
+  const app = await serveJupyterLab(testFolder(), PASSWORD);
+  onTestFinished(async () => void (await app.stop()));
+  const wait = (text: string): Act => ({ action: 'browser_wait', text, timeout: 120_000 });
+  const acts = [
+    open(`${app.url}?token=${PASSWORD}`),
+    wait('Notebook'),
+    click('.jp-LauncherCard[data-category=Notebook]'),
+    wait('Idle'),
+    type('.jp-Notebook .cm-content', 'print(6 * 7000)'),
+    { action: 'browser_press_key', key: 'Shift+Enter' },
+    wait('42000'),
+  ];
+  const archive = await captured(acts, '42000');
   await app.stop();
   await expectExactReplays(archive);
 });
