@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { captured, refOf, useAgent } from '../support/mcp.js';
+import { captured, refOf, testAgent, useAgent } from '../support/mcp.js';
 import { useSite } from '../support/site.js';
 
 const site = useSite();
@@ -84,4 +84,15 @@ test('a failed wait tells what came instead, and a wrong name the nearest', asyn
   const error = await getAgent().fail('browser_click', { selector: 'Save change now', timeout: 50 });
   expect(refOf(error, 'button', 'Save changes')).toBe(refOf(view, 'button', 'Save changes'));
   expect(error).not.toContain('Cancel');
+});
+
+test('read names a canvas once, and read and query give all that a list box shows', async () => {
+  await open(
+    '<div id="term"><canvas></canvas><canvas></canvas></div><select multiple><option>Tent<option selected>Stove',
+  );
+  expect(await call('read', { selector: '#term' })).toBe('(A canvas; only a screenshot shows it.)');
+  expect(await call('read', { selector: 'select' })).toBe('Tent, Stove (selected)');
+  const agent = await testAgent({ args: ['--tools', 'browser,extras'] });
+  await agent.call('browser_navigate', { url: site.page('<select size="3"><option>Tent<option>Stove') });
+  expect(await agent.call('browser_query', { selector: 'select' })).toContain('"Tent, Stove"');
 });

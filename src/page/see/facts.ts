@@ -7,7 +7,7 @@ import { Refusal } from '../refusal.js';
 import { STATES } from '../selectors/aria-roles.js';
 import { drawnEditorOf } from './fields/drawn-editors.js';
 import { wrapperOf } from './fields/stand-ins.js';
-import type { Values } from './fields/values.js';
+import { isListBox, listBoxText, type Values } from './fields/values.js';
 import { Painted } from './paint/painted.js';
 import { composedText } from './text/composed-text.js';
 import { shownText } from './text/shown-text.js';
@@ -103,7 +103,8 @@ export function queryRows(
   { extract, limit, html, contains }: QueryRequest,
   values: Values,
 ): QueryRow[] {
-  const lineOf = (element: Element): string => tidy(textOf(dom, element, values));
+  const lineOf = (element: Element): string =>
+    isListBox(element) ? listBoxText(element) : tidy(textOf(dom, element, values));
   const contentOf = (element: Element): string => (html ? markupOf(element, values) : lineOf(element));
   const fieldOf = (row: Element, source: string): string | null => {
     const [, inner = '', attribute] = /^(.*?)(?:@([\w:-]+))?$/s.exec(source.trim()) ?? [];

@@ -3,6 +3,7 @@ import { FULL_VIEW_CHARS, tidy } from '../../protocol/text.js';
 import type { Dom } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { Band } from './band.js';
+import { isLargeCanvas } from './controls/drawings.js';
 import { Values } from './fields/values.js';
 import { costOf, flatten, fullSize, type Item, type Line, print } from './item.js';
 import { Overlays } from './paint/overlays.js';
@@ -26,7 +27,6 @@ export interface Sighting {
 const CURSORS_KEPT = 50;
 const SUSPECTS_AT_ONCE = 40;
 const PASSED_CHECKED = 30;
-const LARGE_CANVAS_PX = 120;
 
 /** Makes views: walks, keeps to the budget, and prints lines with their refs. */
 export class Snapshotter {
@@ -141,8 +141,7 @@ function cutNote({ value, writing }: Item): string {
 }
 
 function canvasNote({ role, element, children }: Item): string {
-  const isLarge = role === 'canvas' && Math.min(element.clientWidth, element.clientHeight) >= LARGE_CANVAS_PX;
-  return isLarge && !children.length ? ' (drawn: only a screenshot shows it)' : '';
+  return role === 'canvas' && isLargeCanvas(element) && !children.length ? ' (drawn: only a screenshot shows it)' : '';
 }
 
 /** A row or dialog stays if controls are under it, since it is often all that tells them apart. */

@@ -1,5 +1,7 @@
 /** Finds elements by the words that a person sees. */
+
 import { sheetOf } from '../see/fields/editor-text.js';
+import { isListBox } from '../see/fields/values.js';
 import type { Item, Line } from '../see/item.js';
 import { Names } from '../see/names.js';
 import { CELLS, CONTROLS, roleOf } from '../see/roles.js';
@@ -30,8 +32,6 @@ export class Words {
   /** What a field shows within itself: a line or a word of an editor, or an option of a list box. */
   inFields(): Element[] {
     const test = containing(this.words);
-    const isListBox = (field: Element): boolean =>
-      field instanceof HTMLSelectElement && (field.multiple || field.size > 1);
     return this.#items()
       .filter(({ element, writing }) => (writing ? test(plainText(writing.text)) : isListBox(element)))
       .flatMap(({ element }) => this.#smallest(this.search.tree.find(sheetOf(element) ?? element), test));

@@ -5,6 +5,11 @@ import { hintFor } from '../names.js';
 import type { Painted } from '../paint/painted.js';
 
 const LARGE_PX = 100;
+const LARGE_CANVAS_PX = 120;
+
+export function isLargeCanvas(element: Element): boolean {
+  return element.localName === 'canvas' && Math.min(element.clientWidth, element.clientHeight) >= LARGE_CANVAS_PX;
+}
 
 /** The links of an image's map. */
 export function areasOf(image: Element): Element[] {

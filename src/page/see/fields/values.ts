@@ -60,3 +60,13 @@ export function optionsOf(select: HTMLSelectElement, limit = OPTIONS_SHOWN): str
     .map(({ label, disabled }) => shorten(tidy(label).replace(/[[\]|]/g, ' '), 40) + (disabled ? ' (disabled)' : ''));
   return labels.join('|') + (options.length > limit ? `|… ${options.length - limit} more` : '');
 }
+
+export function isListBox(element: Element): element is HTMLSelectElement {
+  return element instanceof HTMLSelectElement && (element.multiple || element.size > 1);
+}
+
+/** A list box shows all its options, and not only those that are its value. */
+export function listBoxText({ options }: HTMLSelectElement): string {
+  const shown = [...options].filter(({ hidden }) => !hidden);
+  return shown.map(({ label, selected }) => tidy(label) + (selected ? ' (selected)' : '')).join(', ');
+}

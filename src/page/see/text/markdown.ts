@@ -1,9 +1,9 @@
 import { FRAME_MARK, tidy } from '../../../protocol/text.js';
 import { type Dom, isTextControl } from '../../dom.js';
-import { iconIn } from '../controls/drawings.js';
+import { iconIn, isLargeCanvas } from '../controls/drawings.js';
 import { DrawnEditors } from '../fields/drawn-editors.js';
 import { MARKS } from '../fields/editor-text.js';
-import type { Values } from '../fields/values.js';
+import { isListBox, listBoxText, type Values } from '../fields/values.js';
 import { overlaps } from '../paint/clip.js';
 import type { Place } from '../paint/clips.js';
 import { Painted } from '../paint/painted.js';
@@ -16,6 +16,7 @@ import { SCRIPT_END, withScriptsMarked } from './scripts.js';
 
 const SKIPPED = new Set(['head', 'script', 'style', 'noscript', 'template', 'defs', 'datalist']);
 const UNREVEALED = '(Blank here; more may appear once scrolled to.)';
+const CANVAS = '(A canvas; only a screenshot shows it.)';
 
 const block = (text: string): string => (text.trim() ? `\n\n${text.trim()}\n\n` : '');
 const indent = (text: string, by: string): string => text.trim().replace(/\n/g, `\n${by}`);
@@ -47,7 +48,7 @@ export class Markdown {
     return withScriptsMarked(text)
       .replace(/(?<![ \t])[ \t]+\n/g, '\n')
       .replace(/\n{3,}/g, '\n\n')
-      .replace(/(^\(Blank here;.*)(\n\n\1)+/gm, '$1')
+      .replace(/(^\((?:Blank here|A canvas);.*)(\n\n\1)+/gm, '$1')
       .trim();
   }
 
@@ -91,6 +92,8 @@ export class Markdown {
     if (frameId) return block(FRAME_MARK + frameId + FRAME_MARK);
     const written = element.matches('textarea, [contenteditable]') && this.values.written(element)?.text;
     if (written) return written.includes('\n') ? `\n\n${written}\n\n` : ` ${written} `;
+    if (isListBox(element)) return block(listBoxText(element));
+    if (isLargeCanvas(element)) return block(CANVAS) + this.#inside(place, verbatim);
     if (isTextControl(element) || tag === 'select') return ` ${this.values.shown(element)} `;
     if (element instanceof HTMLImageElement) return element.alt && `![${tidy(element.alt)}]`;
     if (tag === 'pre') return block(`\`\`\`\n${this.#inside(place, true).trimEnd()}\n\`\`\``);
