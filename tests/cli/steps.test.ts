@@ -13,6 +13,8 @@ test.each([
   ["type Note don't --submit", { action: 'browser_type', selector: 'Note', value: "don't", submit: true }],
   ['type e1 --value="-a \\"$b\\"\\nc"', { action: 'browser_type', selector: 'e1', value: '-a "$b"\nc' }],
   ["type e1 ''", { action: 'browser_type', selector: 'e1', value: '' }],
+  ['dialog accept --text dismiss', { action: 'browser_dialog', accept: true, text: 'dismiss' }],
+  ['dialog dismiss', { action: 'browser_dialog', accept: false }],
 ])('the step %s', (line, step) => {
   expect(batch(line, 'back', '--while', 'Next')).toEqual({
     actions: [step, { action: 'browser_go_back' }],

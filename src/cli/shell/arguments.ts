@@ -95,7 +95,8 @@ function stepsOf(manifest: Manifest, command: ShellCommand, field: Field, lines:
 }
 
 export function readArguments(manifest: Manifest, command: ShellCommand, args: string[]): Invocation {
-  const { values, positionals } = split(command, args);
+  const meant = new Map(Object.entries(command.verbs ?? {})).get(args[0] ?? '');
+  const { values, positionals } = split(command, meant ? args.with(0, meant) : args);
   for (const { flag, type } of positionalsOf(command)) {
     if (flag in values || !positionals.length) continue;
     values[flag] = takesMany(type) ? positionals.splice(0) : (positionals.shift() ?? '');

@@ -12,6 +12,7 @@ interface Habit {
   word?: string;
   description?: string;
   positionals?: string[];
+  verbs?: ShellCommand['verbs'];
   /** The field that holds other commands. */
   steps?: string;
   examples?: string[];
@@ -49,7 +50,10 @@ const HABITS: Record<string, Habit> = {
   },
   browser_scroll: { positionals: ['direction', 'pixels'], examples: ['down 600'] },
   browser_upload: { positionals: ['selector', 'paths'], examples: ['e7 front.png back.png'] },
-  browser_dialog: { examples: ['--accept', '--no-accept'] },
+  browser_dialog: {
+    verbs: { accept: '--accept', dismiss: '--no-accept' },
+    examples: ['accept', 'accept --text Ada', 'dismiss'],
+  },
   browser_screenshot: { positionals: ['savePath'], examples: ['home.png --full-page'] },
   browser_evaluate: { word: 'eval', examples: ['document.title'] },
   browser_go_back: { word: 'back' },
@@ -126,7 +130,7 @@ function exampleFor(fields: Field[]): string {
 }
 
 function commandOf(action: Action): ShellCommand {
-  const { word, description, positionals, steps, examples } = HABITS[action.name] ?? {};
+  const { word, description, positionals, verbs, steps, examples } = HABITS[action.name] ?? {};
   const derived = shortName(action.name).replaceAll('_', '-');
   const fields = fieldsOf(action).map((field): Field => (field.name === steps ? { ...field, type: 'steps' } : field));
   return {
@@ -135,6 +139,7 @@ function commandOf(action: Action): ShellCommand {
     action: action.name,
     fields: fields.some(({ name }) => name === TIMEOUT.name) ? fields : [...fields, TIMEOUT],
     positionals: positionals ?? positionalsIn(fields),
+    verbs,
     examples: examples ?? [exampleFor(fields)],
   };
 }

@@ -12,7 +12,7 @@ prints what changed, so snapshot and wait are rarely needed. Do every step that 
 names: it stops at a wrong one and lists the right ones. --brief prints just the outcome, and needs no filtering.
   tabwright batch --brief 'open localhost:3000' 'type Email ada@example.com' 'select Plan Team' 'click "Sign up"'
   tabwright batch --brief 'click Orders --count 2' 'snapshot Total'    # a double click, then the lines that say Total
-  tabwright batch --brief 'type --value ls' 'press Enter' 'dialog --accept'    # with no target, keys go to the focus
+  tabwright batch --brief 'type --value ls' 'press Enter' 'dialog accept'    # with no target, keys go to the focus
   tabwright batch 'read table' 'click Next' --while Next`;
 
 function table(rows: string[][]): string[] {

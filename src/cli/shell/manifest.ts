@@ -22,6 +22,8 @@ export interface ShellCommand {
   fields: Field[];
   /** The fields that may be given by position, in order. */
   positionals: string[];
+  /** Words that stand for a flag when they come first. */
+  verbs?: Record<string, string>;
   examples: string[];
 }
 
