@@ -39,6 +39,8 @@ export interface RunOptions {
   /** Take the first of several matches, for dialects whose rule that is. */
   firstMatch?: boolean | undefined;
   actionNames?: ActionNames | undefined;
+  /** Leave slow scripts out of the reply. */
+  isBrief?: boolean | undefined;
 }
 
 export interface ActionContext {

@@ -90,7 +90,7 @@ class BatchRun {
     const { context, steps } = this;
     const subject = `Action ${place + 1} of ${steps.length} (${action.name})`;
     context.progress(action.name, this.done.length, this.condition ? undefined : steps.length * this.rounds);
-    const reply = await context.run(action, input).catch(async (error) => {
+    const reply = await context.run(action, input, { isBrief: this.isBrief }).catch(async (error) => {
       throw await this.#failure(subject, errorText(action.name, toTabwrightError(error)), !hasCode(error, 'AMBIGUOUS'));
     });
     if (reply.verdict?.pass === false) throw await this.#failure(subject, reply.text);

@@ -120,14 +120,14 @@ export class RunningCall {
   }
 
   async #reply(data: unknown): Promise<Reply> {
-    const { session, action, input, depth, actionNames } = this.call;
+    const { session, action, input, depth, actionNames, isBrief } = this.call;
     const { redactor } = session;
     const images = this.#images;
     const shot = await screenshotAfter(session, action);
     this.#screenshotPath = shot.path ?? (action.replay.as === 'steps' ? undefined : images[0]?.path);
     this.#verdict = action.verdict === 'none' ? undefined : redactor.data(action.verdict.of(data));
     if (!action.quiet) await prepareNotes(session);
-    const notes = action.quiet ? [] : takeNotes(session, actionNames);
+    const notes = action.quiet ? [] : takeNotes(session, { names: actionNames, isBrief });
     const body = redactor.text(action.render(data, notes));
     const text = [
       action.unbounded?.(input) ? shorten(body, FULL_VIEW_CHARS) : withinBudget(body, notes),

@@ -106,8 +106,8 @@ export class PageAgent
   }
 
   read(selector: string | undefined): string {
-    const root = selector ? this.#finder.one({ selector }) : document.documentElement;
-    return this.sight.values.secrets.hide(new Markdown(this.dom, this.sight.values).of(root));
+    const roots = selector ? this.#finder.likely(selector) : [document.documentElement];
+    return this.sight.values.secrets.hide(new Markdown(this.dom, this.sight.values).ofAll(roots));
   }
 
   list(request: Api.ListRequest): Api.Listing {

@@ -165,3 +165,26 @@ test('a control whose name looks like many shortcuts does not hold up a search b
   await open(`<button>${'(a+b)'.repeat(40)} is long</button><button>Next</button>`);
   expect(await getAgent().call('browser_click', { selector: 'Next' })).toContain('Clicked button "Next"');
 });
+
+test('a brief batch ends with the tag that was added, and leaves slow scripts out', async () => {
+  const fields = '<input aria-label="Note">'.repeat(8);
+  await open(`<p id="out"></p><button>Save</button><script>document.querySelector('button').onclick = () => {
+    for (const end = Date.now() + 300; Date.now() < end; );
+    out.innerHTML = '${fields} <a href="#trips">Trips</a>';
+  }</script>`);
+  const reply = await batch({ brief: true, actions: [{ action: 'click', selector: 'Save' }] });
+  expect(reply).toContain('link "Trips"');
+  expect(reply).not.toMatch(/Slow:|textbox/);
+});
+
+test("a control's tooltip comes before a text that only holds its words", async () => {
+  await open('<p>Add a note with the plus sign.</p><button aria-label="new" title="Add a note">+</button>');
+  expect(await getAgent().call('browser_click', { selector: 'Add a note' })).toContain('Clicked button "new"');
+});
+
+test('read gives each match that is on show, and one inside another only once', async () => {
+  await open(
+    '<p class="a">Tent</p><p>Pegs</p><p class="a" hidden>Map</p><div class="a">Stove <b class="b a">lit</b></div>',
+  );
+  expect(await getAgent().call('browser_read', { selector: '.a' })).toMatch(/^Tent\n\nStove \**lit\**$/);
+});

@@ -8,6 +8,12 @@ const FEW_LINES = 6;
 const VALUE_CHARS = 30;
 const CONTAINERS = ['generic', 'group', 'region', 'toolbar', 'tabpanel', 'navigation', 'form'];
 
+/** What was just saved often shows as a link or a chip, and not as text. */
+function isTag(line: string): boolean {
+  const { role, name } = parseLine(line);
+  return Boolean(name) && (role === 'link' || role === 'clickable');
+}
+
 /** @param isOutcome whether nothing follows this step, so that it must also tell where the batch has led */
 function briefly(text: string, report: Report, reports: Report[], isOutcome: boolean): string {
   const isLast = report === reports.at(-1);
@@ -17,7 +23,8 @@ function briefly(text: string, report: Report, reports: Report[], isOutcome: boo
   const messages = messagesIn(report.lines, earlier, isOutcome ? FEW_LINES : Number(isAnswer) * NEW_TEXTS_KEPT);
   const dialogs = isLast ? announcements(report.lines, ({ role }) => role === 'dialog') : [];
   const refusals = announcements(report.lines, ({ states }) => states.includes('[invalid'));
-  const kept = new Set([...messages, ...refusals, ...dialogs]);
+  const tags = isOutcome && report.moved !== 'document' ? report.lines.filter(isTag).slice(0, NEW_TEXTS_KEPT) : [];
+  const kept = new Set([...messages, ...tags, ...refusals, ...dialogs]);
   const isWhole = isOutcome && report.lines.length <= FEW_LINES;
   const isTold = (kind: string): boolean => kind === 'sent' || kind === 'copied' || (isOutcome && !report.lines.length);
   const now = changeLines({

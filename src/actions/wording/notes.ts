@@ -21,14 +21,23 @@ export function prepareNotes(session: Session): Promise<void> {
   return findCauses(session, session.state(toldUpTo).seq);
 }
 
-/** @param told how far the reader has been told, for one that keeps its own place */
-export function takeNotes(session: Session, names?: ActionNames, told = session.state(toldUpTo)): string[] {
+interface NoteOptions {
+  names?: ActionNames | undefined;
+  isBrief?: boolean | undefined;
+  /** How far the reader has been told, for one that keeps its own place. */
+  told?: { seq: number };
+}
+
+export function takeNotes(
+  session: Session,
+  { names, isBrief, told = session.state(toldUpTo) }: NoteOptions = {},
+): string[] {
   const entries = session.journal.since(told.seq);
   told.seq = session.journal.seq;
   const byKind = new Map<string, Map<string, string>>();
   for (const entry of entries) {
     const note = noteFor(entry, session, (advice) => adviceWith(names, advice));
-    if (!note) continue;
+    if (!note || (isBrief && entry.kind === 'slow')) continue;
     // A request that fails again and again is told once, by its last id.
     const line = withCause(note, entry, session.state(causesFound).get(entry));
     byKind.set(entry.kind, (byKind.get(entry.kind) ?? new Map()).set(note, line));

@@ -37,22 +37,27 @@ export class Finder {
     return { elements: this.#ofRef(id) };
   }
 
-  one({ selector, first }: TargetRequest, prefer: (element: Element) => boolean = () => true): Element {
-    const id = refNumber(selector);
-    const all = id === undefined ? this.#targets(selector) : this.#ofRef(id);
-    if (!all.length && id !== undefined) throw this.#stale(id);
-    const narrow = (from: Element[], test: (element: Element) => boolean): Element[] =>
-      from.length > 1 && from.some(test) ? from.filter(test) : from;
-    const likely = narrow(narrow(all, isRendered), prefer);
-    const [element] = likely;
-    if (!element) throw this.#notFound(selector);
-    if (likely.length === 1 || first) return element;
+  one({ selector, first }: TargetRequest, prefer?: (element: Element) => boolean): Element {
+    const likely = this.likely(selector, prefer);
+    if (likely.length === 1 || first) return likely[0];
     const list = this.#list(likely.slice(0, CANDIDATES_SHOWN).map((each) => this.#itemOf(each)));
     throw new Refusal(
       'AMBIGUOUS',
       `${likely.length} elements match ${quote(selector)}:\n${list}`,
       'Use one of these refs.',
     );
+  }
+
+  /** The matches, narrowed to those on show and then to the preferred ones, where that leaves any. */
+  likely(selector: string, prefer: (element: Element) => boolean = () => true): [Element, ...Element[]] {
+    const id = refNumber(selector);
+    const all = id === undefined ? this.#targets(selector) : this.#ofRef(id);
+    if (!all.length && id !== undefined) throw this.#stale(id);
+    const narrow = (from: Element[], test: (element: Element) => boolean): Element[] =>
+      from.length > 1 && from.some(test) ? from.filter(test) : from;
+    const [element, ...others] = narrow(narrow(all, isRendered), prefer);
+    if (!element) throw this.#notFound(selector);
+    return [element, ...others];
   }
 
   label(element: Element): string {

@@ -41,6 +41,7 @@ export class Selectors {
         () => text(words.exact()),
         asCss,
         () => text(words.hidden()),
+        () => text(words.tooltips()),
         () => text(words.partial()),
         () => text(words.inFields()),
       ]);

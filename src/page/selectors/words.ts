@@ -25,6 +25,14 @@ export class Words {
     return this.#shown(equalling(this.words));
   }
 
+  /** Controls that go by another name, and show these words when the pointer rests on them. */
+  tooltips(): Element[] {
+    const test = equalling(this.words);
+    return this.#items()
+      .filter(({ role, element }) => CONTROLS.has(role) && test(plainText(element.getAttribute('title') ?? '')))
+      .map(({ element }) => element);
+  }
+
   partial(): Element[] {
     return this.#shown(containing(this.words));
   }

@@ -83,7 +83,7 @@ export async function snap(context: ActionContext, lead: string[] = [], cameAndW
   const elements = elementsOf(context, tab, listed);
   const excerpt = cut(context, tidy(words.map(({ text }) => text).join(' ')), EXCERPT_CHARS).text;
   const alerts = [
-    ...takeNotes(session, ACTION_NAMES, session.state(alertedUpTo)),
+    ...takeNotes(session, { names: ACTION_NAMES, told: session.state(alertedUpTo) }),
     ...cameAndWent.map((text) => `Came and went: ${quote(text)}`),
   ];
   const text = [

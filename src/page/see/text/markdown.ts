@@ -40,7 +40,17 @@ export class Markdown {
     this.#editors = new DrawnEditors(dom);
   }
 
-  of(root: Element): string {
+  /** An element inside another of these is read with that one. */
+  ofAll(roots: Element[]): string {
+    const all = new Set(roots);
+    const outermost = roots.filter((root) => !this.dom.lineage(root).some((each) => each !== root && all.has(each)));
+    return outermost
+      .map((root) => this.#of(root))
+      .filter(Boolean)
+      .join('\n\n');
+  }
+
+  #of(root: Element): string {
     // A term says little without the definition that follows it.
     const definition = root.closest('dt')?.nextElementSibling;
     const parts = definition?.localName === 'dd' ? [root.closest('dt') ?? root, definition] : [root];
