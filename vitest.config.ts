@@ -23,5 +23,7 @@ export default defineConfig(({ mode }) => ({
     sequence: { sequencer: SlowFirst },
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    // The default of one second is too short for a busy machine.
+    expect: { poll: { timeout: 15_000 } },
   },
 }));

@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { testAgent } from '../support/mcp.js';
 import { useSite } from '../support/site.js';
 
@@ -10,9 +10,9 @@ test('the protocol log has each message, and nothing of a secret', async () => {
   await agent.call('browser_navigate', { url });
   await agent.call('browser_type', { selector: 'input', value: '{{secret:KEY}}', submit: true });
   await agent.call('browser_close');
-  await vi.waitFor(() =>
-    expect(agent.stderr()).toMatch(/SEND .*"Target\.(closeTarget|disposeBrowserContext)"|"Browser.close"/),
-  );
+  await expect
+    .poll(() => agent.stderr())
+    .toMatch(/SEND .*"Target\.(closeTarget|disposeBrowserContext)"|"Browser.close"/);
   const log = agent.stderr();
   expect(log).toMatch(new RegExp(`SEND .*"Page.navigate".*${site.origin}/…`));
   expect(log).toMatch(/SEND .*"Input.dispatchKeyEvent"/);

@@ -205,7 +205,7 @@ describe('serve', () => {
 test('mcp --viewer shows its own session to one who has the key', async () => {
   const key = 'a key/with=signs';
   const agent = await testAgent({ args: ['--viewer'], env: { TABWRIGHT_API_KEY: key } });
-  const url = await vi.waitFor(() => captured(agent.stderr(), /Viewer: (\S+)/));
+  const url = await vi.waitFor(() => captured(agent.stderr(), /Viewer: (\S+)/), PATIENCE);
   const headers = { authorization: `Bearer ${key}` };
   expect([(await fetch(url)).status, (await fetch(`${url}v1/sessions`)).status]).toEqual([200, 401]);
   expect((await fetch(`${url}v1/actions/browser_snapshot`, { method: 'POST', headers })).status).toBe(403);
