@@ -86,5 +86,5 @@ export const read = defineAction({
   render: ({ markdown, cursor, saved }) =>
     saved
       ? savedTextLines(saved)
-      : (markdown || 'The page shows no text.') + (cursor ? `\n(More: cursor="${cursor}")` : ''),
+      : (markdown || 'No text shows there.') + (cursor ? `\n(More: cursor="${cursor}")` : ''),
 });

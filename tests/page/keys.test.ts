@@ -45,6 +45,7 @@ test('a terminal drawn on a canvas gets no keys but those of the text', async ()
     <textarea id="f" aria-multiline="false" style="position:absolute; opacity:0" onkeydown="did(event.key); return false"></textarea></div>`);
   expect(await type('#f', 'ls', { submit: true })).toContain('could not be read back');
   expect(await done()).toEqual(['l', 's', 'Enter']);
+  expect(await call('browser_read')).toContain('A canvas');
 });
 
 test('without a selector, text goes in at the caret of what has the focus, in any frame', async () => {

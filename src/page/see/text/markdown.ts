@@ -1,7 +1,7 @@
 import { FRAME_MARK, tidy } from '../../../protocol/text.js';
 import { type Dom, isTextControl } from '../../dom.js';
 import { iconIn, isLargeCanvas } from '../controls/drawings.js';
-import { DrawnEditors } from '../fields/drawn-editors.js';
+import { DrawnEditors, isTerminal } from '../fields/drawn-editors.js';
 import { MARKS } from '../fields/editor-text.js';
 import { isListBox, listBoxText, type Values } from '../fields/values.js';
 import { overlaps } from '../paint/clip.js';
@@ -75,7 +75,10 @@ export class Markdown {
     const tag = element.localName;
     const sheet = this.#editors.sheetFor(element) ?? element;
     const hidden = this.#editors.fields.get(sheet);
-    if (hidden && this.#painted.shows(sheet)) return `\n\n${this.values.written(hidden)?.text ?? ''}\n\n`;
+    if (hidden && this.#painted.shows(sheet)) {
+      const isOnCanvas = isTerminal(hidden) && [...sheet.querySelectorAll('canvas')].some(isLargeCanvas);
+      return `\n\n${this.values.written(hidden)?.text || (isOnCanvas ? CANVAS : '')}\n\n`;
+    }
     if (SKIPPED.has(tag)) return '';
     const place = this.#painted.clips.of(element);
     const { look } = place;
