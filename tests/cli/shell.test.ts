@@ -54,6 +54,11 @@ describe('commands', () => {
     expect((await run(['eval', 'file.files[0].name'])).out).toContain('note.txt');
   });
 
+  test('advice names the command that answers a dialog', async () => {
+    expect((await run(['eval', 'confirm("Sure?")'])).out).toContain('tabwright dialog');
+    expect((await run(['dialog', 'dismiss'])).out).toContain('Dismissed');
+  });
+
   test('a named session has its own tabs', async () => {
     const { out } = await run(['call', 'browser_tab_list', '{}', '--session', 'other', '--json']);
     expect(JSON.parse(out)).toMatchObject({ ok: true, data: { tabs: [] } });

@@ -4,6 +4,7 @@ import { SessionRegistry } from '../../browser/session-registry.js';
 import { TabwrightError, toTabwrightError } from '../../errors.js';
 import type { Runtime } from '../../runtime.js';
 import type { ChosenBrowsers } from './chosen-browsers.js';
+import { readManifest } from './manifest.js';
 import { type Answer, type BrowserChoice, failure, type Request } from './wire.js';
 
 const MAX_SESSIONS = 16;
@@ -11,6 +12,10 @@ const MAX_SESSIONS = 16;
 /** The background server's sessions, each opened by the first command that names it. */
 export class ShellSessions {
   readonly #sessions = new SessionRegistry({ max: MAX_SESSIONS, whenFull: () => this.#refuse() });
+  /** Advice names commands, not tools. */
+  readonly #actionNames = Object.fromEntries(
+    readManifest().commands.flatMap(({ action, words }) => (action ? [[action, `tabwright ${words[0]}`]] : [])),
+  );
 
   constructor(
     private readonly runtime: Runtime,
@@ -22,7 +27,8 @@ export class ShellSessions {
     const { runner } = this.runtime;
     const action = runner.actions.find(actionName);
     try {
-      const { data, text, verdict } = await runner.run(this.#named(name, browser), action, input, { signal });
+      const options = { signal, actionNames: this.#actionNames };
+      const { data, text, verdict } = await runner.run(this.#named(name, browser), action, input, options);
       return { ok: verdict?.pass ?? true, text, data };
     } catch (caught) {
       const error = toTabwrightError(caught);
