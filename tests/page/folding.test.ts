@@ -96,3 +96,9 @@ test('read names a canvas once, and read and query give all that a list box show
   await agent.call('browser_navigate', { url: site.page('<select size="3"><option>Tent<option>Stove') });
   expect(await agent.call('browser_query', { selector: 'select' })).toContain('"Tent, Stove"');
 });
+
+test('find takes a role only as a whole word', async () => {
+  await open('<a href="#a">Home</a><p>Ask Lin.</p>');
+  expect(await call('snapshot', { find: 'Lin' })).toMatch(/^(?!.*Home).*Ask Lin/s);
+  for (const find of ['link', 'link home']) expect(await call('snapshot', { find })).toContain('link "Home"');
+});

@@ -158,8 +158,12 @@ function controlLines(lines: Line[]): Line[] {
 /** Lines that hold the words, each with the line above it and its own controls. Frames are searched apart. */
 function matching(lines: Line[], words: string): Line[] {
   const wanted = tidy(words).toLowerCase();
-  const holds = ({ item }: Line): boolean =>
-    tidy(`${item.role} ${item.name} ${item.value}`).toLowerCase().includes(wanted);
+  const [firstWord] = wanted.split(' ');
+  // A role counts only whole, or "Lin" would find every link.
+  const holds = ({ item: { role, name, value } }: Line): boolean =>
+    tidy(`${role === firstWord ? role : ''} ${name} ${value}`)
+      .toLowerCase()
+      .includes(wanted);
   const kept = new Set<Line>();
   for (const line of lines) {
     const { item, parent } = line;
