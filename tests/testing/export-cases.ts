@@ -41,6 +41,9 @@ const desk = (lowerHalf: string) => `<canvas width="200" height="50" onwheel="ou
   ><li id="a" draggable="true">A</li><li id="b">B</li><li>C</li></ul>
   <div style="position:relative;width:fit-content" onclick="out.append(list.textContent)"><button>Save</button><i
   style="position:absolute;inset:0"></i></div>${OUT}`;
+const FADING = `<button onclick="host.shadowRoot.firstChild.animate({ opacity: 0 }, 700).onfinish = () => { window.isShut = true; }">Shut</button>
+  <div id="host"><template shadowrootmode="open"><p>Menu</p></template></div>
+  <button onclick="out.textContent = window.isShut ? 'Opened' : 'Too soon'">Open</button>${OUT}`;
 
 /** Flows whose exports must pass on some versions of a page, and fail on others. */
 export const EXPORT_CASES: ExportCase[] = [
@@ -175,6 +178,17 @@ export const EXPORT_CASES: ExportCase[] = [
       await check(agent, 'textEquals', '#out', 'Left ada!');
     },
     passesOn: [STARRED],
+    failsOn: [],
+  },
+  {
+    name: 'a step waits for the animation that the last one started, in a shadow root too',
+    recordedOn: FADING,
+    async record(agent) {
+      await agent.call('browser_click', { selector: 'Shut' });
+      await agent.call('browser_click', { selector: 'Open' });
+      await check(agent, 'textEquals', '#out', 'Opened');
+    },
+    passesOn: [FADING],
     failsOn: [],
   },
 ];

@@ -17,7 +17,7 @@ const LEAST_TIMEOUT_MS = 250;
 /** Playwright goes on as soon as input is sent, when a check that nothing is wrong would still pass. */
 const SETTLED: Support = {
   setUp: ['const settled = await trackWork(context);'],
-  functions: `/** Returns a function that waits, for 3 s at most, until the requests and short timers under way have ended. */
+  functions: `/** Returns a function that waits, for 3 s at most, until requests, short timers and short animations have ended. */
 async function trackWork(context) {
   const open = new Set();
   context.on("request", (request) => request.resourceType() !== "eventsource" && open.add(request));
@@ -46,8 +46,14 @@ async function trackWork(context) {
       clearTimeout(id);
     };
   });
+  const hasWork = () => {
+    const roots = [document];
+    for (const root of roots) for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) roots.push(shadowRoot);
+    const isShort = ({ playState, effect }) => playState === "running" && effect?.getComputedTiming().endTime <= 1000;
+    return window[Symbol.for("timers")]?.size || roots.some((root) => root.getAnimations().some(isShort));
+  };
   return async (page) => {
-    const isBusy = () => page.evaluate(() => window[Symbol.for("timers")]?.size).catch(() => !page.isClosed());
+    const isBusy = () => page.evaluate(hasWork).catch(() => !page.isClosed());
     for (let quiet = 0, end = Date.now() + 3000; quiet < 2 && Date.now() < end; ) {
       await new Promise((resolve) => setTimeout(resolve, 25));
       quiet = (await isBusy()) || open.size ? 0 : quiet + 1;
