@@ -17,7 +17,7 @@ const LEAST_TIMEOUT_MS = 250;
 /** Playwright goes on as soon as input is sent, when a check that nothing is wrong would still pass. */
 const SETTLED: Support = {
   setUp: ['const settled = await trackWork(context);'],
-  functions: `/** Returns a function that waits, for 3 s at most, until requests, short timers and short animations have ended. */
+  functions: `/** Returns a function that waits, for 3 s at most, until loading, requests, short timers and animations have ended. */
 async function trackWork(context) {
   const open = new Set();
   context.on("request", (request) => request.resourceType() !== "eventsource" && open.add(request));
@@ -47,6 +47,7 @@ async function trackWork(context) {
     };
   });
   const hasWork = () => {
+    if (document.readyState !== "complete") return true;
     const roots = [document];
     for (const root of roots) for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) roots.push(shadowRoot);
     const isShort = ({ playState, effect }) => playState === "running" && effect?.getComputedTiming().endTime <= 1000;
