@@ -65,7 +65,11 @@ type Box = { left: number; top: number; right: number; bottom: number };
 
 /** Starts a browser, and an agent in it, for the current test. */
 export async function testJudge(env?: Record<string, string>): Promise<Judge> {
-  const url = await testChromium(['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1']);
+  // Repainting only a part of a tile can smooth the edges there otherwise than repainting all of it.
+  const url = await testChromium([
+    '--disable-partial-raster',
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  ]);
   const agent = await testAgent({ args: ['--cdp', url], env });
   const { send, requests } = await connect(url);
   const sessions = new Map<string, string>();
