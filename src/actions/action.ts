@@ -41,6 +41,8 @@ export interface RunOptions {
   actionNames?: ActionNames | undefined;
   /** Leave slow scripts out of the reply. */
   isBrief?: boolean | undefined;
+  /** The caller reads only the reply's data, so no picture is taken just to be shown. */
+  isDataOnly?: boolean | undefined;
 }
 
 export interface ActionContext {
@@ -52,6 +54,7 @@ export interface ActionContext {
   /** The caller's own timeout, for an action that has another default. */
   timeoutMs: number | undefined;
   first: boolean | undefined;
+  isDataOnly: boolean | undefined;
   /** Begins using a tab; by default, the current one. */
   turn(tab?: Tab): Promise<TabCall>;
   /** Runs another action under the same policy and journal, without queueing. */

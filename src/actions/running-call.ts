@@ -78,7 +78,7 @@ export class RunningCall {
   }
 
   #context(): ActionContext {
-    const { session, timeoutMs, run, actions, stop, firstMatch, onProgress } = this.call;
+    const { session, timeoutMs, run, actions, stop, firstMatch, isDataOnly, onProgress } = this.call;
     return {
       session,
       timeoutMs,
@@ -87,6 +87,7 @@ export class RunningCall {
       waitMs: this.#waitMs,
       signal: stop.signal,
       first: firstMatch,
+      isDataOnly,
       turn: (tab) => this.#turn(tab),
       attach: (image) => void this.#images.push(image),
       progress: (...progress) => onProgress?.(...progress),

@@ -216,7 +216,7 @@ export const scenarioRun = defineAction({
       steps: redactor.stored(results),
     };
     await writeAtomically(join(dir, 'result.json'), `${JSON.stringify(result, null, 2)}\n`);
-    const picture = run.evidence ?? (await pictureOf(context));
+    const picture = context.isDataOnly ? undefined : (run.evidence ?? (await pictureOf(context)));
     if (picture) context.attach({ data: picture, mimeType: 'image/png' });
     return { ...result, dir };
   },

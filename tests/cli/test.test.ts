@@ -96,6 +96,19 @@ test('scenarios run at --base-url and share no storage', async () => {
   expect(run).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('2 passed, 0 failed') });
 });
 
+test('a scenario has only the tabs that it opens, whatever ran before it', async () => {
+  const cwd = testFolder();
+  const [first, second] = [site.page('<h1>First</h1>'), site.page('<h1>Second</h1>')];
+  const backInFirstTab = [
+    { action: 'browser_tab_new', url: second },
+    { action: 'browser_tab_select', tabId: 't1' },
+  ];
+  save(cwd, 'a', go(first), heading('First'));
+  save(cwd, 'b', { action: 'browser_tab_new', url: first }, ...backInFirstTab, heading('First'));
+  save(cwd, 'c', go(first), ...backInFirstTab, heading('First'));
+  expect(await start(cwd, [])).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('3 passed, 0 failed') });
+});
+
 test('a page that differs from the one --update-baselines saw is compared in the report', async () => {
   const cwd = testFolder();
   save(cwd, 'look', go(site.page('<h1>Shop</h1>', '/look')), { action: 'visual_compare', name: 'home page' });

@@ -14,9 +14,11 @@ import type { SuiteResult } from '../../testing/suite/stored.js';
 import { exitAfter } from '../lifetime.js';
 import { readFlags, type TestOptions } from './flags.js';
 import { EXIT_CODES, TestProgress } from './progress.js';
+import { ScenarioSessions } from './scenario-sessions.js';
 
 interface Run {
   runtime: Runtime;
+  sessions: ScenarioSessions;
   options: TestOptions;
   plan: PlannedScenario[];
   progress: TestProgress;
@@ -32,13 +34,19 @@ async function startBrowser({ runtime, progress }: Run): Promise<void> {
   await first.connect();
 }
 
-async function runAlone({ runtime, options, progress, signal }: Run, planned: PlannedScenario): Promise<ScenarioRun> {
-  const session = runtime.openSession();
+async function runAlone(run: Run, planned: PlannedScenario): Promise<ScenarioRun> {
+  const { runtime, sessions, options, progress, signal } = run;
+  const session = await sessions.take(planned);
   try {
     await session.connect();
-    const onProgress = (message: string): void => progress.running(`${planned.scenario.name}: ${message}`);
+    const onProgress = (message: string, stepsDone = 0): void => {
+      progress.running(`${planned.scenario.name}: ${message}`);
+      // Any sooner, it would hold up this scenario's first page.
+      if (stepsDone > 0) sessions.prepareNext();
+    };
     const input = { ...runInput(planned), updateBaselines: options.updateBaselines, firstMatch: options.firstMatch };
-    return (await runtime.run(session, SCENARIO_RUN, input, { onProgress, signal })).data as ScenarioRun;
+    return (await runtime.run(session, SCENARIO_RUN, input, { onProgress, signal, isDataOnly: true }))
+      .data as ScenarioRun;
   } finally {
     await session.close();
   }
@@ -88,7 +96,8 @@ export async function test(paths: string[], options: TestOptions): Promise<numbe
 
   const progress = new TestProgress(process.stdout, plan.length);
   const stop = new AbortController();
-  const run: Run = { runtime, options, plan, progress, workers, folder, signal: stop.signal };
+  const sessions = new ScenarioSessions(runtime, plan.length);
+  const run: Run = { runtime, sessions, options, plan, progress, workers, folder, signal: stop.signal };
   const close = (): Promise<unknown> => Promise.all([runtime.close(), app?.stop()]);
   exitAfter(() => {
     stop.abort(new TabwrightError('CANCELLED', 'The run was interrupted.'));
