@@ -1,7 +1,7 @@
 /** Gives a heading, a list item, a region or a group its own line, if that line would say anything. */
 import { tidy } from '../../protocol/text.js';
 import { isNamedChosen } from './controls/highlight.js';
-import { currentState, entryStates } from './controls/states.js';
+import { currentState, entryStates, looksDisabled } from './controls/states.js';
 import { isDrawn } from './fields/stand-ins.js';
 import { hasUsable, type Item } from './item.js';
 import type { Names } from './names.js';
@@ -36,6 +36,8 @@ export function contained(self: Item, look: Look, inside: Item[], names: Names, 
   if (self.name && (first ? role === 'generic' && speaksForItself(items) : isVeiled || element.ariaHidden === 'true'))
     return items;
   if (role === 'generic' && items.length === 1 && first?.role === 'text' && first.value === self.name) return items;
+  if (self.name && role === 'generic' && !current)
+    self.states = looksDisabled(element) ? ' [disabled]' : isNamedChosen(element) ? ' [highlighted]' : '';
   // Only some rows of such a grid exist at a time.
   const rows = first && role.endsWith('grid') ? Number(element.getAttribute('aria-rowcount')) : 0;
   if (rows > inside.length) self.states = ` [rowcount=${rows}]`;

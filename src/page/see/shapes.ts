@@ -2,7 +2,7 @@
 
 import { tidy } from '../../protocol/text.js';
 import { captionFirst, isBoard, underContainer } from './controls/parts.js';
-import { statesOf } from './controls/states.js';
+import { looksDisabled, statesOf } from './controls/states.js';
 import { flatten, hasUsable, type Item } from './item.js';
 import { hintFor } from './names.js';
 import type { Look } from './paint/look.js';
@@ -139,7 +139,7 @@ export function asClickable(self: Item, inside: Item[]): Item[] {
   const items = captionFirst(inside, self.role === 'columnheader');
   const [first, ...rest] = items;
   const isCell = CELLS.has(self.role);
-  const states = statesOf(self.element);
+  const states = statesOf(self.element) || (looksDisabled(self.element) ? ' [disabled]' : '');
   const isCaptioned = first !== undefined && (isWords(first) || (isCell && first.role === 'text'));
   if (items.length === 1 && first?.usable && !first.children.length && !isCaptioned && !(isCell && states))
     return items;

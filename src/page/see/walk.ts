@@ -3,7 +3,7 @@ import { shorten, tidy } from '../../protocol/text.js';
 import { type Dom, type Pseudo, PseudoText, shadowsDom } from '../dom.js';
 import { addMarker, contained } from './containers.js';
 import { ControlLines } from './controls/control-lines.js';
-import { iconIn } from './controls/drawings.js';
+import { drawnInCell } from './controls/drawings.js';
 import { currentState, rowStates } from './controls/states.js';
 import { signOfUse } from './controls/usable-signs.js';
 import { DrawnEditors } from './fields/drawn-editors.js';
@@ -21,7 +21,7 @@ import { isUnrevealed, MOST_UNREVEALED, UNREVEALED } from './paint/unrevealed.js
 import { CELLS, CONTROLS, DRAWINGS, roleOf } from './roles.js';
 import { outermostScope, type Scope } from './scope.js';
 import { controlsIn, isDigitOfNumber, phraseOf, rowText, STRUCK, struck } from './shapes.js';
-import { CONTINUED, Columns, groupsCells } from './text/columns.js';
+import { CONTINUED, Columns, groupsCells, withoutDividers } from './text/columns.js';
 import { Flow } from './text/flow.js';
 import { mathText } from './text/math.js';
 import { SCRIPT_END } from './text/scripts.js';
@@ -301,7 +301,7 @@ export class Walk {
       if (slot === 'continued') return CONTINUED;
       return slot.isFromAbove ? shorten(this.#painted.textIn(slot.cell), 60) : (cells.get(slot.cell) ?? []);
     });
-    const value = rowText([...before, ...(merged ?? cells.values()), ...after]);
+    const value = rowText([...before, ...(merged ?? withoutDividers(cells)), ...after]);
     if (value === undefined) return items;
     const states = rowStates(self.element) + (look.isStruck ? STRUCK : '');
     const usable = this.#concealed;
@@ -331,7 +331,7 @@ export class Walk {
       }
       this.#visit(cell, scope, flow, look);
       const found = flow.end();
-      const icon = !found.length && cell.firstElementChild && iconIn(cell, this.#painted);
+      const icon = !found.length && cell.firstElementChild && drawnInCell(cell, this.#painted);
       if (icon) found.push({ ...newItem(cell, cell, 'text', self.top), value: icon });
       if (found.length || (CELLS.has(roleOf(cell)) && cell.checkVisibility())) cells.set(cell, found);
     }

@@ -1,4 +1,5 @@
 /** Elements whose content the browser draws itself. */
+import { tidy } from '../../../protocol/text.js';
 import { imageOf } from '../../dom.js';
 import type { Item } from '../item.js';
 import { hintFor } from '../names.js';
@@ -34,7 +35,7 @@ export function asDrawing(self: Item, { width, height }: DOMRect, drawn: Item[],
 }
 
 /** For a cell with no words. A tick and a cross are told apart by what their author called them. */
-export function iconIn(cell: Element, painted: Painted): string {
+function iconIn(cell: Element, painted: Painted): string {
   const icon = cell.querySelector('svg, i, img:not([alt=""]), [class*=icon]');
   if (!icon || !painted.shows(icon)) return '';
   const title = icon.closest('[title]')?.getAttribute('title');
@@ -42,4 +43,11 @@ export function iconIn(cell: Element, painted: Painted): string {
   return title && cell.contains(icon.closest('[title]'))
     ? `[icon=${title}]`
     : hint.replace('[hint=', '[icon=') || '[icon]';
+}
+
+/** What stands for a cell that holds no words: the value that it gives for its picture, or else the picture. */
+export function drawnInCell(cell: Element, painted: Painted): string {
+  const checked = cell.ariaChecked && (cell.ariaChecked === 'true' ? '[checked]' : `[checked=${cell.ariaChecked}]`);
+  const said = checked || tidy(cell.ariaLabel ?? '');
+  return said && painted.shows(cell) ? said : iconIn(cell, painted);
 }

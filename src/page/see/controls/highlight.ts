@@ -4,9 +4,12 @@ const CHOSEN =
   /(^|[\s_-])(?<!(not|no|un|non)[_-])(active|selected|current|checked|chosen|picked|on)($|[\s_])|[a-z](Active|Selected|Current)\b/;
 const PAINT = ['backgroundColor', 'color', 'fontWeight', 'borderBottomColor', 'boxShadow', 'outlineStyle'] as const;
 const MOST_PEERS = 40;
+/** Classes that stripe a list, and so say nothing of a choice. */
+const STRIPE = /(^|\s)(\S*[_-])?(odd|even)(?=\s|$)/g;
 
-const dressOf = (element: Element): string =>
-  `${element.getAttribute('class') ?? ''};${element.getAttribute('style') ?? ''}`;
+const classOf = (element: Element): string => element.getAttribute('class')?.replace(STRIPE, '') ?? '';
+
+const dressOf = (element: Element): string => `${classOf(element)};${element.getAttribute('style') ?? ''}`;
 
 function isPaintedAlike(one: Element, other: Element): boolean {
   const mine = getComputedStyle(one);
@@ -28,7 +31,7 @@ export function isHighlighted(control: Element): boolean {
   const isWrapped = wrapper?.childElementCount === 1;
   const unit = isWrapped ? wrapper : control;
   const controlIn = (peer: Element): Element => (isWrapped && peer.firstElementChild) || peer;
-  const classesOf = (peer: Element): string => `${peer.getAttribute('class')} ${controlIn(peer).getAttribute('class')}`;
+  const classesOf = (peer: Element): string => `${classOf(peer)} ${classOf(controlIn(peer))}`;
   const dress = (peer: Element): string => dressOf(peer) + dressOf(controlIn(peer));
   const isPeer = (peer: Element | null): peer is Element =>
     peer !== unit && peer?.localName === unit.localName && controlIn(peer).localName === control.localName;
@@ -41,7 +44,8 @@ export function isHighlighted(control: Element): boolean {
   const peers = [...group.children].filter(isPeer);
   const isOddBy = (key: (peer: Element) => string): boolean =>
     key(unit) !== key(neighbour) && peers.every((peer) => key(peer) === key(neighbour));
-  const isOdd = peers.length > 1 && (isOddBy(classesOf) || isOddBy(dress));
+  // The one that is left out of a choice of all the others is odd too.
+  const isOdd = peers.length > 1 && !CHOSEN.test(classesOf(neighbour)) && (isOddBy(classesOf) || isOddBy(dress));
   const plain = isSaid ? peers.find((peer) => !CHOSEN.test(classesOf(peer))) : isOdd && neighbour;
   if (!plain) return false;
   return !isPaintedAlike(control, controlIn(plain)) || (isWrapped && !isPaintedAlike(unit, plain));

@@ -16,6 +16,13 @@ export function currentState(element: Element): string {
   return flag('current', isSet(element.getAttribute('aria-current')));
 }
 
+/** For what is off with no attribute to say so. Its class names that, and its style agrees. */
+export function looksDisabled(element: Element): boolean {
+  if (!/(^|[\s_-])(?<!no[nt][_-])disabled($|\s)/.test(element.getAttribute('class') ?? '')) return false;
+  const { cursor, pointerEvents } = getComputedStyle(element);
+  return cursor === 'not-allowed' || pointerEvents === 'none';
+}
+
 function ariaStates(element: Element): string {
   let states = '';
   for (const state of FLAGS) {

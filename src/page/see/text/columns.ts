@@ -1,5 +1,7 @@
 /** Lays out a table's merged cells, so that each value of a row is told in its own column. */
 
+import type { Item } from '../item.js';
+
 /** What a column of a row holds: a cell that starts there, one from a row above, or more of the cell to its left. */
 export type Slot = { cell: Element; isFromAbove: boolean } | 'continued';
 
@@ -21,6 +23,14 @@ function heightOf(cell: Element): number {
 export function groupsCells(part: Element): boolean {
   if (part instanceof HTMLTableCellElement || !/^(presentation|none|)$/.test(part.role ?? '')) return false;
   return part.querySelector(CELL) !== null && part.querySelector('[role=row]') === null;
+}
+
+/** What a row's parts hold. Among cells, a part that is none and says nothing, such as a resize handle, is no column. */
+export function withoutDividers(parts: Map<Element, Item[]>): Item[][] {
+  const hasCells = [...parts.keys()].some((part) => part.matches(CELL));
+  const isDivider = ([part, items]: [Element, Item[]]): boolean =>
+    hasCells && !part.matches(`td, th, ${CELL}`) && items.every(({ name, value }) => !name && !value);
+  return [...parts].filter((part) => !isDivider(part)).map(([, items]) => items);
 }
 
 /** Holds caches that are right only while the page stands still. */

@@ -1,6 +1,6 @@
 import { FRAME_MARK, tidy } from '../../../protocol/text.js';
 import { type Dom, isTextControl } from '../../dom.js';
-import { iconIn, isLargeCanvas } from '../controls/drawings.js';
+import { drawnInCell, isLargeCanvas } from '../controls/drawings.js';
 import { DrawnEditors, isTerminal } from '../fields/drawn-editors.js';
 import { MARKS } from '../fields/editor-text.js';
 import { isListBox, listBoxText, type Values } from '../fields/values.js';
@@ -111,7 +111,9 @@ export class Markdown {
     if (element instanceof HTMLImageElement) return element.alt && `![${tidy(element.alt)}]`;
     if (tag === 'pre') return block(`\`\`\`\n${this.#inside(place, true).trimEnd()}\n\`\`\``);
     if (element instanceof HTMLTableElement && !element.querySelector('table')) return this.#table(element);
-    const text = this.#inside(place, verbatim);
+    const inside = this.#inside(place, verbatim);
+    const isWordless = !inside.trim() && element.firstElementChild && element.matches('[role=cell], [role=gridcell]');
+    const text = isWordless ? drawnInCell(element, this.#painted) : inside;
     if (verbatim || !text.trim()) return text;
     if (tag === 'code' && !text.includes('\n')) return `\`${text}\``;
     if (element instanceof HTMLAnchorElement && /^https?:/.test(element.href) && !text.includes('\n')) {
@@ -132,7 +134,7 @@ export class Markdown {
 
   #table(table: HTMLTableElement): string {
     const textOf = (cell: Element): string =>
-      (tidy(this.#element(cell, false)) || iconIn(cell, this.#painted)).replaceAll('|', '\\|');
+      (tidy(this.#element(cell, false)) || drawnInCell(cell, this.#painted)).replaceAll('|', '\\|');
     const cellsOf = (row: HTMLTableRowElement): string[] =>
       this.#columns.of(row)?.map((slot) => (slot === 'continued' ? CONTINUED : textOf(slot.cell))) ??
       [...row.cells].filter((cell) => getComputedStyle(cell).display !== 'none').map(textOf);
