@@ -206,6 +206,9 @@ export interface ElementFacts {
   painted: boolean;
   /** Of the control that the element is, labels or lies in. A secret is masked. */
   value?: string;
+  /** What a slider or a dropdown that the page draws itself shows as its value. */
+  drawnValue: string | undefined;
+  looksDisabled: boolean;
   toggle: 'checked' | 'unchecked' | 'mixed' | undefined;
 }
 

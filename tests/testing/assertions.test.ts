@@ -20,6 +20,7 @@ const PAGE = `<p id=none style="display:none">Placed</p><div hidden><p id=inside
   <label id=off>Off <input type=checkbox disabled></label><label id=on>On <input type=checkbox checked></label>
   <div id=mixed role=checkbox aria-checked=mixed>Some</div>
   <input id=field value=" a  b"><input id=token type=hidden value=t><select><option value=l>Large</select>
+  <div id=slider role=slider aria-valuenow=20>Volume</div>
   <iframe srcdoc="<p class=note>c</p>"></iframe>
   <script>fetch('/early'); const send = () => { for (const path of ['/save', '/save', '/lost']) fetch(path, { method: 'POST' }).then((reply) => reply.text()); };</script>`;
 
@@ -47,6 +48,8 @@ const CASES: [Input, boolean][] = [
   [on('valueEquals', '#field', 'a b'), false],
   [on('valueEquals', '#token', 't'), true],
   [on('valueEquals', 'select', 'l'), true],
+  [on('valueEquals', '#slider', '20'), true],
+  [on('valueEquals', '#slider', '2'), false],
   [on('isVisible', '#part'), true],
   [on('isVisible', '#clear'), false],
   [on('isVisible', '#folded'), false],
@@ -119,6 +122,19 @@ test('a field that would be ignored, or cannot be understood, is refused', async
 test('a wait does not take what is transparent for there', async () => {
   await open('<p style="opacity:0">Saved</p>');
   expect(await fail('browser_wait', { selector: 'p', timeout: 0 })).toContain('did not appear');
+});
+
+test.each([
+  ['<div role=combobox><span>Oslo</span><input id=f role=combobox><button>Clear</button></div>', 'Oslo'],
+  ['<div><span>Oslo</span><input id=f role=combobox style="opacity:0;scale:0"></div>', 'Oslo'],
+  ['<select hidden><option value=o>Oslo</select><div><div><b>Oslo</b><input id=f role=combobox></div></div>', 'Oslo'],
+  ['<div id=f role=combobox><span>Oslo</span></div>', 'Oslo'],
+  ['<div role=combobox><span class=placeholder>Choose</span><input id=f role=combobox></div>', ''],
+  ['<div><input id=f role=combobox><span>Search the docs</span></div>', ''],
+])('the value of the dropdown %s is %j', async (html, value) => {
+  await open(html);
+  expect(await check(on('valueEquals', '#f', value))).toContain('[PASS]');
+  expect(await check(on('valueEquals', '#f', value ? '' : 'Oslo'))).toContain('[FAIL]');
 });
 
 test('valueEquals does not read a password', async () => {

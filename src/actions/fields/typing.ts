@@ -133,8 +133,9 @@ export const type = defineAction({
     const field =
       target.field ?? (await retryUntilActionable(turn, '', waitMs, () => turn.call(frame, 'focusField', place)));
     if (field.entry === 'none' && selector) {
-      const hint =
-        'Use browser_select_option, browser_upload or browser_click. Without a selector, keys go to the focus.';
+      const hint = label.startsWith('slider')
+        ? 'Use browser_press_key with ArrowRight or ArrowLeft on it, or browser_drag with a path.'
+        : 'Use browser_select_option, browser_upload or browser_click. Without a selector, keys go to the focus.';
       throw new TabwrightError('NOT_INTERACTABLE', `${label} does not take text.`, hint);
     }
     await given.noteField(turn, field, label);

@@ -35,6 +35,15 @@ function standInFor(select: Element): Element | undefined {
     .find((each) => each.matches(OPENER) && isDrawn(each));
 }
 
+/** The hidden `<select>` that a dropdown is drawn for. */
+export function selectBehind(dom: Dom, opener: Element): HTMLSelectElement | undefined {
+  const beside = dom
+    .lineage(opener)
+    .slice(0, WIDGET_DEPTH + 1)
+    .map((each) => each.previousElementSibling);
+  return beside.filter((each) => each instanceof HTMLSelectElement).find((select) => standInFor(select) === opener);
+}
+
 /** A label that is tied to no field, and holds none, names the group that it is `for`, or else what follows it. */
 export function captionedBy(element: Element): Element | undefined {
   const label = element.closest('label');

@@ -99,7 +99,8 @@ export class FormFill {
     // Text that the page has only put in its own format is still there.
     const isTyped = takesText(field) && !field.matches(OPENER);
     const keepsText = (now !== '' || state === '') && !isOtherNumber(state, now);
-    if (isTyped ? keepsText : now.includes(state)) return undefined;
+    // While a dropdown has the focus, it may show a choice twice: in its text field and beside it.
+    if (isTyped ? keepsText : state.split(', ').every((text) => now.includes(text))) return undefined;
     return { selector, reason: `${this.finder.label(field)} was filled, but then became ${quote(now)}.` };
   }
 

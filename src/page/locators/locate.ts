@@ -6,6 +6,7 @@ import { inputTypeOf } from '../aim/fields.js';
 import type { Finder } from '../aim/finder.js';
 import { checkedStateOf } from '../aim/toggles.js';
 import { type Dom, isToggle } from '../dom.js';
+import { drawnValueOf } from '../fields/drawn-value.js';
 import { wrapperOf } from '../see/fields/stand-ins.js';
 import { Names } from '../see/names.js';
 import type { Ref } from '../see/refs/refs.js';
@@ -117,7 +118,8 @@ export function locate(dom: Dom, finder: Finder, given: Element, request: Locate
   }
   const checked = checkedStateOf(dom, given);
   const overlaid = (isInput(request) && isOverlaid(dom, element)) || undefined;
-  return found.map((steps) => ({ steps, inputType: inputTypeOf(element), checked, overlaid }));
+  const inputType = (request.use === 'look' && drawnValueOf(dom, element)?.kind) || inputTypeOf(element);
+  return found.map((steps) => ({ steps, inputType, checked, overlaid }));
 }
 
 /** For a check that a ref's element has gone. The looser way comes first, since it is the harder to pass. */

@@ -3,8 +3,10 @@ import type { ElementFacts, Inspection, QueryRequest, QueryRow } from '../../pro
 import { quote, tidy } from '../../protocol/text.js';
 import { checkedStateOf } from '../aim/toggles.js';
 import { type Dom, isDisabled, isRendered, isTextControl, isToggle } from '../dom.js';
+import { drawnValueOf } from '../fields/drawn-value.js';
 import { Refusal } from '../refusal.js';
 import { STATES } from '../selectors/aria-roles.js';
+import { looksDisabled } from './controls/states.js';
 import { drawnEditorOf } from './fields/drawn-editors.js';
 import { wrapperOf } from './fields/stand-ins.js';
 import { isListBox, listBoxText, type Values } from './fields/values.js';
@@ -79,6 +81,8 @@ function factsOf(dom: Dom, element: Element, values: Values): ElementFacts {
     visible: isRendered(element),
     painted: isPainted(dom, element),
     enabled: !isDisabled(control) && !STATES.disabled(control),
+    looksDisabled: looksDisabled(control),
+    drawnValue: values.isSecret(control) ? undefined : drawnValueOf(dom, control)?.text,
     toggle: toggleOf(dom, element),
     ...(isField(control) && { value: control.value && values.isSecret(control) ? '••••' : control.value }),
     checked: isToggle(element) ? element.checked : element.ariaChecked === 'true',

@@ -103,6 +103,13 @@ export function assertionCode(assertion: Assertion, code: PlaywrightCode): Playw
     case 'textMatches':
       return textCode(assertion, code);
     case 'valueEquals':
+      if (code.inputType() === 'dropdown') return { none: 'the value is drawn apart from its field' };
+      if (code.inputType() === 'aria-value')
+        return polled(
+          `${code.one()}.evaluate((field) => field.ariaValueText ?? field.ariaValueNow)`,
+          `toBe(${text()})`,
+          code,
+        );
       return code.inputType() === 'password' && expected ? NO_PASSWORD : onElement('toHaveValue', text());
     case 'hasAttribute':
       return onElement('toHaveAttribute', literal(attribute), text());

@@ -61,7 +61,9 @@ const ofText = (fits: Comparison): Rule['look'] =>
 const ofState = (stateOf: (element: ElementFacts) => string): Rule['look'] =>
   ofFirst((element, { expected }) => ({ pass: stateOf(element) === expected, actual: stateOf(element) }));
 
-const ofAvailability = ofState(({ enabled }) => (enabled ? 'enabled' : 'disabled'));
+const ofAvailability = ofState(({ enabled, looksDisabled }) =>
+  enabled ? (looksDisabled ? 'styled as disabled, with no attribute that says so' : 'enabled') : 'disabled',
+);
 
 function countIs({ count, gap }: Count, wanted: number): Finding {
   return { pass: count === wanted && !gap, actual: count, note: gap };
@@ -97,9 +99,10 @@ export const RULES: Record<AssertionType, Rule> = {
   textMatches: { claim: 'have text that matches', look: ofText(fitsPattern) },
   valueEquals: {
     claim: 'have the value',
-    look: ofFirst(({ value }, question) =>
-      value === undefined ? { pass: false, actual: '(not a field)' } : compare(question, value, Object.is),
-    ),
+    look: ofFirst((facts, question) => {
+      const value = facts.drawnValue ?? facts.value;
+      return value === undefined ? { pass: false, actual: '(not a field)' } : compare(question, value, Object.is);
+    }),
   },
   hasAttribute: {
     claim: 'have the attribute',
