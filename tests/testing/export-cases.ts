@@ -21,6 +21,8 @@ const tickets = (...rows: [string, string][]) =>
 const labels = (...names: string[]) =>
   `<div><a href="#">bug</a></div><div>${names.map((name) => `<a href="#">${name}</a> `).join('')}</div>`;
 const receipt = (order: string) => `<a href="#" ${says('Opened')}>Order ${order} placed</a>${OUT}`;
+const tab = (name: string, count: number) =>
+  `<a role="tab" href="#" ${says('Opened')}>${name} <span>${count}</span></a>${OUT}`;
 const pay = (answer: string) => `<button ${says(answer)}>Pay</button>${OUT}`;
 const terms = (box: string) => `<label><input type="checkbox" ${box}> Agree</label>
   <button onclick="out.textContent = document.querySelector('input').checked">Send</button>${OUT}`;
@@ -66,6 +68,16 @@ export const EXPORT_CASES: ExportCase[] = [
     },
     passesOn: [desk('after')],
     failsOn: [desk('before')],
+  },
+  {
+    name: 'a tab is clicked whatever its badge counts',
+    recordedOn: tab('History', 3),
+    async record(agent) {
+      await agent.call('browser_click', { selector: 'History' });
+      await check(agent, 'textEquals', '#out', 'Opened');
+    },
+    passesOn: [tab('History', 4)],
+    failsOn: [tab('Workers', 3)],
   },
   {
     name: "a check keeps the caller's selector, and so does not pass on another order",

@@ -83,6 +83,18 @@ test('an export counts a selector as text or as CSS, as the page read it', async
   expect(exported).toContain('=> [frame.locator("busy-spinner"), ...shown(frame, "busy-spinner")])');
 });
 
+test("a recording's name wins over the start of another's id", async () => {
+  const record = async (name: string, words: string) => {
+    await call('session_start', { name });
+    await call('browser_navigate', { url: site.page(`<title>${words}</title>`) });
+    return captured(await call('session_end'), /Saved: .*sessions.([\da-f-]+)/);
+  };
+  const name = (await record('older', 'Older')).slice(0, 4);
+  await record(name, 'Newer');
+  await run([BIN, 'export', name, '--output', 'by-name.json']);
+  expect(JSON.parse(readFileSync(join(getAgent().cwd, 'by-name.json'), 'utf8')).name).toBe(name);
+});
+
 test('session_replay with run does the actions again', async () => {
   await call('browser_navigate', { url: site.page('<button onclick="did(1)">Ring</button>') });
   const sessionId = captured(await call('session_start'), /ID: (\S+)/);

@@ -20,6 +20,13 @@ type Worded = 'label' | 'placeholder' | 'text';
 
 export const upwards = (levels: number): LocatorStep => ({ by: 'xpath', value: Array(levels).fill('..').join('/') });
 
+/** Whether its last word is a count in an element of its own, as the 3 of a tab "History 3" is. */
+function endsInBadge(element: Element): boolean {
+  const last = [...element.querySelectorAll('*')].findLast((part) => /^\d+$/.test(part.textContent.trim()));
+  if (!last || !element.textContent.trim().endsWith(last.textContent.trim())) return false;
+  return element.role === 'tab' || /badge|\bcount/i.test(last.getAttribute('class') ?? '');
+}
+
 export class Describer {
   readonly #checked: string;
 
@@ -108,7 +115,7 @@ export class Describer {
   #forms(given: string | null | undefined, of: Element): { value: string; pattern?: true }[] {
     const value = tidy(given ?? '');
     if (!value || value.length > LONGEST_TEXT || this.#restsOnChecked(value, of)) return [];
-    const pattern = steadyPattern(value, this.isInput);
+    const pattern = steadyPattern(value, this.isInput && (endsInBadge(of) ? 'badge' : 'bracketed'));
     return [...(pattern ? [{ value: pattern, pattern: true as const }] : []), { value }];
   }
 

@@ -9,8 +9,11 @@ const CHANGING: [RegExp, string][] = [
   [/\b(?:\d+\.)?\d{6,}\b/, '[\\d.]+'],
   [/\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}\b/, '[\\da-f]+'],
 ];
-/** A count beside a name, as in "Inbox (3)". */
-const COUNT: [RegExp, string] = [/(?<=\p{L} ?\()\d+(?=\)$)/u, '\\d+'];
+/** A count beside a name, as in "Inbox (3)" and "Inbox 3". */
+const COUNTS: Record<'bracketed' | 'badge', [RegExp, string]> = {
+  bracketed: [/(?<=\p{L} ?\()\d+(?=\)$)/u, '\\d+'],
+  badge: [/(?<=\p{L} ?)\d+$/u, '\\d+'],
+};
 
 /** Quotes and `>` are written as codes, since they would end a part of a selector. */
 export function escapePattern(text: string): string {
@@ -19,8 +22,8 @@ export function escapePattern(text: string): string {
 }
 
 /** A pattern for a text whose changing parts may be anything of their kind. Undefined if it has none. */
-export function steadyPattern(text: string, countsChange: boolean): string | undefined {
-  const kinds = countsChange ? [...CHANGING, COUNT] : CHANGING;
+export function steadyPattern(text: string, count: keyof typeof COUNTS | false): string | undefined {
+  const kinds = count ? [...CHANGING, COUNTS[count]] : CHANGING;
   const any = new RegExp(kinds.map(([kind]) => `(${kind.source})`).join('|'), 'giu');
   let pattern = '';
   let end = 0;

@@ -128,9 +128,12 @@ export async function listRecordings(dataDir: string): Promise<{ recordings: Rec
   return found;
 }
 
-/** By the start of its id, or else the newest with that name. */
+/** By its id, or else the newest with that name, or else by the start of its id. */
 export async function findRecording(dataDir: string, wanted: string): Promise<Recording> {
   const ids = (await recordingIds(dataDir)).filter((id) => id.startsWith(wanted));
+  if (ids.includes(wanted)) return readRecording(recordingPath(dataDir, wanted));
+  const named = (await listRecordings(dataDir)).recordings.find(({ name }) => name === wanted);
+  if (named) return named;
   if (ids.length > 1)
     throw new TabwrightError(
       'AMBIGUOUS',
@@ -138,8 +141,6 @@ export async function findRecording(dataDir: string, wanted: string): Promise<Re
       'Give more of the id.',
     );
   if (ids[0]) return readRecording(recordingPath(dataDir, ids[0]));
-  const named = (await listRecordings(dataDir)).recordings.find(({ name }) => name === wanted);
-  if (named) return named;
   throw new TabwrightError(
     'NOT_FOUND',
     `Session not found: ${quote(wanted)}.`,

@@ -97,8 +97,10 @@ export function scriptOf(recording: Recording, actions: ActionRegistry): Script 
     if (!('playwright' in action.replay)) return failing('failed when it was recorded');
     const step = stepOf(recorded, action, newest);
     if (!step) return failing('has a ref that could not be turned into a selector');
-    if (JSON.stringify(step.input).includes('••••'))
-      warnings.push(`${placeOf(recorded)} holds a password that was taken out; put in a secret.`);
+    const masked = hasFailed(recorded)
+      ? 'holds text that was taken out in case it was a password; put it back.'
+      : 'holds a password that was taken out; put in a secret.';
+    if (JSON.stringify(step.input).includes('••••')) warnings.push(`${placeOf(recorded)} ${masked}`);
     if (hasFailed(recorded)) warnings.push(`${placeOf(recorded)} failed when it was recorded.`);
     return step;
   };
