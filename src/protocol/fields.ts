@@ -25,6 +25,8 @@ export interface DropdownState {
   /** Whether it shows a list that can be closed. */
   isOpen: boolean;
   isAlwaysOpen: boolean;
+  /** False where it may be no dropdown at all, and would leave Escape to a dialog around it. */
+  takesEscape: boolean;
   /** Whether any element has the focus, so that a key would not go to the page as a whole. */
   hasFocus: boolean;
   /** The labels of all options seen so far. */

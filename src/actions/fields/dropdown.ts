@@ -25,7 +25,7 @@ export class DrawnChoice {
   constructor(
     private readonly turn: TabCall,
     private readonly frame: Frame,
-    dropdown: DrawnDropdown,
+    private readonly dropdown: DrawnDropdown,
     private readonly label: string,
     private readonly waitMs: number,
   ) {
@@ -72,7 +72,7 @@ export class DrawnChoice {
     if (!option || option.isDisabled) {
       const { labels } = await this.#state();
       await this.#close();
-      throw option ? disabled(option) : missing(this.label, wanted, labels);
+      throw option ? disabled(option) : missing(this.label, wanted, labels, this.dropdown.isOpen);
     }
     this.labels.push(option.label);
     if (!option.isChosen) await this.#press(option.ref);
@@ -92,9 +92,10 @@ export class DrawnChoice {
 
   /** An open list would cover the page, and some apply the choice only as they close. */
   async #close(): Promise<void> {
-    const { isOpen, hasFocus, chosen } = await this.#state();
+    const { isOpen, takesEscape, hasFocus, chosen, labels } = await this.#state();
     this.#marked = chosen;
     if (!isOpen) return;
+    if (!takesEscape) return labels.length ? this.#toggle() : undefined;
     const dismiss = (): Promise<void> => this.#keys(chord('Escape'));
     // With nothing in focus, Escape might close a dialog around the dropdown.
     const [first, second] = hasFocus ? [dismiss, () => this.#toggle()] : [() => this.#toggle(), dismiss];
@@ -198,9 +199,10 @@ function disabled({ label }: DrawnOption): TabwrightError {
   return new TabwrightError('NOT_INTERACTABLE', `The option ${quote(label)} is disabled.`);
 }
 
-function missing(dropdown: string, wanted: string, labels: string[]): TabwrightError {
+function missing(dropdown: string, wanted: string, labels: string[], wasOpen: boolean): TabwrightError {
+  const state = wasOpen ? 'is expanded' : 'was clicked';
   if (!labels.length)
-    return new TabwrightError('NOT_FOUND', `${dropdown} was clicked, but showed no options.`, 'Take a snapshot.');
+    return new TabwrightError('NOT_FOUND', `${dropdown} ${state}, but showed no options.`, 'Take a snapshot.');
   const shown = labels.slice(0, OPTIONS_SHOWN).map((label) => shorten(label, 40));
   const more = labels.length > OPTIONS_SHOWN ? `|… ${labels.length - OPTIONS_SHOWN} more` : '';
   return new TabwrightError(

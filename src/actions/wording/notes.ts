@@ -36,6 +36,7 @@ export function takeNotes(
   told.seq = session.journal.seq;
   const byKind = new Map<string, Map<string, string>>();
   for (const entry of entries) {
+    if (isPickerOfLeftPage(entry, entries)) continue;
     const note = noteFor(entry, session, (advice) => adviceWith(names, advice));
     if (!note || (isBrief && entry.kind === 'slow')) continue;
     // A request that fails again and again is told once, by its last id.
@@ -43,6 +44,11 @@ export function takeNotes(
     byKind.set(entry.kind, (byKind.get(entry.kind) ?? new Map()).set(note, line));
   }
   return [...byKind.values()].flatMap((notes) => firstFew([...notes.values()]));
+}
+
+function isPickerOfLeftPage(entry: JournalEntry, entries: JournalEntry[]): boolean {
+  if (entry.kind !== 'prompt' || entry.state !== 'picker') return false;
+  return entries.some((later) => later.seq > entry.seq && later.kind === 'navigation' && later.tab === entry.tab);
 }
 
 function withCause(note: string, entry: JournalEntry, cause: string | undefined): string {

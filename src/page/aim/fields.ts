@@ -82,7 +82,7 @@ export class Fields {
   behind(element: Element, purpose: 'type' | 'select'): Element {
     const fits = purpose === 'type' ? takesText : (each: Element) => each instanceof HTMLSelectElement;
     if (fits(element)) return element;
-    const control = element.closest('label')?.control ?? this.dom.lineage(element).find(isEditor);
+    const control = element.closest('select') ?? controlLabelledBy(element) ?? this.dom.lineage(element).find(isEditor);
     if (control && fits(control)) return control;
     const hidden = purpose === 'type' && fieldDrawnBy(this.dom, element);
     if (hidden) return hidden;
@@ -95,9 +95,8 @@ export class Fields {
       !element.matches('input, button, select, a')
     )
       return captioned;
-    const inner = this.dom
-      .descendants(captionedBy(element) ?? element)
-      .filter((each) => fits(each) && !isValueCarrier(each));
+    const holder = captionedBy(element) ?? element;
+    const inner = [holder, ...this.dom.descendants(holder)].filter((each) => fits(each) && !isValueCarrier(each));
     return inner.length === 1 && inner[0] ? inner[0] : element;
   }
 
@@ -217,6 +216,16 @@ export class Fields {
   #left(target: EventTarget | null): void {
     if (target instanceof Element && takesText(target)) this.#received.set(target, this.values.raw(target));
   }
+}
+
+/** Where a hidden form has the same ids as the one on show, the browser ties a label to the first of the two. */
+function controlLabelledBy(element: Element): Element | undefined {
+  const label = element.closest('label');
+  const control = label?.control ?? undefined;
+  if (!label?.htmlFor || !control || control.checkVisibility() || !label.checkVisibility()) return control;
+  const namesakes = (label.getRootNode() as Document | ShadowRoot).querySelectorAll(`#${CSS.escape(label.htmlFor)}`);
+  const shown = [...namesakes].filter((each) => each.checkVisibility());
+  return shown.length === 1 ? shown[0] : control;
 }
 
 function showsButton(sheet: Element): boolean {

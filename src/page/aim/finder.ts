@@ -43,7 +43,7 @@ export class Finder {
     const list = this.#list(likely.slice(0, CANDIDATES_SHOWN).map((each) => this.#itemOf(each)));
     throw new Refusal(
       'AMBIGUOUS',
-      `${likely.length} elements match ${quote(selector)}:\n${list}`,
+      `${likely.length} ${isRendered(likely[0]) ? '' : 'hidden '}elements match ${quote(selector)}:\n${list}`,
       'Use one of these refs.',
     );
   }

@@ -118,6 +118,10 @@ export class DropdownChoice {
     return {
       isAlwaysOpen: this.#isAlwaysOpen(),
       isOpen: !this.#isAlwaysOpen() && (expanded ? expanded === 'true' : options.length > 0),
+      takesEscape:
+        this.opener.matches(OPENER) ||
+        options.some((option) => this.#floats(option)) ||
+        (options.length > 0 && !this.#isInDialog()),
       hasFocus: this.dom.focused() !== document.body,
       labels: [...this.#seen.keys()],
       chosen: [...new Set([...marked, ...texts.filter((text) => this.#seen.has(text))])],
@@ -184,6 +188,17 @@ export class DropdownChoice {
     return (
       opener.role === 'listbox' && this.dom.descendants(opener).some((each) => each.matches(OPTION) && isShown(each))
     );
+  }
+
+  #isInDialog(): boolean {
+    const isDialog = (each: Element): boolean =>
+      each.matches('dialog, [role$=dialog]') || getComputedStyle(each).position === 'fixed';
+    return this.dom.lineage(this.opener).some(isDialog);
+  }
+
+  #floats(option: Element): boolean {
+    const around = this.dom.lineage(option).filter((each) => !this.dom.contains(each, this.opener));
+    return around.some((each) => /absolute|fixed/.test(getComputedStyle(each).position));
   }
 
   #texts(): string[] {
@@ -255,6 +270,8 @@ export class DropdownChoice {
     const lists = this.#lists();
     const worded = shown.filter((each) => ownText(each) !== '');
     const listed = worded.filter((each) => lists.some((list) => list.contains(each)));
-    return listed.length ? listed : worded.filter((each) => !this.#shownBefore.has(each));
+    // An editor may lay its text out anew as it loses the focus.
+    const isNew = (each: Element): boolean => !this.#shownBefore.has(each) && !(each as HTMLElement).isContentEditable;
+    return listed.length ? listed : worded.filter(isNew);
   }
 }

@@ -7,7 +7,12 @@ const MOST_PEERS = 40;
 /** Classes that stripe a list, and so say nothing of a choice. */
 const STRIPE = /(^|\s)(\S*[_-])?(odd|even)(?=\s|$)/g;
 
-const classOf = (element: Element): string => element.getAttribute('class')?.replace(STRIPE, '') ?? '';
+/** Some libraries say in a data attribute what others say in a class. */
+const CHOSEN_DATA =
+  '[data-active=true], [data-active=""], [data-selected=true], [data-selected=""], [data-state=active]';
+
+const classOf = (element: Element): string =>
+  (element.getAttribute('class')?.replace(STRIPE, '') ?? '') + (element.matches(CHOSEN_DATA) ? ' active' : '');
 
 const dressOf = (element: Element): string => `${classOf(element)};${element.getAttribute('style') ?? ''}`;
 
