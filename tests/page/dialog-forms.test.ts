@@ -49,3 +49,9 @@ test('a choice that a data attribute marks is highlighted', async () => {
     <button data-active="true">All</button><button data-active="false">Running</button>`);
   expect(view).toMatch(/"All" \[highlighted\].*\n.*"Running" \[ref/);
 });
+
+test('a picker that a failed call left open is not told on the next page', async () => {
+  await open('<div onclick="s.focus(); s.showPicker()">Versioning</div><p><select id="s"><option>None</select>');
+  await failToSelect('Versioning');
+  expect(await open('<h1>Next</h1>')).not.toContain('Browser prompt');
+});
