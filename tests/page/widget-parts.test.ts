@@ -63,13 +63,14 @@ test("ControlOrMeta in a click follows the browser's system", async () => {
 });
 
 test('a choice that shows twice while its dropdown has the focus is still filled once the focus has left', async () => {
-  await open(`<div><span id="chip"></span><input role="combobox" aria-label="Friend" aria-controls="list" id="f"
-      oninput="list.hidden = false" onblur="if (chip.textContent) value = ''"></div>
-    <div id="list" role="listbox" hidden><div role="option" onmousedown="return false"
-      onclick="chip.textContent = f.value = 'Ann'; list.hidden = true">Ann</div></div><input aria-label="Note">`);
+  await open(`<div><span id="chip"></span><input role="combobox" aria-label="Friend" aria-controls="menu" id="f"
+      oninput="menu.hidden = false" onblur="if (chip.textContent) value = ''"></div>
+    <div id="menu" role="listbox" hidden><div role="option" onmousedown="return false"
+      onclick="chip.textContent = f.value = 'Ann'; menu.hidden = true">Ann</div></div><input aria-label="Note">`);
   const fields = [
     { selector: 'Friend', value: 'Ann' },
     { selector: 'Note', value: 'Hi' },
   ];
   expect(await call('test_fill_form', { fields })).toContain('Filled 2/2 fields.');
+  expect(await evaluate('[chip.textContent, f.value]')).toEqual(['Ann', '']);
 });
