@@ -93,8 +93,9 @@ test('nothing is called absent from a PDF that has it, or that could not all be 
   await call('browser_navigate', { url: served(pdf(['Amount overdue'])) });
   expect(await check('exists', 'Amount overdue')).toContain('[PASS]');
   expect(await check('notExists', 'Amount overdue')).toContain('[FAIL]');
-  expect(await check('notExists', 'Paid in full')).toContain('[PASS]');
+  // The browser's PDF viewer replaces its own frames for a moment, and no absence is proved until they answer.
+  await expect.poll(() => check('notExists', 'Paid in full')).toContain('[PASS]');
   expect(await check('notExists', 'text=overdue')).toContain('[FAIL]');
   await call('browser_navigate', { url: served(INVOICE) });
-  expect(await check('notExists', 'Paid in full')).toContain('part of a PDF could not be read');
+  await expect.poll(() => check('notExists', 'Paid in full')).toContain('part of a PDF could not be read');
 });
